@@ -1,0 +1,84 @@
+import type { FieldPath, ObjectId } from './diagnostic.ts';
+
+/** An input field that had a part in making a value. */
+export interface Origin {
+  readonly object: ObjectId;
+  readonly path: FieldPath;
+}
+
+/** A part of an input, a value that was tagged with `from`, the result of `field`, or a list of these. */
+export type Source = object | undefined;
+
+// Each field's origins sit under a symbol of its own: they survive spreading, field by field, and stay out of JSON.
+const fieldKey = (name: string): symbol => Symbol.for(`glassmesh.origin.${name}`);
+const RECORDED = Symbol('recorded');
+// Where a whole input node is. Not enumerable, because a copy with other fields is no longer that node.
+const WHOLE = Symbol('whole');
+
+type Tagged = { [key: symbol]: unknown };
+
+const isRecorded = (source: Source): boolean =>
+  Array.isArray(source) ? source.some(isRecorded) : (source as Tagged | undefined)?.[RECORDED] === true;
+
+const standFor = <Value extends object>(value: Value, origins: readonly Origin[]): Value =>
+  Object.defineProperty(Object.assign(value, { [RECORDED]: true }), WHOLE, { value: origins });
+
+/** A copy of an input in which every field knows where it is. Without this, `from` and `field` do nothing. */
+export function recordOrigins<Value>(value: Value, object: ObjectId, path: FieldPath = []): Value {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item, at) => recordOrigins(item, object, [...path, at])) as Value;
+  const fields = Object.entries(value).flatMap(([name, item]): [PropertyKey, unknown][] => [
+    [name, recordOrigins(item, object, [...path, name])],
+    [fieldKey(name), [{ object, path: [...path, name] }]],
+  ]);
+  return standFor(Object.fromEntries(fields), [{ object, path }]) as Value;
+}
+
+/** The origins of one field, the most specific first. */
+export function fieldOrigins(value: object, name: string): readonly Origin[] {
+  return ((value as Tagged)[fieldKey(name)] as readonly Origin[] | undefined) ?? [];
+}
+
+export function originsOf(source: Source): readonly Origin[] {
+  if (!source || !isRecorded(source)) return [];
+  if (Array.isArray(source)) return distinct(source.flatMap(originsOf));
+  const whole = (source as Tagged)[WHOLE] as readonly Origin[] | undefined;
+  return whole ?? distinct(Object.keys(source).flatMap((name) => fieldOrigins(source, name)));
+}
+
+function distinct(origins: readonly Origin[]): readonly Origin[] {
+  return [...new Map(origins.map((origin) => [`${origin.object} ${origin.path.join(' ')}`, origin])).values()];
+}
+
+/** Some fields of a value, as a source for `from`. */
+export function field<Value extends object>(value: Value | undefined, ...names: (keyof Value & string)[]): Source {
+  if (!value || !isRecorded(value)) return undefined;
+  return standFor({}, distinct(names.flatMap((name) => fieldOrigins(value, name))));
+}
+
+/**
+ * Says that `source` made the fields of `value`: `{ name, ...from(field(route, 'timeout'), { timeout }) }`.
+ * Origins that a field already has stay first. Unless origins are being recorded, this returns `value` itself.
+ */
+export function from<const Value extends object | undefined>(source: Source, value: Value): Value {
+  if (!value || !isRecorded(source)) return value;
+  if (Array.isArray(value)) {
+    return value.map((item) => (typeof item === 'object' && item !== null ? from(source, item) : item)) as Value;
+  }
+  const origins = originsOf(source);
+  const tagged: Tagged = { ...value, [RECORDED]: true };
+  for (const name of Object.keys(value)) tagged[fieldKey(name)] = distinct([...fieldOrigins(value, name), ...origins]);
+  return tagged as Value;
+}
+
+/** The origins of the field at `path` and of the fields that hold it, the innermost first. None means a default. */
+export function blame(root: unknown, path: FieldPath): readonly Origin[] {
+  const layers: (readonly Origin[])[] = [];
+  let value = root;
+  for (const step of path) {
+    if (typeof value !== 'object' || value === null) break;
+    if (typeof step === 'string') layers.unshift(fieldOrigins(value, step));
+    value = (value as Record<string | number, unknown>)[step];
+  }
+  return distinct(layers.flat());
+}

@@ -1,0 +1,59 @@
+import type { ObjectId } from '../base/diagnostic.ts';
+import type { Labels } from './labels.ts';
+
+/** `AUTO` is a port whose protocol is detected on each connection. */
+export type Protocol =
+  | 'HTTP'
+  | 'HTTP2'
+  | 'HTTP_PROXY'
+  | 'GRPC'
+  | 'GRPC-Web'
+  | 'HTTPS'
+  | 'TLS'
+  | 'TCP'
+  | 'UDP'
+  | 'Mongo'
+  | 'Redis'
+  | 'MySQL'
+  | 'HBONE'
+  | 'AUTO';
+
+export interface ServicePort {
+  readonly name: string;
+  readonly port: number;
+  readonly protocol: Protocol;
+}
+
+/** How a client finds a service's endpoints. An `alias` is an ExternalName Service. */
+export type Resolution = 'endpoints' | 'dns' | 'dns-round-robin' | 'dynamic-dns' | 'passthrough' | 'alias';
+
+/** One host of a Kubernetes Service or a ServiceEntry. It holds no endpoints, so that their churn leaves it equal. */
+export interface Service {
+  readonly object: ObjectId;
+  readonly registry: 'kubernetes' | 'entry';
+  readonly host: string;
+  /** A Kubernetes Service's name; a ServiceEntry's host. */
+  readonly name: string;
+  readonly namespace: string;
+  /** See `creationTime`. */
+  readonly created: string;
+  /** Virtual IPs, or a ServiceEntry's address or CIDR range. None for a headless service. */
+  readonly addresses: readonly string[];
+  readonly ports: readonly ServicePort[];
+  readonly resolution: Resolution;
+  readonly meshExternal: boolean;
+  readonly labels?: Labels;
+  readonly selector?: Labels;
+  readonly exportTo?: readonly string[];
+  /** The ExternalName Services that lead here. */
+  readonly aliases?: readonly { readonly host: string; readonly namespace: string }[];
+  /** For an `alias`, the host that it stands for. */
+  readonly externalName?: string;
+}
+
+/** A service port that leads to a given workload. */
+export interface ServiceTarget {
+  readonly service: Service;
+  readonly port: ServicePort;
+  readonly targetPort: number;
+}
