@@ -1,0 +1,26 @@
+import type { DatabaseMode } from '../base/database.ts';
+import { GlassmeshError } from '../base/error.ts';
+import { TARGETS } from '../base/target.ts';
+import { Compiler } from '../compile/compiler.ts';
+import { type Inputs, readFiles } from '../sources/files.ts';
+import { printDiagnostics } from './diagnostics.ts';
+import type { InputOptions } from './options.ts';
+
+/** Reads the files of `-f` into a compiler, and prints what is wrong with them. */
+export async function loadMesh(
+  { filename: paths, namespace, target }: InputOptions,
+  { mode, implyProxies }: { readonly mode?: DatabaseMode; readonly implyProxies?: boolean } = {},
+): Promise<{ readonly compiler: Compiler; readonly inputs: Inputs }> {
+  if (!paths) throw new GlassmeshError('no-input', 'there is no input', { help: 'name a file or a folder with -f' });
+  const inputs = await readFiles({ paths, namespace, target, implyProxies });
+  reportInputs(inputs);
+  const compiler = new Compiler({ target: TARGETS[target], mode });
+  compiler.apply(inputs.changes);
+  return { compiler, inputs };
+}
+
+/** Prints the findings about a first load, and refuses to go on from a file that could not be read at all. */
+export function reportInputs(inputs: Inputs): void {
+  printDiagnostics(inputs.diagnostics());
+  if (inputs.broken()) throw new GlassmeshError('broken-input', 'stopped, because a file above could not be read');
+}

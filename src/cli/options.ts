@@ -1,0 +1,37 @@
+import { type Command, Option } from 'commander';
+import type { TargetName } from '../base/target.ts';
+
+/** Where a command finds the mesh: in files, or at a running `up` or `serve`. */
+export interface InputOptions {
+  readonly filename?: string[];
+  readonly namespace?: string;
+  readonly target: TargetName;
+  readonly server?: string;
+}
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function withFiles(command: Command): Command {
+  return command
+    .option('-f, --filename <path>', 'a file, a folder, or - for standard input; repeatable', repeated)
+    .option('-n, --namespace <name>', 'the namespace of objects and proxies that name none');
+}
+
+export function withInput(command: Command): Command {
+  return withFiles(command)
+    .addOption(
+      new Option('--target <name>', 'compile for glassmesh, or predict istiod')
+        .choices(['glassmesh', 'istio'])
+        .default('glassmesh'),
+    )
+    .addOption(serverOption().conflicts(['filename', 'target']));
+}
+
+export function serverOption(): Option {
+  return new Option('--server <url>', 'ask a running `up` or `serve`');
+}
+
+/** The first format is the default. */
+export function outputOption(...formats: string[]): Option {
+  return new Option('-o, --output <format>', 'the output format').choices(formats).default(formats[0]);
+}

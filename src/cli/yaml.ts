@@ -1,0 +1,5 @@
+import { dump } from 'js-yaml';
+
+export function toYaml(value: unknown): string {
+  return dump(value, { noRefs: true, skipInvalid: true, lineWidth: -1 });
+}
