@@ -1,0 +1,12 @@
+export type JsonValue = null | boolean | number | string | readonly JsonValue[] | JsonObject;
+
+export type JsonObject = { readonly [key: string]: JsonValue | undefined };
+
+/** A message with its type, inline. A well-known type, such as StringValue, is under `value`. */
+export type Any = { readonly '@type': string; readonly [field: string]: unknown };
+
+/** A message whose type is known only at run time. */
+export type Fields = { readonly [field: string]: unknown };
+
+export const isObject = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
