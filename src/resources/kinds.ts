@@ -1,6 +1,6 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import type { Istio } from './istio.ts';
-import type { KubernetesBodies, Metadata } from './kubernetes.ts';
+import type { KubernetesBodies, Metadata, PodStatus } from './kubernetes.ts';
 
 /** The message that each Istio kind has as its `spec`. */
 export const SPEC_TYPES = {
@@ -27,7 +27,15 @@ type ClusterKind = 'Namespace' | 'Node';
 
 export type SpecOf<K extends IstioKind> = Istio<(typeof SPEC_TYPES)[K]>;
 
-type Bodies = KubernetesBodies & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
+/** What istiod writes back. Applying a file drops it. */
+interface Statuses {
+  ServiceEntry: {
+    readonly status?: { readonly addresses?: readonly { readonly value?: string; readonly host?: string }[] };
+  };
+  WorkloadEntry: { readonly status?: Pick<PodStatus, 'conditions'> };
+}
+
+type Bodies = KubernetesBodies & Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
 
 type Resources = {
   [K in Kind]: {

@@ -1,0 +1,35 @@
+import { type CelInput, CelScalar, celEnv, celFunc, celMethod, parse, plan } from '@bufbuild/cel';
+import { strings } from '@bufbuild/cel/ext';
+import { parseDuration } from '../envoy/duration.ts';
+import { schemeOf } from './syntax.ts';
+
+const { STRING, INT } = CelScalar;
+
+type Environment = ReturnType<typeof celEnv>;
+
+// The rules only compare durations and read a URL's scheme, so nanoseconds and the scheme stand for those two types.
+const makeEnvironment = (): Environment =>
+  celEnv({
+    funcs: [
+      ...strings,
+      celFunc('duration', [STRING], INT, (text) => parseDuration(text) ?? -1n),
+      celFunc('url', [STRING], STRING, schemeOf),
+      celMethod('getScheme', STRING, [], STRING, function () {
+        return this;
+      }),
+    ],
+  });
+
+let environment: Environment | undefined;
+const programs = new Map<string, (bindings: { self: CelInput }) => unknown>();
+
+/** Whether a value passes one of the CEL rules in Istio's CRDs. As in Kubernetes, a rule that fails to run refuses. */
+export function holds(rule: string, self: unknown): boolean {
+  let program = programs.get(rule);
+  if (!program) {
+    environment ??= makeEnvironment();
+    program = plan(environment, parse(rule));
+    programs.set(rule, program);
+  }
+  return program({ self: self as CelInput }) === true;
+}

@@ -1,0 +1,95 @@
+import { EVENT_ID, getScalarValue, SCALAR_STYLE } from 'js-yaml';
+import type { FieldPath } from '../base/diagnostic.ts';
+import { LIMITS } from './limits.ts';
+import { type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
+
+/** Counts from 0, within a document. */
+export interface Span {
+  readonly line: number;
+  readonly column: number;
+  readonly length?: number;
+}
+
+/** A value, spanning its key or, in a list, its first word. */
+interface Node {
+  readonly start: number;
+  readonly end: number;
+  readonly children?: Map<string | number, Node>;
+}
+
+/** Finds where the fields of a valid document are. It parses the text again, so make one only when it is needed. */
+export function positionsIn(text: string): (path: FieldPath) => Span {
+  if (text.length > LIMITS.documentLength) return () => ({ line: 0, column: 0 });
+  const parsed = parseLeniently(text);
+  const root = outline(parsed);
+  return (path) => {
+    let node = root;
+    for (const step of path) {
+      const next = childOf(node, step);
+      if (!next) break;
+      node = next;
+    }
+    return { ...placeOf(text, parsed.source, node.start), length: Math.max(1, node.end - node.start) };
+  };
+}
+
+const spelling = (key: string | number): string => String(key).replaceAll('_', '').toLowerCase();
+
+/** Paths use canonical names, where the user may have written `typed_config`. */
+function childOf({ children }: Node, step: string | number): Node | undefined {
+  if (!children) return undefined;
+  const own = children.get(step) ?? [...children].find(([key]) => spelling(key) === spelling(step))?.[1];
+  const merged = children.get('<<');
+  if (own || !merged) return own;
+  const sources = merged.children?.has(0) ? [...merged.children.values()] : [merged];
+  return sources.map((source) => childOf(source, step)).find((found) => found);
+}
+
+function outline({ source, events }: Parsed): Node {
+  const anchors = new Map<string, Node>();
+  let next = 1;
+  const more = (): boolean => next < events.length && events[next]?.type !== EVENT_ID.POP;
+
+  function readNode(): Node {
+    const event = events[next++];
+    if (!event || !('anchorStart' in event)) return { start: 0, end: 0 };
+    const anchor = source.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS)
+      return { ...anchors.get(anchor), start: event.anchorStart - 1, end: event.anchorEnd };
+    let node: Node;
+    if (event.type === EVENT_ID.SCALAR) {
+      const quote = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED ? 1 : 0;
+      node = { start: event.valueStart - quote, end: event.valueEnd + quote };
+    } else {
+      const children = event.type === EVENT_ID.MAPPING ? readEntries() : readItems(event.start);
+      const [first] = children.values();
+      node = { start: first?.start ?? event.start, end: first?.end ?? event.start, children };
+      next++;
+    }
+    if (anchor) anchors.set(anchor, node);
+    return node;
+  }
+
+  function readEntries(): Map<string | number, Node> {
+    const children = new Map<string | number, Node>();
+    while (more()) {
+      const event = events[next];
+      const { start, end } = readNode();
+      const key = event?.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : '';
+      children.set(key, { start, end, children: readNode().children });
+    }
+    return children;
+  }
+
+  function readItems(start: number): Map<string | number, Node> {
+    const children = new Map<string | number, Node>();
+    while (more()) {
+      const item = readNode();
+      // An empty item has no text of its own.
+      children.set(children.size, item.start < 0 ? { start, end: start } : item);
+    }
+    return children;
+  }
+
+  return readNode();
+}

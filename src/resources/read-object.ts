@@ -1,0 +1,108 @@
+import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
+import type { Target } from '../base/target.ts';
+import { type Fields, isObject } from '../envoy/json.ts';
+import { readIstioSpec } from './istio-spec.ts';
+import { isIstioKind, type Kind, objectId, type Resource } from './kinds.ts';
+import type { Metadata } from './kubernetes.ts';
+import { completeBuiltIn } from './kubernetes-rules.ts';
+import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';
+import { reportUnimplementedFields } from './not-implemented.ts';
+import { recognise } from './recognise.ts';
+import { Report } from './report.ts';
+import { conform, type Shape } from './shape.ts';
+import { dnsLabel, dnsSubdomain, serviceName } from './syntax.ts';
+import { reportTargetDifferences } from './target-differences.ts';
+import { validateAsWebhook } from './webhook/validate.ts';
+
+export interface ReadOptions {
+  /** For objects that name none. */
+  readonly namespace: string;
+  readonly target: Target;
+}
+
+/** What one object comes to. */
+export interface Reading {
+  readonly id: ObjectId | undefined;
+  /** Absent for a kind that the compiler does not take, and for an object without a name. */
+  readonly resource?: Resource;
+  /** Kubernetes or Istio would not take it, and `resource` is partial. */
+  readonly refused: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const METADATA = metadataShape(dnsSubdomain);
+const METADATA_OF: Partial<Record<Kind, Shape>> = {
+  Namespace: metadataShape(dnsLabel),
+  StatefulSet: metadataShape(dnsLabel),
+  Service: metadataShape(serviceName),
+};
+/** A second copy of the whole object, a Secret's data included. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const textOr = (value: unknown, otherwise: string): string => (typeof value === 'string' && value ? value : otherwise);
+
+/** Takes an object as the API server and Istio's webhook would. */
+export function readObject(object: Fields, options: ReadOptions): Reading {
+  const { apiVersion: version, kind: kindField, metadata: metadataField, ...body } = object;
+  const written = isObject(metadataField) ? metadataField : {};
+  const [apiVersion, writtenKind] = [textOr(version, ''), textOr(kindField, '')];
+  const name = textOr(written.name, '');
+  const namespaceOf = (kind: string): string | undefined =>
+    kind === 'Namespace' || kind === 'Node' ? undefined : textOr(written.namespace, options.namespace);
+  const idAs = (kind: string): ObjectId | undefined =>
+    name && kind ? objectId(kind, namespaceOf(kind), name) : undefined;
+
+  const header = new Report({});
+  // A Chart.yaml has an apiVersion, and a values.yaml may have a kind. Neither has metadata.
+  const isManifest = metadataField
+    ? apiVersion || writtenKind
+    : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
+  if (isManifest && !writtenKind) header.missing('kind');
+  const kind = isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined;
+  const id = idAs(kind ?? writtenKind);
+  // What a cluster has stored is valid there, and that cluster may be newer than our lists of Kubernetes' fields.
+  const stored = Boolean(written.resourceVersion) && kind !== undefined && !isIstioKind(kind);
+  const report = new Report({ object: id, overlook: stored ? 'unknown-field' : undefined });
+  report.diagnostics.push(...header.diagnostics.map((found) => ({ ...found, object: id })));
+  if (!kind) return { id, refused: report.failed, diagnostics: report.diagnostics };
+  // The fields of another version, or of a misspelt kind, are not worth a message each.
+  const fields = header.failed ? new Report({}) : report;
+
+  const metadata = {
+    ...readMetadata(kind, metadataField ?? {}, fields.at('metadata')),
+    name,
+    namespace: namespaceOf(kind),
+  };
+  if (written.name === undefined || written.name === null) {
+    fields.at('metadata').missing('name');
+  }
+  const content = isIstioKind(kind)
+    ? { spec: readIstioSpec(kind, body, fields) }
+    : (conform(KUBERNETES_SHAPES[kind], body, fields) as Fields);
+  let resource = { apiVersion, kind, metadata, ...content } as Resource;
+  if (!report.failed) {
+    if (isIstioKind(kind)) validateAsWebhook(resource, options.target, report);
+    else resource = completeBuiltIn(resource, report);
+  }
+  const refused = report.failed;
+  if (!refused) {
+    reportUnimplementedFields(resource, report);
+    reportTargetDifferences(resource, options.target, report);
+  }
+  return { id, resource: id ? resource : undefined, refused, diagnostics: report.diagnostics };
+}
+
+function readMetadata(kind: Kind, written: unknown, report: Report): Partial<Metadata> {
+  const metadata: { -readonly [Name in keyof Metadata]?: Metadata[Name] } =
+    conform(METADATA_OF[kind] ?? METADATA, written, report) ?? {};
+  for (const name of ['creationTimestamp', 'deletionTimestamp'] as const) {
+    if (metadata[name] === undefined) continue;
+    const time = Date.parse(metadata[name]);
+    metadata[name] = Number.isNaN(time) ? undefined : `${new Date(time).toISOString().slice(0, 19)}Z`;
+  }
+  if (metadata.annotations?.[LAST_APPLIED] !== undefined) {
+    const { [LAST_APPLIED]: _, ...others } = metadata.annotations;
+    metadata.annotations = Object.keys(others).length ? others : undefined;
+  }
+  return metadata;
+}

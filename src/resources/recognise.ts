@@ -1,0 +1,63 @@
+import { crds } from '../../generated/istio-1.29/crds.ts';
+import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
+import { nearest } from './nearest.ts';
+import { reportUnimplementedKind } from './not-implemented.ts';
+import { quote, type Report } from './report.ts';
+
+const BUILT_IN: Readonly<Record<KubernetesKind, string>> = {
+  Namespace: 'v1',
+  Node: 'v1',
+  Pod: 'v1',
+  Service: 'v1',
+  Endpoints: 'v1',
+  Secret: 'v1',
+  ConfigMap: 'v1',
+  EndpointSlice: 'discovery.k8s.io/v1',
+  Deployment: 'apps/v1',
+  StatefulSet: 'apps/v1',
+  DaemonSet: 'apps/v1',
+};
+
+/** The values of `apiVersion` under which each kind is served. */
+const SERVED = new Map<Kind, readonly string[]>([
+  ...Object.entries(BUILT_IN).map(([kind, version]): [Kind, string[]] => [kind as Kind, [version]]),
+  ...crds.flatMap(({ kind, group, versions }): [Kind, string[]][] =>
+    isIstioKind(kind) ? [[kind, versions.map((version) => `${group}/${version}`)]] : [],
+  ),
+]);
+
+const groupOf = (apiVersion: string): string => (/^v\d\w*$/i.test(apiVersion) ? '' : (apiVersion.split('/')[0] ?? ''));
+
+const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
+
+/**
+ * The kind that an object is, or was surely meant to be; `report` then says what is wrong.
+ * Undefined for a kind that is not ours, such as Knative's Service.
+ */
+export function recognise(apiVersion: string, written: string, report: Report): Kind | undefined {
+  const group = groupOf(apiVersion);
+  const unimplemented = reportUnimplementedKind(group, written, report);
+  if (SERVED.get(written as Kind)?.includes(apiVersion)) return written as Kind;
+  // Only Kubernetes' own groups have no dot.
+  const istio = nearest(group, ISTIO_GROUPS) !== undefined || group.endsWith('.istio.io');
+  if (
+    (unimplemented && !ISTIO_GROUPS.includes(group)) ||
+    (group.includes('.') && !istio && group !== 'discovery.k8s.io')
+  ) {
+    return undefined;
+  }
+  const sameWord = (kind: string): boolean => kind.toLowerCase() === written.toLowerCase();
+  const kinds = [...SERVED.keys()];
+  const inGroup = kinds.filter((kind) => groupOf(SERVED.get(kind)?.[0] ?? '') === group);
+  const kind = (kinds.find(sameWord) ?? nearest(written, inGroup)) as Kind | undefined;
+  if (kind !== written && (kind || (istio && !unimplemented))) {
+    const help = kind && `did you mean "${kind}"?${sameWord(kind) ? ' The case matters' : ''}`;
+    report.at('kind').error(`${quote(written)} does not exist in ${quote(apiVersion)}`, { code: 'unknown-kind', help });
+  }
+  const served = kind && SERVED.get(kind);
+  if (served && !served.includes(apiVersion)) {
+    const found = apiVersion ? `${quote(apiVersion)} has no ${kind}` : 'is required';
+    report.at('apiVersion').error(found, { code: 'unknown-version', help: `use ${served.join(' or ')}` });
+  }
+  return kind;
+}

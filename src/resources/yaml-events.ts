@@ -1,0 +1,89 @@
+import { EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
+import { inMebibytes, LIMITS } from './limits.ts';
+
+/** `source` is the text that the events point into. It has the lines of the original, some indented further. */
+export interface Parsed {
+  readonly source: string;
+  readonly events: Event[];
+}
+
+export const UNCLOSED = 'a quote or bracket that opens on this line is not closed';
+/** Bounds the work of parsing one document again and again. */
+const RETRY_LENGTH = 8_000_000;
+const PADDING = ' '.repeat(LIMITS.nesting);
+
+const lineStart = (text: string, offset: number): number => (offset ? text.lastIndexOf('\n', offset - 1) + 1 : 0);
+
+/**
+ * Kubernetes lets the lines inside brackets or quotes have any indentation, and people rely on it for a closing
+ * bracket. js-yaml does not, so each such line is indented, which cannot change its meaning, and the text parsed again.
+ */
+export function parseLeniently(text: string): Parsed {
+  let source = text;
+  let run: { readonly start: number; readonly end: number } | undefined;
+  for (let work = 0; ; work += source.length) {
+    try {
+      return { source, events: parseEvents(source, { maxDepth: LIMITS.nesting }) };
+    } catch (error) {
+      if (!(error instanceof YAMLException) || !error.mark) throw error;
+      const start = lineStart(source, error.mark.position);
+      const runStart = run && !source.slice(run.end, start).trim() ? run.start : undefined;
+      if (error.reason === 'deficient indentation' && error.mark.position < source.length && work < RETRY_LENGTH) {
+        source = source.slice(0, start) + PADDING + source.slice(start);
+        run = { start: runStart ?? start, end: source.indexOf('\n', start) + 1 || source.length };
+      } else if (runStart !== undefined || error.reason === 'deficient indentation') {
+        const opener = source.slice(0, runStart ?? start).trimEnd();
+        YAMLException.throwAt(source, opener.length - 1, UNCLOSED);
+      } else throw error;
+    }
+  }
+}
+
+/** The line and column in `text`, counted from 0, of an offset in its `source`. */
+export function placeOf(text: string, source: string, offset: number): { line: number; column: number } {
+  let line = 0;
+  for (let at = source.indexOf('\n'); at >= 0 && at < offset; at = source.indexOf('\n', at + 1)) line++;
+  const width = (whole: string): number => whole.split('\n', line + 1)[line]?.length ?? 0;
+  const padding = source === text ? 0 : width(source) - width(text);
+  return { line, column: Math.max(0, offset - lineStart(source, offset) - padding) };
+}
+
+interface Extent {
+  size: number;
+  depth: number;
+}
+
+/** Refuses aliases that would make a document too large or too deep, before anything is built from them. */
+export function checkAliases({ source, events }: Parsed): void {
+  const anchors = new Map<string, Extent>();
+  const open: (Extent & { readonly anchor: string })[] = [];
+  let added = 0;
+  const close = (node: Extent, anchor: string): void => {
+    if (anchor) anchors.set(anchor, node);
+    const parent = open.at(-1);
+    if (!parent) return;
+    parent.size += node.size;
+    parent.depth = Math.max(parent.depth, node.depth + 1);
+  };
+  for (const event of events) {
+    const anchor = 'anchorStart' in event ? source.slice(event.anchorStart, event.anchorEnd) : '';
+    if (event.type === EVENT_ID.SCALAR) close({ size: 1 + event.valueEnd - event.valueStart, depth: 0 }, anchor);
+    else if (event.type === EVENT_ID.POP) {
+      const node = open.pop();
+      if (node) close(node, node.anchor);
+    } else if (event.type !== EVENT_ID.ALIAS) {
+      anchors.delete(anchor);
+      open.push({ size: 1, depth: 1, anchor });
+    } else {
+      const refuse = (why: string): never => YAMLException.throwAt(source, event.anchorStart - 1, why);
+      const node =
+        anchors.get(anchor) ??
+        refuse('this alias names no anchor that ends before it; quote a text that starts with *');
+      added += node.size;
+      if (added > LIMITS.aliasExpansion)
+        refuse(`aliases expand past the limit of ${inMebibytes(LIMITS.aliasExpansion)}`);
+      if (open.length + node.depth > LIMITS.nesting) refuse(`aliases nest past the limit of ${LIMITS.nesting} levels`);
+      close(node, '');
+    }
+  }
+}

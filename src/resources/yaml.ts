@@ -1,0 +1,80 @@
+import { constructFromEvents, YAMLException } from 'js-yaml';
+import { GlassmeshError } from '../base/error.ts';
+import { inMebibytes, LIMITS } from './limits.ts';
+import { checkAliases, type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
+import { explainSyntaxError, findLookalikes, type TextProblem } from './yaml-problems.ts';
+import { KUBERNETES_YAML } from './yaml-schema.ts';
+
+/** A document with an error among its problems has no value. */
+export interface YamlResult {
+  readonly value?: unknown;
+  readonly problems: readonly TextProblem[];
+}
+
+/** Reads one YAML or JSON document as Kubernetes does. */
+export function readYaml(text: string): YamlResult {
+  const json = readJson(text);
+  if (json) return { value: json, problems: [] };
+  if (text.length > LIMITS.documentLength) {
+    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON`;
+    return { problems: [{ code: 'input-limit', severity: 'error', message, line: 0, column: 0 }] };
+  }
+  try {
+    const parsed = parseLeniently(text);
+    if (text.includes('*')) checkAliases(parsed);
+    const { value, problems } = construct(text, parsed);
+    return { value, problems: [...problems, ...findLookalikes(text, parsed)] };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    return { problems: [explainSyntaxError(text, error)] };
+  }
+}
+
+/** The value of YAML that is held in a string, such as an annotation. */
+export function parseYaml(text: string): unknown {
+  const { value, problems } = readYaml(text);
+  const error = problems.find(({ severity }) => severity === 'error');
+  if (error) throw new GlassmeshError(error.code, `${error.message} (line ${error.line + 1})`, { help: error.help });
+  return value;
+}
+
+function construct(text: string, { source, events }: Parsed): YamlResult {
+  const build = (lastKeyWins: boolean): unknown =>
+    constructFromEvents(events, { source, schema: KUBERNETES_YAML, json: lastKeyWins })[0];
+  try {
+    return { value: build(false), problems: [] };
+  } catch (error) {
+    if (!(error instanceof YAMLException) || error.reason !== 'duplicated mapping key') throw error;
+    const duplicate: TextProblem = {
+      code: 'duplicate-key',
+      severity: 'warning',
+      message: 'this key is a duplicate; as with kubectl, its value replaces the earlier one',
+      help: 'remove one of the two, or put --- between two objects',
+      ...placeOf(text, source, error.mark?.position ?? 0),
+    };
+    return { value: build(true), problems: [duplicate] };
+  }
+}
+
+/** A faster way for clean JSON. Whatever needs a message, such as a duplicate key, is left to the YAML parser. */
+function readJson(text: string): object | undefined {
+  if (!/^\s*\{\s*"/.test(text)) return undefined;
+  try {
+    const value: object = JSON.parse(text);
+    const keys = countKeys(value, 1);
+    const large = text.length > LIMITS.documentLength;
+    return (large ? keys >= 0 : keys === text.match(/[^\\]"\s*:/g)?.length) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** NaN if the value is nested too deeply. */
+function countKeys(value: unknown, depth: number): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depth > LIMITS.nesting) return Number.NaN;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  let count = children === value ? 0 : children.length;
+  for (const child of children) count += countKeys(child, depth + 1);
+  return count;
+}

@@ -1,0 +1,61 @@
+import { createReadStream, readFileSync } from 'node:fs';
+import { GlassmeshError } from '../base/error.ts';
+import { LIMITS } from '../resources/limits.ts';
+import { type FileContent, tooLarge } from './file-version.ts';
+import { type InputOptions, InputSet, type Inputs } from './input-set.ts';
+import { cannotRead, type ListedFile, listFiles, STANDARD_INPUT } from './list-files.ts';
+import { load } from './texts.ts';
+
+export type { Inputs };
+
+export interface FileOptions extends InputOptions {
+  /** Files, folders, and `-` for standard input. */
+  readonly paths: readonly string[];
+}
+
+export async function readFiles(options: FileOptions): Promise<Inputs> {
+  return load(new InputSet(options), await readAll(listFiles(options.paths)));
+}
+
+/** Throws for the first file that cannot be read. */
+export async function readAll(files: readonly ListedFile[]): Promise<FileContent[]> {
+  const contents: FileContent[] = [];
+  for (const file of files) {
+    const content = file.type === 'stream' ? await readStream(file.name) : readFile(file);
+    if ('failure' in content) {
+      const { code, message, help } = content.failure;
+      throw new GlassmeshError(code, message, { help });
+    }
+    contents.push(content);
+  }
+  return contents;
+}
+
+/** It drops a byte-order mark. */
+const decoder = new TextDecoder();
+
+export function readFile(file: Exclude<ListedFile, { type: 'stream' }>): FileContent {
+  const { name } = file;
+  if (file.type === 'failure') return file;
+  if (file.stats.size > LIMITS.fileBytes) return { name, failure: tooLarge(name) };
+  try {
+    return { name, text: decoder.decode(readFileSync(name)), incidental: file.incidental };
+  } catch (error) {
+    return { name, failure: cannotRead(name, error) };
+  }
+}
+
+async function readStream(name: string): Promise<FileContent> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of name === STANDARD_INPUT ? process.stdin : createReadStream(name)) {
+      size += chunk.length;
+      if (size > LIMITS.fileBytes) return { name, failure: tooLarge(name) };
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    return { name, failure: cannotRead(name, error) };
+  }
+  return { name, text: decoder.decode(Buffer.concat(chunks)) };
+}

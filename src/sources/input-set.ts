@@ -1,0 +1,182 @@
+import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
+import { equal } from '../base/equal.ts';
+import { TARGETS, type TargetName } from '../base/target.ts';
+import { ImpliedCluster, isLowered } from '../lower/cluster.ts';
+import type { Change, Resource } from '../resources/kinds.ts';
+import { LIMITS } from '../resources/limits.ts';
+import type { DocumentObject } from '../resources/read-document.ts';
+import type { ReadOptions } from '../resources/read-object.ts';
+import { type FileContent, type FileVersion, readVersion, tooMany } from './file-version.ts';
+import { locateField, type PlacedObject } from './source-file.ts';
+
+export interface InputOptions {
+  /** For objects that name none. */
+  readonly namespace?: string;
+  readonly target: TargetName;
+  /** If false, input that has Pods implies no others. */
+  readonly implyProxies?: boolean;
+}
+
+export interface Inputs {
+  /** Those of the first load. */
+  readonly changes: readonly Change[];
+  /** All that is wrong with the input now, and what it implies, with locations. */
+  diagnostics(): Diagnostic[];
+  /** Whether some file cannot be read at all. */
+  broken(): boolean;
+  /** Adds the file, line and column of the field that a diagnostic names, or of the nearest one around it. */
+  locate(diagnostic: Diagnostic): Diagnostic;
+}
+
+export interface Applied {
+  /** The user's own objects that changed. */
+  readonly edited: readonly ObjectId[];
+  readonly changes: readonly Change[];
+}
+
+/** As in a cluster, a refused version leaves the accepted one in force. */
+interface Standing {
+  readonly accepted?: Resource;
+  readonly refused?: DocumentObject;
+}
+
+/** The objects of some files, as they stand after each file has been applied in order. It does no I/O. */
+export class InputSet {
+  readonly #options: ReadOptions;
+  readonly #cluster: ImpliedCluster;
+  readonly #files = new Map<string, FileVersion>();
+  /** In the order in which they are applied. */
+  readonly #definitions = new Map<ObjectId, PlacedObject[]>();
+  readonly #standings = new Map<ObjectId, Standing>();
+  #ranks: ReadonlyMap<string, number> = new Map();
+
+  constructor({ namespace = 'default', target, implyProxies = true }: InputOptions) {
+    this.#options = { namespace, target: TARGETS[target] };
+    this.#cluster = new ImpliedCluster(implyProxies);
+  }
+
+  /** What a file would mean. Nothing changes until that is given to `apply`. */
+  read(content: FileContent): FileVersion {
+    return readVersion(content, this.#options, this.#files.get(content.name));
+  }
+
+  /** Takes new versions of files, or their removal. `order` names all the files. */
+  apply(versions: ReadonlyMap<string, FileVersion | undefined>, order: readonly string[]): Applied {
+    this.#ranks = new Map(order.map((name, rank) => [name, rank]));
+    const touched = new Set<ObjectId>();
+    for (const [name, version] of versions) this.#replace(name, this.#withinLimit(name, version), touched);
+
+    const edits = new Map<ObjectId, Resource | undefined>();
+    const verdicts: Change[] = [];
+    const edited: ObjectId[] = [];
+    for (const id of touched) {
+      const before = this.#standings.get(id) ?? {};
+      const after = this.#settle(id, before);
+      const isEdit = !equal(before.accepted, after.accepted);
+      if (!isEdit && before.refused === after.refused) continue;
+      edited.push(id);
+      if (isEdit) edits.set(id, after.accepted);
+      if (after.refused || (before.refused && !isEdit)) verdicts.push(...verdictOn(id, before, after));
+    }
+    return { edited, changes: [...this.#cluster.apply(edits), ...verdicts] };
+  }
+
+  view(changes: readonly Change[]): Inputs {
+    return {
+      changes,
+      diagnostics: () => this.#diagnostics(),
+      broken: () => [...this.#files.values()].some(({ broken }) => broken),
+      locate: (diagnostic) => this.#locate(diagnostic),
+    };
+  }
+
+  #withinLimit(name: string, version: FileVersion | undefined): FileVersion | undefined {
+    const growth = (version?.objects.length ?? 0) - (this.#files.get(name)?.objects.length ?? 0);
+    return this.#definitions.size + growth > LIMITS.objects ? this.read({ name, failure: tooMany(name) }) : version;
+  }
+
+  #replace(name: string, version: FileVersion | undefined, touched: Set<ObjectId>): void {
+    const before = this.#files.get(name)?.objects ?? [];
+    if (version) this.#files.set(name, version);
+    else this.#files.delete(name);
+    if (before === version?.objects) return;
+    const rankOf = ({ place }: PlacedObject): number => this.#ranks.get(place.file) ?? 0;
+    for (const { object } of before) {
+      if (!object.id) continue;
+      touched.add(object.id);
+      this.#definitions.set(
+        object.id,
+        this.#definitions.get(object.id)?.filter(({ place }) => place.file !== name) ?? [],
+      );
+    }
+    for (const placed of version?.objects ?? []) {
+      const { id, resource } = placed.object;
+      if (!id || !resource) continue;
+      touched.add(id);
+      const others = this.#definitions.get(id) ?? [];
+      others.splice(others.findLastIndex((other) => rankOf(other) <= rankOf(placed)) + 1, 0, placed);
+      this.#definitions.set(id, others);
+    }
+  }
+
+  #settle(id: ObjectId, before: Standing): Standing {
+    const definitions = this.#definitions.get(id) ?? [];
+    const last = definitions.at(-1)?.object;
+    if (!last) {
+      this.#definitions.delete(id);
+      this.#standings.delete(id);
+      return {};
+    }
+    const accepted = definitions.findLast(({ object }) => !object.refused)?.object.resource ?? before.accepted;
+    const standing = { accepted, refused: last.refused ? last : undefined };
+    this.#standings.set(id, standing);
+    return standing;
+  }
+
+  #diagnostics(): Diagnostic[] {
+    const found: Diagnostic[] = [];
+    const names = [...this.#files.keys()].sort((a, b) => (this.#ranks.get(a) ?? 0) - (this.#ranks.get(b) ?? 0));
+    for (const { diagnostics, objects } of names.flatMap((name) => this.#files.get(name) ?? [])) {
+      found.push(...diagnostics);
+      for (const placed of objects) {
+        const { id, resource, diagnostics } = placed.object;
+        for (const diagnostic of diagnostics)
+          found.push({ ...diagnostic, ...locateField(placed, diagnostic.path ?? []) });
+        const first = id && resource && this.#definitions.get(id)?.[0];
+        if (first && first !== placed) found.push(duplicate(placed, first));
+      }
+    }
+    return [...found, ...this.#cluster.diagnostics().map((diagnostic) => this.#locate(diagnostic))];
+  }
+
+  #locate(diagnostic: Diagnostic): Diagnostic {
+    if (!diagnostic.object || diagnostic.file) return diagnostic;
+    const { object, path } = this.#cluster.sourceOf(diagnostic.object, diagnostic.path ?? []);
+    const placed = this.#definitions.get(object)?.at(-1);
+    return placed ? { ...diagnostic, ...locateField(placed, path.length ? path : NAME) } : diagnostic;
+  }
+}
+
+const NAME = ['metadata', 'name'];
+
+/** Tells the compiler of a refusal, or of its end. It has no use for one of a kind that is lowered. */
+function verdictOn(id: ObjectId, before: Standing, { accepted, refused }: Standing): Change[] {
+  const partial = (refused ?? before.refused)?.resource;
+  if (!partial || isLowered(partial)) return [];
+  const { kind } = partial;
+  if (!refused) return [accepted ? { type: 'put', id, kind, resource: accepted } : { type: 'delete', id, kind }];
+  const errors = refused.diagnostics.filter(({ severity }) => severity === 'error');
+  return [{ type: 'refuse', id, kind, refusal: { partial, errors } }];
+}
+
+function duplicate(later: PlacedObject, first: PlacedObject): Diagnostic {
+  const { file, line } = locateField(first, NAME);
+  return {
+    code: 'duplicate-object',
+    severity: 'warning',
+    message: `${later.object.id} is defined twice; as with kubectl apply, this one replaces the one at ${file}:${line}`,
+    help: 'remove or rename one of the two',
+    object: later.object.id,
+    ...locateField(later, NAME),
+  };
+}
