@@ -1,5 +1,6 @@
-/** The side of a proxy that a resource is built for, as an EnvoyFilter's `match.context` names it. */
-export type Context = 'GATEWAY' | 'SIDECAR_INBOUND' | 'SIDECAR_OUTBOUND';
+import type { Context } from '../view/context.ts';
+
+export type { Context };
 
 /** Resources that are built together. Proxies with the same view get the same batch, by identity. */
 export interface Batch<Resource> {

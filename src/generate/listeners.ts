@@ -1,0 +1,84 @@
+import { present } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { intern, query } from '../base/query.ts';
+import type { Listener } from '../envoy/types.ts';
+import { gatewayLayout } from '../view/gateway.ts';
+import { gatewayListeners } from '../view/listener/gateway.ts';
+import { inboundViewOf } from '../view/listener/inbound.ts';
+import { type OutboundView, outboundListeners, outboundViewOf } from '../view/listener/outbound.ts';
+import type { OutboundListener } from '../view/listener/outbound-slot.ts';
+import { portLimitsOf } from '../view/listener/port-limits.ts';
+import { serverTlsSettingsOf } from '../view/listener/server-tls.ts';
+import { capturePorts, type HttpSettings, httpSettingsOf, type NetworkSettings } from '../view/listener/settings.ts';
+import { captureOf, httpProxyListenerOf } from '../view/listener/sidecar-entrances.ts';
+import { type UnknownTraffic, unknownTrafficOf } from '../view/outbound-policy.ts';
+import type { ResolvedProxy } from '../view/proxy.ts';
+import type { Batch, Context } from './batch.ts';
+import { gatewayListener } from './listener/gateway.ts';
+import { inboundListeners } from './listener/inbound.ts';
+import { outboundListener, virtualOutbound } from './listener/outbound.ts';
+
+const batchOf = (db: Database, context: Context, resources: readonly Listener[]): Batch<Listener> =>
+  intern(db, { context, resources });
+
+const servesHttp = ({ chains }: OutboundListener): boolean => chains.some((chain) => 'routeName' in chain);
+
+const plansWhere = query('outbound listener plans by kind', (db, view: OutboundView, http: boolean) =>
+  outboundListeners(db, view).filter((plan) => servesHttp(plan) === http),
+);
+
+// HTTP listeners carry their workload's tracing tags. The rest are a batch apart, which workloads share.
+const outboundBatch = query(
+  'outbound listeners',
+  (
+    db,
+    view: OutboundView,
+    unknown: UnknownTraffic,
+    network: NetworkSettings,
+    http: HttpSettings | undefined,
+  ): Batch<Listener> => ({
+    context: 'SIDECAR_OUTBOUND',
+    resources: plansWhere(db, view, http !== undefined).map((plan) =>
+      outboundListener(db, plan, unknown, network, http),
+    ),
+  }),
+);
+
+function sidecarListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
+  if (capturePorts(db).outbound <= 0) return [];
+  const view = outboundViewOf(db, proxy);
+  const unknown = unknownTrafficOf(db, proxy);
+  const http = httpSettingsOf(db, proxy, 'SIDECAR_OUTBOUND');
+  const { network } = http;
+  const httpProxy = httpProxyListenerOf(db, proxy);
+  const capture = captureOf(db, proxy, 'outbound');
+  const entrances = present([
+    httpProxy && outboundListener(db, httpProxy, unknown, network, http),
+    capture && virtualOutbound(db, capture, unknown, network),
+  ]);
+  return [
+    outboundBatch(db, view, unknown, network, undefined),
+    outboundBatch(db, view, unknown, network, http),
+    batchOf(db, 'SIDECAR_OUTBOUND', entrances),
+    inboundListeners(
+      db,
+      inboundViewOf(db, proxy),
+      httpSettingsOf(db, proxy, 'SIDECAR_INBOUND'),
+      serverTlsSettingsOf(db, proxy),
+    ),
+  ];
+}
+
+export function generateListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
+  if (proxy.role === 'sidecar') return sidecarListeners(db, proxy);
+  const plans = gatewayListeners(db, proxy.client, gatewayLayout(db, proxy).groups, portLimitsOf(db, proxy));
+  const settings = httpSettingsOf(db, proxy, 'GATEWAY');
+  const tls = serverTlsSettingsOf(db, proxy);
+  return [
+    batchOf(
+      db,
+      'GATEWAY',
+      plans.map((plan) => gatewayListener(db, plan, settings, tls)),
+    ),
+  ];
+}

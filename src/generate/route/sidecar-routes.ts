@@ -1,0 +1,102 @@
+import { compareText, nonEmpty, present } from '../../base/collections.ts';
+import type { Database } from '../../base/database.ts';
+import type { ObjectId } from '../../base/diagnostic.ts';
+import { field, from } from '../../base/origin.ts';
+import { query } from '../../base/query.ts';
+import type { Route, VirtualHost } from '../../envoy/types.ts';
+import type { UnknownTraffic } from '../../view/outbound-policy.ts';
+import { hostPort } from '../../view/route/domains.ts';
+import { type OutboundPort, type SidecarHost, sidecarHosts, sidecarRules } from '../../view/route/sidecar-hosts.ts';
+import type { RouteDefaults } from '../../view/routes.ts';
+import { PASSTHROUGH_CLUSTER } from '../cluster-name.ts';
+import { clusterName, hashPolicy, timeouts } from './forward.ts';
+import { httpRoutes } from './http-routes.ts';
+import { ANY_PATH } from './match.ts';
+import { retryPolicy } from './retries.ts';
+
+export const attemptCounting = (defaults: RouteDefaults): VirtualHost =>
+  from(field(defaults, 'countsAttempts'), { includeRequestAttemptCount: defaults.countsAttempts || undefined });
+
+function defaultRoute({ cluster, hash }: Exclude<SidecarHost['routes'], ObjectId>, { retries }: RouteDefaults): Route {
+  return {
+    name: 'default',
+    match: ANY_PATH,
+    route: {
+      cluster: clusterName(cluster),
+      ...timeouts(),
+      ...from(retries, { retryPolicy: retryPolicy(retries, false) }),
+      hashPolicy: nonEmpty(present([hashPolicy(hash)])),
+    },
+    decorator: { operation: `${hostPort(cluster.host, cluster.port)}/*` },
+  };
+}
+
+const routesOf = query('sidecar routes', (db, outbound: OutboundPort, id: ObjectId, defaults: RouteDefaults) => {
+  const rules = sidecarRules(db, outbound, id);
+  return rules && httpRoutes(db, rules, defaults);
+});
+
+// Nothing of the client is in the key, so clients in other namespaces share a service's virtual host.
+const virtualHost = query(
+  'sidecar virtual host',
+  (_db, host: SidecarHost, routes: readonly Route[] | undefined, defaults: RouteDefaults): VirtualHost =>
+    from(host, {
+      name: host.name,
+      domains: host.domains,
+      routes: typeof host.routes === 'string' ? routes : [defaultRoute(host.routes, defaults)],
+      ...attemptCounting(defaults),
+    }),
+);
+
+function virtualHostOn(db: Database, outbound: OutboundPort, host: SidecarHost, defaults: RouteDefaults): VirtualHost {
+  const routes = typeof host.routes === 'string' ? routesOf(db, outbound, host.routes, defaults) : undefined;
+  return virtualHost(db, host, routes, defaults);
+}
+
+const sortedHosts = query('sorted sidecar hosts', (db, outbound: OutboundPort) =>
+  sidecarHosts(db, outbound).toSorted((a, b) => compareText(a.name, b.name)),
+);
+
+export function portVirtualHosts(db: Database, outbound: OutboundPort, defaults: RouteDefaults): VirtualHost[] {
+  return sortedHosts(db, outbound).map((host) => virtualHostOn(db, outbound, host, defaults));
+}
+
+const hostsByDomain = query(
+  'sidecar hosts by domain',
+  (db, outbound: OutboundPort): ReadonlyMap<string, SidecarHost> =>
+    new Map(sidecarHosts(db, outbound).flatMap((host) => host.domains.map((domain) => [domain, host] as const))),
+);
+
+/** On a service's own address, every request is for that service, whatever its Host header says. */
+export function addressVirtualHosts(
+  db: Database,
+  outbound: OutboundPort,
+  name: string,
+  defaults: RouteDefaults,
+): VirtualHost[] {
+  const host = hostsByDomain(db, outbound).get(name);
+  return host ? [virtualHostOn(db, outbound, { ...host, domains: ['*'] }, defaults)] : [];
+}
+
+export function catchAllVirtualHost(unknown: UnknownTraffic, defaults: RouteDefaults): VirtualHost {
+  const { to } = unknown;
+  const name = to === 'nowhere' ? 'block_all' : 'allow_any';
+  const action: Route =
+    to === 'nowhere'
+      ? { directResponse: { status: 502 } }
+      : {
+          route: {
+            cluster: to === 'anywhere' ? PASSTHROUGH_CLUSTER : clusterName(to),
+            ...timeouts(),
+            ...from(field(defaults, 'appendsForwardedHost'), {
+              appendXForwardedHost: defaults.appendsForwardedHost || undefined,
+            }),
+          },
+        };
+  return from(unknown, {
+    name,
+    domains: ['*'],
+    routes: [{ name, match: ANY_PATH, ...action }],
+    ...attemptCounting(defaults),
+  });
+}
