@@ -15,7 +15,6 @@ export type Protocol =
   | 'Mongo'
   | 'Redis'
   | 'MySQL'
-  | 'HBONE'
   | 'AUTO';
 
 export interface ServicePort {
@@ -49,6 +48,14 @@ export interface Service {
   readonly aliases?: readonly { readonly host: string; readonly namespace: string }[];
   /** For an `alias`, the host that it stands for. */
   readonly externalName?: string;
+  /** Identities that its servers may have, besides those of its endpoints. */
+  readonly identities?: readonly string[];
+  /** Clients prefer the endpoints in their own zone, or on their own node. */
+  readonly prefer?: 'zone' | 'node';
+  /** Clients use only the endpoints on their own node. */
+  readonly nodeLocal?: boolean;
+  /** For a `passthrough` ServiceEntry, the port to dial in place of each service port that has a target port. */
+  readonly passthroughPorts?: Readonly<Record<number, number>>;
 }
 
 /** A service port that leads to a given workload. */
@@ -57,3 +64,10 @@ export interface ServiceTarget {
   readonly port: ServicePort;
   readonly targetPort: number;
 }
+
+export const resolvesByDns = ({ resolution }: Pick<Service, 'resolution'>): boolean =>
+  resolution === 'dns' || resolution === 'dns-round-robin';
+
+/** A service with persistent sessions keeps its draining endpoints, so that the sessions on them can end. */
+export const hasPersistentSessions = ({ labels }: Pick<Service, 'labels'>): boolean =>
+  Boolean(labels?.['istio.io/persistent-session'] || labels?.['istio.io/persistent-session-header']);

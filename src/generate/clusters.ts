@@ -1,0 +1,111 @@
+import { present, unique } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { query } from '../base/query.ts';
+import type { Cluster } from '../envoy/types.ts';
+import { resolvesByDns, type Service } from '../mesh/service.ts';
+import { meshSettings } from '../mesh/settings.ts';
+import { type ClusterClient, clusterClientOf } from '../view/cluster-client.ts';
+import { type Destinations, ruleIn } from '../view/destination.ts';
+import { endpointViewOf } from '../view/endpoints.ts';
+import { gatewayServers } from '../view/gateway.ts';
+import { type InboundUpstream, inboundUpstreamsOf } from '../view/inbound-clusters.ts';
+import { ANYWHERE, type Place, placeOf } from '../view/place.ts';
+import type { Proxy } from '../view/proxy.ts';
+import type { Batch, Context } from './batch.ts';
+import { blackHoleCluster, externalSecretsCluster, passthroughCluster } from './cluster/built-in.ts';
+import { inboundCluster, inboundPassthroughCluster } from './cluster/inbound.ts';
+import { serviceClusters } from './cluster/outbound.ts';
+import { inboundClusterName } from './cluster-name.ts';
+
+export interface ClusterBatch extends Batch<Cluster> {
+  /**
+   * - `services`: sent even beside another cluster of the same name.
+   * - `other`: of these and the added clusters, the first of a name wins.
+   * - `fixed`: never patched.
+   */
+  readonly kind: 'services' | 'other' | 'fixed';
+  /** The hosts of the services behind each inbound cluster, by its name. */
+  readonly hosts?: Readonly<Record<string, readonly string[]>>;
+}
+
+const outboundContext = ({ role }: ClusterClient): Context => (role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND');
+
+/** An alias uses the clusters of the service that it stands for, and only a waypoint resolves hosts on demand. */
+const hasClusters = ({ resolution }: Service): boolean => resolution !== 'alias' && resolution !== 'dynamic-dns';
+
+const outboundBatch = query(
+  'outboundClusters',
+  (db, destinations: Destinations, client: ClusterClient, place: Place, sni: boolean): ClusterBatch => ({
+    context: outboundContext(client),
+    kind: sni ? 'other' : 'services',
+    resources: destinations.services.flatMap((service) => {
+      if (sni ? service.meshExternal : !hasClusters(service)) return [];
+      const rule = ruleIn(db, destinations, service);
+      return serviceClusters(db, service, rule, client, resolvesByDns(service) ? place : ANYWHERE, sni);
+    }),
+  }),
+);
+
+const builtInBatch = query('builtInClusters', (db, client: ClusterClient): ClusterBatch => {
+  const settings = meshSettings(db);
+  const resources = present([
+    blackHoleCluster(settings),
+    client.role === 'sidecar' && passthroughCluster(settings, client),
+  ]);
+  return { context: outboundContext(client), kind: 'other', resources };
+});
+
+const inboundPassthrough = query('inboundPassthroughCluster', (db, client: ClusterClient) =>
+  inboundPassthroughCluster(meshSettings(db), client),
+);
+
+const inboundBatch = query(
+  'inboundClusters',
+  (db, client: ClusterClient, upstreams: readonly InboundUpstream[]): ClusterBatch => ({
+    context: 'SIDECAR_INBOUND',
+    kind: 'other',
+    resources: [
+      ...upstreams.map((each) => inboundCluster(meshSettings(db), client, each)),
+      inboundPassthrough(db, client),
+    ],
+    hosts: Object.fromEntries(
+      upstreams.map(({ port, backends }) => [
+        inboundClusterName(port),
+        unique(backends.map(({ service }) => service.host)),
+      ]),
+    ),
+  }),
+);
+
+const secretsBatch = query(
+  'secretClusters',
+  (db, context: Context): ClusterBatch => ({
+    context,
+    kind: 'fixed',
+    resources: [externalSecretsCluster(meshSettings(db))],
+  }),
+);
+
+const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => services.filter(resolvesByDns));
+
+// A query of its own, so that a change to the outbound side does not repeat it for every proxy.
+const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: Proxy) =>
+  inboundBatch(db, clusterClientOf(db, proxy), inboundUpstreamsOf(db, proxy)),
+);
+
+export function generateClusters(db: Database, proxy: Proxy): ClusterBatch[] {
+  const client = clusterClientOf(db, proxy);
+  const { destinations } = endpointViewOf(db, proxy);
+  // Only DNS clusters hold their endpoints, so without them proxies in all places share a batch.
+  const resolved = dnsServices(db, destinations.services);
+  const place = resolved.length ? placeOf(db, proxy, resolved) : ANYWHERE;
+  const routesBySni =
+    proxy.role === 'gateway' && gatewayServers(db, proxy).some(({ spec }) => spec.tls?.mode === 'AUTO_PASSTHROUGH');
+  return present([
+    outboundBatch(db, destinations, client, place, false),
+    builtInBatch(db, client),
+    routesBySni && outboundBatch(db, destinations, client, place, true),
+    proxy.role === 'sidecar' && inboundBatchOf(db, proxy),
+    client.sockets.credentials && secretsBatch(db, outboundContext(client)),
+  ]);
+}

@@ -1,0 +1,57 @@
+import { nonEmpty } from '../../base/collections.ts';
+import type { Database } from '../../base/database.ts';
+import { query } from '../../base/query.ts';
+import type { ClusterLoadAssignment } from '../../envoy/types.ts';
+import type { Endpoint } from '../../mesh/endpoint.ts';
+import { endpointsOf, hostEndpoints } from '../../mesh/endpoints.ts';
+import { isIp } from '../../mesh/ip.ts';
+import { networkGateways } from '../../mesh/network-gateways.ts';
+import { resolvesByDns } from '../../mesh/service.ts';
+import { type LocalitySetting, localityPolicyFor } from '../../view/locality-policy.ts';
+import { narrowPlace, type Place } from '../../view/place.ts';
+import { trafficPolicyFor } from '../../view/traffic-policy.ts';
+import { outboundClusterName, sniClusterName } from '../cluster-name.ts';
+import { byLocality, localityEndpoints, withMembers } from './groups.ts';
+import { applyLocality } from './locality.ts';
+import { type Destination, membersOf } from './members.ts';
+import { throughGateways } from './networks.ts';
+
+export function clusterNameOf({ service, port, subset, sni }: Destination): string {
+  return (sni ? sniClusterName : outboundClusterName)(service.host, port, subset);
+}
+
+function localityPolicyOf(db: Database, { service, rule, port, subset }: Destination): LocalitySetting | undefined {
+  return localityPolicyFor(db, service, trafficPolicyFor(rule, port, subset));
+}
+
+function candidates(db: Database, { service, port }: Destination): Endpoint[] {
+  if (resolvesByDns(service)) return endpointsOf(db, service, port);
+  const name = service.ports.find((each) => each.port === port && each.protocol !== 'UDP')?.name;
+  // Envoy does not resolve the names that come by endpoint discovery.
+  return hostEndpoints(db, service.host, service.namespace).filter(
+    (endpoint) => endpoint.portName === name && (!endpoint.address || !endpoint.port || isIp(endpoint.address)),
+  );
+}
+
+const assignment = query('loadAssignment', (db, destination: Destination, place: Place): ClusterLoadAssignment => {
+  const members = membersOf(db, destination, candidates(db, destination), place);
+  const gateways = networkGateways(db);
+  let groups = gateways.length
+    ? throughGateways(byLocality(members), gateways, place)
+    : byLocality(members.filter(({ address }) => address));
+  if (destination.sni) {
+    groups = groups.map((group) =>
+      withMembers(
+        group,
+        group.members.filter(({ tlsMode }) => tlsMode === 'istio'),
+      ),
+    );
+  }
+  const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !resolvesByDns(destination.service));
+  return { clusterName: clusterNameOf(destination), endpoints: nonEmpty(ranked.map(localityEndpoints)) };
+});
+
+/** Clients in different places share one assignment unless their place changes it. */
+export function loadAssignment(db: Database, destination: Destination, place: Place): ClusterLoadAssignment {
+  return assignment(db, destination, narrowPlace(place, destination.service, localityPolicyOf(db, destination)));
+}

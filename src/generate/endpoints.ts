@@ -1,0 +1,18 @@
+import type { Database } from '../base/database.ts';
+import type { ClusterLoadAssignment } from '../envoy/types.ts';
+import { resolvesByDns } from '../mesh/service.ts';
+import { ruleIn, serviceIn } from '../view/destination.ts';
+import type { EndpointView } from '../view/endpoints.ts';
+import { parseClusterName } from './cluster-name.ts';
+import { clusterNameOf, loadAssignment } from './endpoint/assignment.ts';
+
+/** A name that means nothing to the mesh, such as one that a patch made up, gets an assignment without endpoints. */
+export function generateEndpoints(db: Database, view: EndpointView, clusterName: string): ClusterLoadAssignment {
+  const name = parseClusterName(clusterName);
+  const service = name && serviceIn(view.destinations.services, name.host);
+  if (!name || !service || resolvesByDns(service)) return { clusterName };
+  const { port, subset, sni } = name;
+  const destination = { service, rule: ruleIn(db, view.destinations, service), port, subset, sni };
+  const assignment = loadAssignment(db, destination, view.place);
+  return clusterName === clusterNameOf(destination) ? assignment : { ...assignment, clusterName };
+}

@@ -1,0 +1,94 @@
+import { compareText, groupBy } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { query } from '../base/query.ts';
+import type { Resource } from '../resources/kinds.ts';
+import { entriesWithHost, entryServices } from './entry-services.ts';
+import { kubernetesService, kubernetesServiceWithHost } from './kubernetes-services.ts';
+import { type ObjectTable, objects } from './objects.ts';
+import type { Service } from './service.ts';
+import { meshSettings } from './settings.ts';
+
+/** Conflicts between services go to the first in this order. */
+function byAge(a: Service, b: Service): number {
+  return compareText(a.created, b.created) || compareText(a.name, b.name) || compareText(a.namespace, b.namespace);
+}
+
+function servicesAmong(
+  db: Database,
+  list: <Value extends Resource>(table: ObjectTable<Value>) => readonly Value[],
+): Service[] {
+  return [
+    ...list(objects('Service')).map((resource) => kubernetesService(db, resource)),
+    ...list(objects('ServiceEntry')).flatMap((entry) => entryServices(db, entry)),
+  ].sort(byAge);
+}
+
+/** Whom a service is listed for: `['*']`, or namespaces by name. */
+function audienceOf(db: Database, { exportTo, namespace }: Service): readonly string[] {
+  if (!exportTo) {
+    // istiod reads only `.` and `*` in the default, and `.` wins.
+    const defaults = meshSettings(db).defaultServiceExportTo ?? ['*'];
+    return defaults.includes('.') ? [namespace] : defaults.includes('*') ? ['*'] : [];
+  }
+  if (exportTo.includes('*')) return ['*'];
+  return exportTo.includes('~') ? [] : [...new Set(exportTo.map((target) => (target === '.' ? namespace : target)))];
+}
+
+export function isVisibleTo(db: Database, service: Service, namespace: string): boolean {
+  return audienceOf(db, service).some((target) => target === '*' || target === namespace);
+}
+
+const servicesByAudience = query('servicesByAudience', (db): ReadonlyMap<string, readonly Service[]> => {
+  const lists = new Map<string, Service[]>();
+  for (const service of servicesAmong(db, (table) => table.all(db))) {
+    for (const target of audienceOf(db, service)) {
+      const list = lists.get(target);
+      if (list) list.push(service);
+      else lists.set(target, [service]);
+    }
+  }
+  return lists;
+});
+
+const servicesListedFor = query(
+  'servicesListedFor',
+  (db, target: string): readonly Service[] => servicesByAudience(db).get(target) ?? [],
+);
+
+const ownFirst = (services: readonly Service[], namespace: string): Service[] =>
+  services.toSorted((a, b) => Number(b.namespace === namespace) - Number(a.namespace === namespace));
+
+/** Its own private services, those exported to it by name, then the public ones. Most namespaces share one list. */
+export const servicesVisibleTo = query('servicesVisibleTo', (db, namespace: string): readonly Service[] => {
+  const named = servicesListedFor(db, namespace);
+  const everywhere = servicesListedFor(db, '*');
+  return named.length ? [...ownFirst(named, namespace), ...everywhere] : everywhere;
+});
+
+const servicesIn = query('servicesIn', (db, namespace: string): readonly Service[] =>
+  servicesAmong(db, (table) => table.inNamespace(db, namespace)),
+);
+
+/** The part of `servicesVisibleTo` that some namespaces own. It reads nothing of the other namespaces. */
+export function visibleServicesIn(db: Database, owners: readonly string[], to: string): readonly Service[] {
+  const owned = owners.flatMap((owner) => servicesIn(db, owner)).sort(byAge);
+  const listedFor = (target: string): Service[] => owned.filter((service) => audienceOf(db, service).includes(target));
+  return [...ownFirst(listedFor(to), to), ...listedFor('*')];
+}
+
+/** Every definition of a host, the oldest first. */
+export function definitionsOf(db: Database, host: string): Service[] {
+  const resource = kubernetesServiceWithHost(db, host);
+  const entries = entriesWithHost(db, host).flatMap((entry) => entryServices(db, entry));
+  return [
+    ...(resource ? [kubernetesService(db, resource)] : []),
+    ...entries.filter((service) => service.host === host),
+  ].sort(byAge);
+}
+
+/** The service of this host in each namespace that has one: Kubernetes' own, or else the oldest. */
+export const servicesWithHost = query('servicesWithHost', (db, host: string): readonly Service[] =>
+  [...groupBy(definitionsOf(db, host), ({ namespace }) => namespace).values()].map(
+    (rivals) => rivals.find(({ registry }) => registry === 'kubernetes') ?? rivals[0],
+  ),
+);

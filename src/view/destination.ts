@@ -1,0 +1,108 @@
+import { unique } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { equal } from '../base/equal.ts';
+import { intern, query } from '../base/query.ts';
+import { type DestinationRule, hostOf, rulesForHost } from '../mesh/destination-rules.ts';
+import { hostWithin, isWildcard } from '../mesh/host.ts';
+import { type Labels, selects } from '../mesh/labels.ts';
+import { objects } from '../mesh/objects.ts';
+import type { Service } from '../mesh/service.ts';
+import { rootNamespace } from '../mesh/settings.ts';
+
+export type { DestinationRule };
+
+export interface RuleClient {
+  readonly namespace: string;
+  /** Without labels, no rule with a `workloadSelector` applies, as on a proxy's inbound side. */
+  readonly labels?: Labels;
+}
+
+/**
+ * Some services and their rules. It names no client, so clients whose rules come out the same share it, and with it
+ * all that is built from it, across namespaces.
+ */
+export interface Destinations {
+  readonly services: readonly Service[];
+  /** By host, the rules that differ from `commonRuleFor`. Null where the client has none. */
+  readonly overrides: ReadonlyMap<string, DestinationRule | null>;
+}
+
+/** The client's own namespace comes first, then the service's, then the root namespace. */
+function findRule(
+  db: Database,
+  client: RuleClient | undefined,
+  host: string,
+  owner: string,
+): DestinationRule | undefined {
+  const root = rootNamespace(db);
+  const exportedBy = (namespace: string): readonly DestinationRule[] =>
+    rulesForHost(db, namespace, host, 'exported').filter(
+      ({ exportTo }) => !exportTo.length || exportTo.some((target) => target === '*' || target === client?.namespace),
+    );
+  let rules = client ? rulesForHost(db, client.namespace, host, client.namespace === root ? 'private' : 'local') : [];
+  if (!rules.length) rules = exportedBy(owner);
+  if (!rules.length) rules = exportedBy(root);
+  const labels = client?.labels;
+  return (
+    rules.find(({ selector }) => selector && labels && selects(selector, labels)) ??
+    rules.findLast(({ selector }) => !selector)
+  );
+}
+
+const ruleForHost = query('ruleForHost', findRule);
+
+/** The rule of a client that no rule singles out. */
+export function commonRuleFor(db: Database, { host, namespace }: Service): DestinationRule | undefined {
+  return ruleForHost(db, undefined, host, namespace);
+}
+
+const rulesNaming = objects('DestinationRule').index(({ metadata, spec }) => [
+  metadata.namespace,
+  ...(spec.exportTo ?? []).filter((target) => target !== '*' && target !== '.'),
+]);
+
+/** The hosts of the rules that a namespace owns or that are exported to it by name. */
+const specialHosts = query('specialHosts', (db, namespace: string) => {
+  const hosts = unique(rulesNaming(db, namespace).map(hostOf));
+  return { exact: new Set(hosts), wildcards: hosts.filter(isWildcard) };
+});
+
+function singlesOut(db: Database, namespace: string): (service: Service) => boolean {
+  const { exact, wildcards } = specialHosts(db, namespace);
+  return ({ host }) => exact.has(host) || wildcards.some((pattern) => hostWithin(host, pattern));
+}
+
+export function destinationRuleFor(db: Database, client: RuleClient, service: Service): DestinationRule | undefined {
+  return singlesOut(db, client.namespace)(service)
+    ? ruleForHost(db, client, service.host, service.namespace)
+    : commonRuleFor(db, service);
+}
+
+/** `services` must have one service for each host. */
+export const destinationsOf = query(
+  'destinations',
+  (db, services: readonly Service[], client: RuleClient): Destinations => {
+    const overrides = services.filter(singlesOut(db, client.namespace)).flatMap((service) => {
+      const rule = ruleForHost(db, client, service.host, service.namespace);
+      return equal(rule, commonRuleFor(db, service)) ? [] : [[service.host, rule ?? null] as const];
+    });
+    return intern(db, { services, overrides: new Map(overrides) });
+  },
+);
+
+export function ruleIn(db: Database, { overrides }: Destinations, service: Service): DestinationRule | undefined {
+  const override = overrides.get(service.host);
+  return override === undefined ? commonRuleFor(db, service) : (override ?? undefined);
+}
+
+const hostIndexes = new WeakMap<readonly Service[], ReadonlyMap<string, Service>>();
+
+/** Looks a host up in a list, which is indexed on the first call. */
+export function serviceIn(services: readonly Service[], host: string): Service | undefined {
+  let index = hostIndexes.get(services);
+  if (!index) {
+    index = new Map(services.map((service) => [service.host, service]));
+    hostIndexes.set(services, index);
+  }
+  return index.get(host);
+}

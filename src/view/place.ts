@@ -1,0 +1,69 @@
+import { unique } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { field, from } from '../base/origin.ts';
+import { intern, query } from '../base/query.ts';
+import { type Labels, pickLabels } from '../mesh/labels.ts';
+import { objects } from '../mesh/objects.ts';
+import type { Service } from '../mesh/service.ts';
+import { meshSettings } from '../mesh/settings.ts';
+import type { ResourceOf } from '../resources/kinds.ts';
+import { type LocalitySetting, PREFERRED_LABELS, parsePriority } from './locality-policy.ts';
+import type { Proxy } from './proxy.ts';
+
+/** Where a client is, as far as that can change which endpoints it gets. */
+export interface Place {
+  readonly locality?: string;
+  /** Only those that some `failoverPriority` compares. */
+  readonly labels?: Labels;
+  readonly node?: string;
+  readonly network?: string;
+  /** The only networks whose endpoints it wants, if it says. */
+  readonly visibleNetworks?: readonly string[];
+}
+
+const priorityLabels = (setting: LocalitySetting | undefined): string[] =>
+  setting?.failoverPriority?.map((item) => parsePriority(item).label) ?? [];
+
+function rulePriorityLabels({ spec }: ResourceOf<'DestinationRule'>): string[] {
+  return [spec, ...(spec.subsets ?? [])]
+    .flatMap(({ trafficPolicy }) => [trafficPolicy, ...(trafficPolicy?.portLevelSettings ?? [])])
+    .flatMap((policy) => priorityLabels(policy?.loadBalancer?.localityLbSetting));
+}
+
+const rulesWithPriorities = objects('DestinationRule').index((rule) => (rulePriorityLabels(rule).length ? [''] : []));
+
+// Each thing that is left out of a place lets more proxies share their endpoints. The node would part nearly all.
+const whatMatters = query('placeFacts', (db, services: readonly Service[]) => ({
+  node: services.some(({ nodeLocal }) => nodeLocal),
+  labels: unique([
+    ...priorityLabels(meshSettings(db).localityLbSetting),
+    ...rulesWithPriorities(db, '').flatMap(rulePriorityLabels),
+    ...services.flatMap(({ prefer }) => (prefer ? PREFERRED_LABELS[prefer] : [])),
+  ]),
+}));
+
+/** A proxy's place with respect to some services. */
+export function placeOf(db: Database, proxy: Proxy, services: readonly Service[]): Place {
+  const { node, labels } = whatMatters(db, services);
+  const { NODE_NAME, NETWORK, REQUESTED_NETWORK_VIEW } = proxy.metadata;
+  return intern(db, {
+    ...from(field(proxy, 'locality'), { locality: proxy.locality }),
+    ...from(field(proxy.labels, ...labels), { labels: pickLabels(proxy.labels, labels) }),
+    node: node ? NODE_NAME : undefined,
+    network: NETWORK || undefined,
+    visibleNetworks: REQUESTED_NETWORK_VIEW ? REQUESTED_NETWORK_VIEW.split(',') : undefined,
+  });
+}
+
+export const ANYWHERE: Place = {};
+
+/** The part of a place that one cluster's endpoints depend on. For most, that is none of it. */
+export function narrowPlace(place: Place, service: Service, setting: LocalitySetting | undefined): Place {
+  if (!setting && !service.nodeLocal && !place.network && !place.visibleNetworks) return ANYWHERE;
+  return {
+    ...place,
+    locality: setting && place.locality,
+    labels: setting && pickLabels(place.labels ?? {}, priorityLabels(setting)),
+    node: service.nodeLocal ? place.node : undefined,
+  };
+}
