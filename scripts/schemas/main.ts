@@ -1,4 +1,4 @@
-// Writes generated/ from the Go modules in go.mod. Needs Go: `npm run schemas`.
+// Writes generated/ from the Go modules in go.mod, and from the Envoy that `glassmesh up` would use: `npm run schemas`.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { create, createFileRegistry, type DescEnum, type DescMessage, toBinary } from '@bufbuild/protobuf';
 import { nestedTypes } from '@bufbuild/protobuf/reflect';
 import { type FileDescriptorProto, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import { findEnvoy } from '../../src/agent/find-envoy.ts';
 import { crdsModule } from './crds.ts';
 import { declarations } from './declarations.ts';
 import { downloadModules, readDescriptors, withImports } from './go-descriptors.ts';
@@ -76,3 +77,7 @@ const istio = schemaOf(
 write('istio-1.29/tables.ts', tablesModule(istio.registry, istio.types));
 write('istio-1.29/types.d.ts', declarations(istio.types));
 write('istio-1.29/crds.ts', crdsModule(join(istioFolder, 'kubernetes/customresourcedefinitions.gen.yaml')));
+
+// This talks to Envoy, and so has to be loaded once the tables are there.
+const { stockExtensionsModule } = await import('./stock-extensions.ts');
+write('envoy/stock-extensions.ts', await stockExtensionsModule(await findEnvoy({ log: console.error })));

@@ -1,0 +1,64 @@
+import luaparse from 'luaparse';
+import type { Envoy } from '../envoy/types.ts';
+import { all, byText, NONE, type Problems, problem, under } from './problem.ts';
+
+type DataSource = Envoy<'envoy.config.core.v3.DataSource'>;
+
+export function checkLua(lua: Envoy<'envoy.extensions.filters.http.lua.v3.Lua'>): Problems {
+  const { inlineCode, defaultSourceCode, sourceCodes = {} } = lua;
+  return all(
+    inlineCode && defaultSourceCode
+      ? problem('conflicting-fields', 'Lua takes inline_code or default_source_code, not both', 'inlineCode')
+      : NONE,
+    under(checkScript(inlineCode ?? ''), 'inlineCode'),
+    under(checkSource(defaultSourceCode), 'defaultSourceCode'),
+    ...Object.entries(sourceCodes).map(([name, source]) => under(checkSource(source), 'sourceCodes', name)),
+  );
+}
+
+export function checkLuaPerRoute({ sourceCode }: Envoy<'envoy.extensions.filters.http.lua.v3.LuaPerRoute'>): Problems {
+  return under(checkSource(sourceCode), 'sourceCode');
+}
+
+function checkSource(source: DataSource | undefined): Problems {
+  if (source?.inlineString) return under(checkScript(source.inlineString), 'inlineString');
+  return source?.inlineBytes ? under(checkScript(atob(source.inlineBytes)), 'inlineBytes') : NONE;
+}
+
+const NEWER_OPERATORS = new Set(['&', '|', '~', '<<', '>>', '//']);
+
+/** LuaJIT's own forms of numbers, as plain ones. Inside a string this changes the text and not the syntax. */
+const withPlainNumbers = (script: string): string =>
+  script.replace(/\b0b(?=[01])/gi, '0x').replace(/(?<![\w.])(\.?\d[\w.]*?)(?:u?ll|llu|i)\b/gi, '$1 ');
+
+/**
+ * Parses, and never runs. Envoy's LuaJIT has the statements and escapes of Lua 5.3 without its operators, which the
+ * parser's LuaJIT mode does not quite describe.
+ */
+const checkScript = byText((script) => {
+  // Compiled code starts with an escape character.
+  if (script === '' || script.startsWith('\x1b')) return NONE;
+  const refuse = (line: number | undefined, reason: string): Problems =>
+    problem('bad-lua', `the Lua script has a syntax error on its line ${line}: ${reason}`);
+  let problems = NONE;
+  try {
+    luaparse.parse(withPlainNumbers(script.replace(/^(\ufeff|\xef\xbb\xbf)?(#.*)?/, '')), {
+      luaVersion: '5.3',
+      // The declarations allow only false here, though the parser has the option.
+      extendedIdentifiers: true as never,
+      comments: false,
+      locations: true,
+      onCreateNode: (node) => {
+        if (problems.length === 0 && 'operator' in node && NEWER_OPERATORS.has(node.operator)) {
+          problems = refuse(node.loc?.start.line, `LuaJIT has no operator ${node.operator}`);
+        }
+      },
+    });
+  } catch (error) {
+    // Anything else is the parser's own limit, such as the depth of its stack.
+    if (error instanceof SyntaxError) {
+      return refuse((error as { line?: number }).line, error.message.replace(/^\[\d+:\d+\] /, '').slice(0, 200));
+    }
+  }
+  return problems;
+});
