@@ -23,7 +23,7 @@ function equalFields(a: Fields, b: Fields): boolean {
   let surplus = 0;
   for (const key in a) {
     if (a[key] === undefined) continue;
-    if (!equal(a[key], b[key])) return false;
+    if (!Object.hasOwn(b, key) || !equal(a[key], b[key])) return false;
     surplus++;
   }
   for (const key in b) if (b[key] !== undefined) surplus--;

@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from 'node:util';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { equal, hash } from './equal.ts';
+
+const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.stringify(value));
+const reversed = (text) =>
+  JSON.parse(text, (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
+  );
+
+test('agrees with Node on JSON values', () => {
+  fc.assert(
+    fc.property(
+      json,
+      json,
+      (a, b) => equal(JSON.parse(a), JSON.parse(b)) === isDeepStrictEqual(JSON.parse(a), JSON.parse(b)),
+    ),
+    { seed: 1 },
+  );
+});
+
+test('key order changes neither equality nor the hash', () => {
+  fc.assert(
+    fc.property(
+      json,
+      (text) => equal(JSON.parse(text), reversed(text)) && hash(JSON.parse(text)) === hash(reversed(text)),
+    ),
+    { seed: 2 },
+  );
+});
+
+test('an undefined field is an absent one, and symbol keys do not count', () => {
+  const padded = { a: 1, b: undefined, [Symbol('tag')]: 2 };
+  expect([equal(padded, { a: 1 }), equal({ a: 1 }, padded)]).toEqual([true, true]);
+  expect(hash(padded)).toBe(hash({ a: 1 }));
+});
+
+test('tells apart what only looks alike', () => {
+  expect(equal([], {})).toBe(false);
+  expect(equal({}, new Map())).toBe(false);
+  expect(equal({ a: null }, {})).toBe(false);
+  expect(equal(new Map([['a', 1]]), new Map([['a', 2]]))).toBe(false);
+  expect(equal(new Set([1, 2]), new Set([1, 2]))).toBe(true);
+  expect(equal(JSON.parse('{"__proto__": {}}'), { other: {} })).toBe(false);
+});

@@ -1,0 +1,104 @@
+import { describe, expect, test } from 'vitest';
+import { Database } from './database.ts';
+import { InputTable } from './input.ts';
+import { intern, query } from './query.ts';
+
+const pods = new InputTable((a, b) => a.name.localeCompare(b.name));
+const byApp = pods.index((pod) => [pod.app]);
+const ready = query('ready', (db, app) => byApp(db, app).flatMap((pod) => (pod.ready ? [pod.name] : [])));
+const summary = query('summary', (db, { app }) => ({ app, names: ready(db, app) }));
+
+function setUp(mode) {
+  const db = new Database(mode);
+  const put = (name, fields) => db.update(() => pods.set(db, name, fields && { name, ...fields }));
+  const runsDuring = (work) => {
+    db.runs.clear();
+    work();
+    return Object.fromEntries(db.runs);
+  };
+  put('b', { app: 'web', ready: true });
+  put('a', { app: 'web', ready: true });
+  put('c', { app: 'db', ready: true });
+  return { db, put, runsDuring };
+}
+
+test('equal arguments share one result', () => {
+  const { db } = setUp();
+  expect(summary(db, { app: 'web' })).toBe(summary(db, { app: 'web', absent: undefined }));
+  expect(summary(db, { app: 'web' }).names).toEqual(['a', 'b']);
+  expect(intern(db, [{ x: 1 }])).toBe(intern(db, [{ x: 1 }]));
+});
+
+describe('with a watcher', () => {
+  function watching(app) {
+    const world = setUp();
+    const seen = [];
+    const stop = world.db.watch(
+      () => summary(world.db, { app }),
+      ({ names }) => seen.push(names),
+    );
+    return { ...world, seen, stop };
+  }
+
+  test('a change to something that was not read runs nothing', () => {
+    const { put, runsDuring, seen } = watching('web');
+    expect(runsDuring(() => put('c', { app: 'db', ready: false }))).toEqual({});
+    expect(seen).toEqual([['a', 'b']]);
+  });
+
+  test('an equal result stops the change from spreading', () => {
+    const { put, runsDuring, seen } = watching('web');
+    expect(runsDuring(() => put('a', { app: 'web', ready: true, restarts: 1 }))).toEqual({ ready: 1 });
+    expect(seen).toHaveLength(1);
+  });
+
+  test('a miss is tracked', () => {
+    const { put, seen } = watching('new');
+    put('d', { app: 'new', ready: true });
+    put('d', undefined);
+    expect(seen).toEqual([[], ['d'], []]);
+  });
+
+  test('one update is heard once', () => {
+    const { db, put, seen } = watching('web');
+    db.update(() => {
+      put('a', undefined);
+      put('c', { app: 'web', ready: true });
+    });
+    expect(seen).toEqual([
+      ['a', 'b'],
+      ['b', 'c'],
+    ]);
+  });
+
+  test('results stay while they are watched, and are evicted afterwards', () => {
+    const { db, put, runsDuring, stop } = watching('web');
+    put('c', undefined);
+    expect(runsDuring(() => summary(db, { app: 'web' }))).toEqual({});
+    stop();
+    expect(runsDuring(() => summary(db, { app: 'web' }))).toEqual({ summary: 1, ready: 1 });
+  });
+});
+
+test('an unwatched result is never stale', () => {
+  const { db, put } = setUp();
+  expect(ready(db, 'db')).toEqual(['c']);
+  put('c', { app: 'db', ready: false });
+  expect(ready(db, 'db')).toEqual([]);
+});
+
+test('a query that threw runs again once its input is mended', () => {
+  const { db, put } = setUp();
+  const appOf = query('app', (db, name) => pods.get(db, name).app);
+  expect(() => appOf(db, 'z')).toThrow(TypeError);
+  put('z', { app: 'late' });
+  expect(appOf(db, 'z')).toBe('late');
+});
+
+test('the other modes share less, and give the same answers', () => {
+  for (const mode of ['recording', 'unshared']) {
+    const { db } = setUp(mode);
+    expect(summary(db, { app: 'web' })).not.toBe(summary(db, { app: 'web' }));
+    expect(summary(db, { app: 'web' })).toEqual({ app: 'web', names: ['a', 'b'] });
+  }
+});
