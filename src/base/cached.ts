@@ -1,16 +1,17 @@
 import type { Database } from './database.ts';
 
 /**
- * Memoises a function that reads nothing from the database, by the identity of its two arguments. It is for the
+ * Memoises a function that reads nothing from the database, by the identity of its arguments. It is for the
  * resources that a query has already made shared: it hashes nothing, tracks nothing, and forgets a result with them.
  */
-export function cached<Subject extends object, Settings extends object, Result>(
+export function cached<Subject extends object, Rest extends [settings?: object], Result extends object>(
   name: string,
-  compute: (db: Database, subject: Subject, settings: Settings) => Result,
-): (db: Database, subject: Subject, settings: Settings) => Result {
-  const newTable = (): WeakMap<Settings, WeakMap<Subject, Result>> => new WeakMap();
-  return (db, subject, settings) => {
-    if (db.mode === 'unshared') return compute(db, subject, settings);
+  compute: (db: Database, subject: Subject, ...rest: Rest) => Result,
+): (db: Database, subject: Subject, ...rest: Rest) => Result {
+  const newTable = (): WeakMap<object, WeakMap<Subject, Result>> => new WeakMap();
+  return (db, subject, ...rest) => {
+    if (db.mode === 'unshared') return compute(db, subject, ...rest);
+    const settings = rest[0] ?? db;
     const table = db.stateOf(compute, newTable);
     let results = table.get(settings);
     if (!results) {
@@ -20,7 +21,7 @@ export function cached<Subject extends object, Settings extends object, Result>(
     let result = results.get(subject);
     if (result === undefined) {
       db.runs.set(name, (db.runs.get(name) ?? 0) + 1);
-      result = compute(db, subject, settings);
+      result = compute(db, subject, ...rest);
       results.set(subject, result);
     }
     return result;

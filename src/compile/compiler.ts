@@ -1,0 +1,163 @@
+import type { LocalPod } from '../adapt/local-pod.ts';
+import { compareText } from '../base/collections.ts';
+import type { Database, DatabaseMode } from '../base/database.ts';
+import { recordOrigins } from '../base/origin.ts';
+import { query } from '../base/query.ts';
+import type { TargetName } from '../base/target.ts';
+import type { Bootstrap } from '../envoy/types.ts';
+import { objects, targetOf } from '../mesh/objects.ts';
+import { patchBootstrap } from '../patch/batches.ts';
+import type { Change, Resource } from '../resources/kinds.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { identityOfPod } from '../view/pod-identity.ts';
+import { type Compiled, compiledFrom } from './compiled.ts';
+import { hasHistory } from './history.ts';
+import { Ledger } from './ledger.ts';
+import { type AcceptedRecord, readRecord } from './record.ts';
+import { refusals } from './refusals.ts';
+import { peersOf, workloadOf } from './standing.ts';
+import { Judge, type Subject } from './verdict.ts';
+import { type Watch, Watchers } from './watchers.ts';
+import { Worlds } from './worlds.ts';
+
+export type { Compiled } from './compiled.ts';
+export type { AcceptedRecord } from './record.ts';
+export type { Watch } from './watchers.ts';
+
+export interface CompilerOptions {
+  readonly target: TargetName;
+  readonly mode?: DatabaseMode;
+  /** What `exportRecord` gave before a restart. The first `apply` must then hold all of the input. */
+  readonly record?: unknown;
+}
+
+const proxiesOf = query('proxies', (db): readonly ProxyIdentity[] => {
+  const extensions = targetOf(db).standIns ? 'stock' : undefined;
+  return objects('Pod')
+    .all(db)
+    .flatMap((pod): ProxyIdentity[] => {
+      const identity = identityOfPod(pod);
+      return identity ? [{ ...identity, extensions }] : [];
+    })
+    .sort((a, b) => compareText(a.id, b.id));
+});
+
+const subjectOf = (identity: ProxyIdentity): Subject => ({
+  identity,
+  workload: workloadOf(identity),
+  peers: peersOf(identity),
+});
+
+/** The one pipeline, from objects to each proxy's config. An object that would break a config is withheld from it. */
+export class Compiler {
+  /** The latest inputs. */
+  readonly db: Database;
+  readonly #worlds: Worlds;
+  readonly #ledger: Ledger;
+  readonly #judge: Judge;
+  readonly #watchers: Watchers;
+  readonly #localPods = new Map<string, LocalPod>();
+  readonly #recordListeners: (() => void)[] = [];
+  #loaded = false;
+
+  constructor({ target, mode, record }: CompilerOptions) {
+    this.#worlds = new Worlds(target, mode);
+    this.db = this.#worlds.latest;
+    this.#ledger = new Ledger(record === undefined ? undefined : readRecord(record));
+    this.#judge = new Judge(this.#worlds, this.#ledger);
+    this.#watchers = new Watchers({
+      worlds: this.#worlds,
+      ledger: this.#ledger,
+      judge: this.#judge,
+      localPods: this.#localPods,
+      onRecordChange: () => this.#recordChanged(),
+    });
+  }
+
+  /** Takes changes as one step. Every watcher that they affect has heard when this returns. */
+  apply(changes: readonly Change[]): void {
+    const { history } = this.#ledger;
+    const recording = this.db.mode === 'recording';
+    const remembers = !this.#loaded || changes.some(({ kind, id }) => hasHistory(kind, id));
+    if (remembers) {
+      this.#watchers.catchUp();
+      history.revision++;
+    }
+    if (!this.#loaded) {
+      const present = new Set(changes.map(({ id }) => id));
+      for (const id of history.objects.keys()) if (!present.has(id)) history.objects.delete(id);
+      this.#loaded = true;
+    }
+
+    const needed = remembers ? this.#ledger.neededRevisions() : [];
+    const stored = changes.flatMap((change): { kind: Change['kind']; id: string; resource?: Resource }[] => {
+      const { kind, id } = change;
+      if (change.type === 'delete') {
+        history.objects.delete(id);
+        return [{ kind, id }];
+      }
+      // After a restart, the version that a refusal leaves in force is only in the record.
+      const written = change.type === 'put' ? change.resource : history.latest(id)?.resource;
+      if (!written) return [];
+      const resource = recording ? recordOrigins(written, id) : written;
+      if (hasHistory(kind, id)) history.put(id, resource, needed);
+      return [{ kind, id, resource }];
+    });
+    this.#worlds.store(stored, this.#watchers.databases(), () => {
+      for (const change of changes) {
+        const refusal = change.type === 'refuse' ? change.refusal : undefined;
+        const partial = refusal && recording ? recordOrigins(refusal.partial, change.id) : refusal?.partial;
+        refusals.set(this.db, change.id, refusal && partial && { ...refusal, partial });
+      }
+    });
+    this.#watchers.flush();
+    if (remembers) this.#recordChanged();
+  }
+
+  /** The proxies of the input's Pods, by id. */
+  proxies(): readonly ProxyIdentity[] {
+    return proxiesOf(this.db);
+  }
+
+  /** What a proxy would get if it connected now. */
+  compile(identity: ProxyIdentity): Compiled {
+    return compiledFrom(this.#judge.decide(subjectOf(identity)), this.#localPods.get(identity.id));
+  }
+
+  /** Calls `listener` now, and whenever the proxy's config or diagnostics change. */
+  watch(identity: ProxyIdentity, listener: (compiled: Compiled) => void): Watch {
+    return this.#watchers.add(subjectOf(identity), listener);
+  }
+
+  watched(): { identity: ProxyIdentity; compiled: Compiled }[] {
+    return this.#watchers.list();
+  }
+
+  /** A starting proxy's bootstrap, after its BOOTSTRAP patches. */
+  bootstrap(identity: ProxyIdentity, base: Bootstrap): Bootstrap {
+    const { db, draft } = this.#judge.decide(subjectOf(identity));
+    return patchBootstrap(db, base, draft.selection.plan.bootstrap).value;
+  }
+
+  /** Says where on this machine a proxy runs, or that it no longer does. */
+  setLocal(proxyId: string, pod: LocalPod | undefined): void {
+    if (pod) this.#localPods.set(proxyId, pod);
+    else this.#localPods.delete(proxyId);
+    this.#watchers.refresh(({ identity }) => identity.id === proxyId);
+  }
+
+  /** Serialise it before the next call to the compiler: it is no copy. */
+  exportRecord(): AcceptedRecord {
+    this.#watchers.catchUp();
+    return this.#ledger.export();
+  }
+
+  /** `listener` hears often, so it should coalesce. */
+  onRecordChange(listener: () => void): void {
+    this.#recordListeners.push(listener);
+  }
+
+  #recordChanged(): void {
+    for (const listener of this.#recordListeners) listener();
+  }
+}

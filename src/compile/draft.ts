@@ -1,0 +1,90 @@
+import { needsStandIns } from '../adapt/stand-ins.ts';
+import { intern, query } from '../base/query.ts';
+import { targetOf } from '../mesh/objects.ts';
+import { type Plan, planFor } from '../patch/plan.ts';
+import { joinTraces, type Trace } from '../patch/trace.ts';
+import type { Refusal } from '../resources/kinds.ts';
+import { endpointViewOf } from '../view/endpoints.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { type EnvoyFilter, type Patch, patchesOf } from '../view/patch.ts';
+import { filtersFor, type Substitute } from '../view/patch-selection.ts';
+import { type ResolvedProxy, resolveProxy } from '../view/proxy.ts';
+import { routeViewOf } from '../view/routes.ts';
+import { bootstrapStage } from './bootstrap-stage.ts';
+import type { Fault } from './fault.ts';
+import type { Build } from './finish.ts';
+import type { ProxyConfig } from './proxy-config.ts';
+import { refusalsFor } from './refusals.ts';
+import { clusterStage, endpointStage, extensionStage, listenerStage, routeStage } from './stages.ts';
+
+/** How one proxy's patches differ from what the database holds. */
+export interface Amendments {
+  readonly substitutes?: readonly Substitute[];
+  /** Patches that refuse traffic in place of withheld objects. They come last. */
+  readonly guards?: readonly Patch[];
+}
+
+/** What applies to a proxy, before anything is generated. */
+export interface Selection {
+  readonly proxy: ResolvedProxy;
+  readonly build: Build;
+  /** In the order in which they apply. */
+  readonly filters: readonly EnvoyFilter[];
+  readonly patches: readonly Patch[];
+  readonly plan: Plan;
+  readonly refusals: readonly Refusal[];
+}
+
+/** A proxy's config for one choice of inputs, whether Envoy would take it or not. */
+export interface Draft {
+  readonly selection: Selection;
+  readonly config: ProxyConfig;
+  readonly trace: Trace;
+  readonly faults: readonly Fault[];
+}
+
+export const AS_STORED: Amendments = {};
+
+const selectionOf = query(
+  'selection',
+  (db, identity: ProxyIdentity, { substitutes, guards = [] }: Amendments): Selection => {
+    const proxy = resolveProxy(db, identity);
+    const { standIns, withholdInvalid } = targetOf(db);
+    const extensions = standIns ? identity.extensions : undefined;
+    const filters = filtersFor(db, proxy, substitutes);
+    const patches = filters.flatMap((filter) => patchesOf(db, filter));
+    return {
+      proxy,
+      build: intern(db, { standIns: needsStandIns(extensions), extensions }),
+      filters,
+      patches,
+      plan: planFor(db, [...patches, ...guards], proxy),
+      refusals: withholdInvalid ? refusalsFor(db, proxy) : [],
+    };
+  },
+);
+
+/** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
+export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: Amendments): Draft => {
+  const selection = selectionOf(db, identity, amendments);
+  const { proxy, plan, build } = selection;
+  const listeners = listenerStage(db, proxy, plan, build);
+  const clusters = clusterStage(db, proxy, plan, build);
+  const outward = plan.sides[proxy.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
+  const routes = routeStage(db, routeViewOf(db, proxy), listeners.asks.routes, outward.routes, build);
+  const endpoints = endpointStage(db, endpointViewOf(db, proxy), clusters.asks);
+  const extensions = extensionStage(db, plan.extensionConfigs, listeners.asks.extensionConfigs, build);
+  const stages = [listeners, routes, clusters, endpoints, extensions, bootstrapStage(db, plan.bootstrap, build)];
+  return {
+    selection,
+    config: {
+      listeners: listeners.parts,
+      routes: routes.parts,
+      clusters: clusters.parts,
+      endpoints: endpoints.parts,
+      extensionConfigs: extensions.parts,
+    },
+    trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
+    faults: stages.flatMap(({ faults }) => faults),
+  };
+});

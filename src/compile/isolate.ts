@@ -1,0 +1,105 @@
+// Finds the objects that make a proxy's config invalid, by compiling it without them.
+import type { ObjectId } from '../base/diagnostic.ts';
+import { type Fault, faultsBeyond } from './fault.ts';
+import type { Version } from './history.ts';
+import {
+  acceptedVersion,
+  holdersOf,
+  type Inquiry,
+  inOrderOfBlame,
+  isPending,
+  otherObjects,
+  selectedFilters,
+} from './suspects.ts';
+import { isFilter, type Rollback } from './worlds.ts';
+
+export interface Culprit {
+  readonly id: ObjectId;
+  /** The version that is at fault. */
+  readonly latest: Version;
+  readonly fallback: Version | undefined;
+  /** What the latest version brings. */
+  readonly faults: readonly Fault[];
+}
+
+export interface Search extends Inquiry {
+  /** What stays rolled back in any case. */
+  readonly banned: Rollback;
+  /** Objects that were at fault for other proxies. Trying them first saves a search for each. */
+  readonly known: readonly ObjectId[];
+  /** The oldest revision of an EnvoyFilter that this workload may go back to. */
+  readonly oldestAllowed: (id: ObjectId) => number;
+}
+
+const without = (rollback: Rollback, ids: readonly ObjectId[]): Rollback => {
+  const rest = new Map(rollback);
+  for (const id of ids) rest.delete(id);
+  return rest;
+};
+
+/** Ever wider sets of suspects, each rolled back: what changed before what was accepted, and the cheap before the dear. */
+function* baselines(search: Search, faults: readonly Fault[]): Generator<Rollback> {
+  const { standing, known } = search;
+  const filters = selectedFilters(search);
+  const pending = (ids: readonly ObjectId[]): ObjectId[] => ids.filter((id) => isPending(search, id));
+  const back = (ids: readonly ObjectId[]): Rollback =>
+    new Map(
+      [...pending(filters), ...ids].map((id) => [id, isPending(search, id) ? acceptedVersion(search, id) : undefined]),
+    );
+  const out = (ids: readonly ObjectId[]): Rollback => new Map(ids.map((id) => [id, undefined]));
+  yield back([]);
+  if (known.length) yield back(known);
+  yield back(holdersOf(search, faults));
+  if (standing) {
+    yield back(pending(otherObjects(search)));
+    yield out(filters);
+  }
+  yield out([...otherObjects(search), ...filters]);
+}
+
+/** The first baseline without faults, or else the one with the fewest. */
+function bestBaseline(search: Search, faults: readonly Fault[]): { rollback: Rollback; faults: readonly Fault[] } {
+  let best = { rollback: search.banned, faults };
+  for (const suspects of baselines(search, faults)) {
+    const rollback = new Map([...suspects, ...search.banned]);
+    const left = search.attempt(rollback).faults;
+    if (left.length < best.faults.length) best = { rollback, faults: left };
+    if (!left.length) break;
+  }
+  return best;
+}
+
+/** Starts from a baseline that works, and lets in as much as keeps it working, by halves. */
+export function findCulprits(search: Search, faults: readonly Fault[]): Culprit[] {
+  const { history, banned } = search;
+  const baseline = bestBaseline(search, faults);
+  let { rollback } = baseline;
+  const faultsWith = (trial: Rollback): readonly Fault[] => faultsBeyond(search.attempt(trial).faults, baseline.faults);
+
+  function admit(ids: readonly ObjectId[]): readonly ObjectId[] {
+    const trial = without(rollback, ids);
+    if (!ids.length || !faultsWith(trial).length) {
+      rollback = trial;
+      return [];
+    }
+    if (ids.length === 1) return ids;
+    // Filters go apart from the rest, so that trying them needs no database of its own.
+    const firstFilter = ids.findIndex(isFilter);
+    const half = firstFilter > 0 ? firstFilter : ids.length >> 1;
+    return [...admit(ids.slice(0, half)), ...admit(ids.slice(half))];
+  }
+
+  // An object may need one that came after it, so what was left out is tried again until that admits no more.
+  let left: readonly ObjectId[] = inOrderOfBlame(history, without(rollback, [...banned.keys()]).keys());
+  for (let before = Number.POSITIVE_INFINITY; left.length < before; left = admit(left)) before = left.length;
+
+  return left.map((id) => {
+    const versions = history.versions(id);
+    const brought = faultsWith(without(rollback, [id]));
+    const oldest = isFilter(id) ? search.oldestAllowed(id) : 0;
+    const earlier = versions.slice(0, -1).filter(({ revision }) => revision >= oldest);
+    const fallback = earlier.findLast((version) => !faultsWith(new Map(rollback).set(id, version)).length);
+    rollback = new Map(rollback).set(id, fallback);
+    return { id, latest: versions.at(-1) as Version, fallback, faults: brought };
+  });
+}

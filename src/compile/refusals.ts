@@ -1,0 +1,38 @@
+import { compareText } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { InputTable } from '../base/input.ts';
+import { rootNamespace } from '../mesh/settings.ts';
+import { idOf, type Refusal, type Resource, type ResourceOf } from '../resources/kinds.ts';
+import { attaches, attachmentOf, type Selectable } from '../view/patch-selection.ts';
+
+const POLICY_KINDS = ['AuthorizationPolicy', 'PeerAuthentication', 'RequestAuthentication'] as const;
+
+export const isPolicy = (resource: Resource): resource is ResourceOf<(typeof POLICY_KINDS)[number]> =>
+  (POLICY_KINDS as readonly string[]).includes(resource.kind);
+
+/** The objects whose latest version was refused. */
+export const refusals = new InputTable<Refusal>((a, b) => compareText(idOf(a.partial), idOf(b.partial)));
+
+const refusalsIn = refusals.index(({ partial }) =>
+  partial.kind === 'EnvoyFilter' || isPolicy(partial) ? [partial.metadata.namespace] : [],
+);
+
+/** Whether an EnvoyFilter or a security policy is for this proxy. No other kind is. */
+export function selectsProxy(db: Database, resource: Resource | undefined, proxy: Selectable): boolean {
+  if (resource?.kind === 'EnvoyFilter') return attaches(db, attachmentOf(resource), proxy);
+  if (!resource || !isPolicy(resource)) return false;
+  const { selector, targetRef, targetRefs } = resource.spec as ResourceOf<'AuthorizationPolicy'>['spec'];
+  const { namespace } = resource.metadata;
+  return attaches(
+    db,
+    { namespace, selector: selector?.matchLabels, targetRefs: targetRef ? [targetRef] : targetRefs },
+    proxy,
+  );
+}
+
+/** The refused EnvoyFilters and policies that are for this proxy, by what could be read of them. */
+export function refusalsFor(db: Database, proxy: Selectable): Refusal[] {
+  return [...new Set([rootNamespace(db), proxy.namespace])]
+    .flatMap((namespace) => refusalsIn(db, namespace))
+    .filter(({ partial }) => selectsProxy(db, partial, proxy));
+}

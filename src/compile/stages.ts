@@ -1,0 +1,149 @@
+// Each type of resource, from its generator to its verdict. Routes and endpoints are keyed by what equal proxies share.
+import type { Database } from '../base/database.ts';
+import { intern, query } from '../base/query.ts';
+import type {
+  Cluster,
+  ClusterLoadAssignment,
+  Listener,
+  RouteConfiguration,
+  TypedExtensionConfig,
+} from '../envoy/types.ts';
+import { generateClusters } from '../generate/clusters.ts';
+import { generateEndpoints } from '../generate/endpoints.ts';
+import { generateListeners } from '../generate/listeners.ts';
+import { generateRoute } from '../generate/routes.ts';
+import { extensionConfigs, patchClusters, patchListeners } from '../patch/batches.ts';
+import type { PatchList } from '../patch/kinds.ts';
+import type { Plan } from '../patch/plan.ts';
+import { patchRouteConfiguration } from '../patch/routes.ts';
+import { joinTraces, NO_TRACE, type Patched, type Trace } from '../patch/trace.ts';
+import { verifyEndpoints, verifyListenerSet, verifyNames, verifyRouteConfiguration } from '../verify/verify.ts';
+import type { EndpointView } from '../view/endpoints.ts';
+import type { Patch } from '../view/patch.ts';
+import type { ResolvedProxy } from '../view/proxy.ts';
+import type { RouteView } from '../view/routes.ts';
+import { type Fault, faultsOf } from './fault.ts';
+import { type Build, type Finished, finishClusters, finishExtensionConfigs, finishListeners } from './finish.ts';
+import type { Parts } from './proxy-config.ts';
+import { type Requests, requestsOfClusters, requestsOfListeners } from './requests.ts';
+
+export interface Stage<Resource> {
+  readonly parts: Parts<Resource>;
+  readonly trace: Trace;
+  readonly faults: readonly Fault[];
+}
+
+/** A change to one endpoint list revisits this many of the others. */
+const ENDPOINTS_PER_CHUNK = 64;
+
+function stageOf<Resource>(
+  lists: readonly Finished<readonly Resource[]>[],
+  trace: Trace,
+  ofSet: (parts: Parts<Resource>) => readonly Fault[],
+): Stage<Resource> {
+  const parts = lists.map(({ value }) => value);
+  return { parts, trace, faults: [...lists.flatMap(({ faults }) => faults), ...ofSet(parts)] };
+}
+
+export const listenerStage = query(
+  'listener stage',
+  (db, proxy: ResolvedProxy, plan: Plan, build: Build): Stage<Listener> & { readonly asks: Requests } => {
+    const { value, trace } = patchListeners(db, generateListeners(db, proxy), plan);
+    const lists = value.map((listeners) => finishListeners(db, listeners, build));
+    const stage = stageOf(lists, trace, (parts) =>
+      verifyListenerSet(parts).map((each) => ({ ...each, type: 'listeners' })),
+    );
+    return { ...stage, asks: intern(db, requestsOfListeners(db, stage.parts)) };
+  },
+);
+
+export const clusterStage = query(
+  'cluster stage',
+  (db, proxy: ResolvedProxy, plan: Plan, build: Build): Stage<Cluster> & { readonly asks: Parts<string> } => {
+    const { value, trace } = patchClusters(db, generateClusters(db, proxy), plan);
+    const lists = value.map((clusters) => finishClusters(db, clusters, build));
+    const stage = stageOf(lists, trace, (parts) =>
+      verifyNames('cluster', parts).map((each) => ({ ...each, type: 'clusters' })),
+    );
+    return { ...stage, asks: intern(db, requestsOfClusters(db, stage.parts, trace !== NO_TRACE)) };
+  },
+);
+
+export const extensionStage = query(
+  'extension stage',
+  (db, patches: readonly Patch[], names: readonly string[], build: Build): Stage<TypedExtensionConfig> => {
+    const { value, trace } = extensionConfigs(db, patches, names);
+    return stageOf([finishExtensionConfigs(db, value, build)], trace, (parts) =>
+      verifyNames('extension config', parts).map((each) => ({ ...each, type: 'extensionConfigs' })),
+    );
+  },
+);
+
+const finishedRoute = query(
+  'finished route',
+  (
+    db,
+    view: RouteView,
+    name: string,
+    list: PatchList,
+    build: Build,
+    siblings: ReadonlySet<string> | undefined,
+  ): Patched<RouteConfiguration> & Finished<RouteConfiguration> => {
+    const { context, route, serverPorts } = generateRoute(db, view, name);
+    const { value, trace } = context
+      ? patchRouteConfiguration(db, route, list, { serverPorts, siblings })
+      : { value: route, trace: NO_TRACE };
+    return { value, trace, faults: faultsOf('routes', value, verifyRouteConfiguration(value, build.extensions)) };
+  },
+);
+
+export const routeStage = query(
+  'route stage',
+  (db, view: RouteView, names: readonly string[], list: PatchList, build: Build): Stage<RouteConfiguration> => {
+    const detectsProtocols = list.context === 'SIDECAR_OUTBOUND' && names.some((name) => name.includes(':'));
+    const siblings = list.patches.length && detectsProtocols ? intern(db, new Set(names)) : undefined;
+    const results = names.map((name) => finishedRoute(db, view, name, list, build, siblings));
+    return {
+      parts: [results.map(({ value }) => value)],
+      trace: joinTraces(results.map(({ trace }) => trace)),
+      faults: results.flatMap(({ faults }) => faults),
+    };
+  },
+);
+
+const endpointChunk = query(
+  'endpoint chunk',
+  (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
+    const value = names.map((name) => generateEndpoints(db, view, name));
+    return { value, faults: value.flatMap((each) => faultsOf('endpoints', each, verifyEndpoints(each))) };
+  },
+);
+
+const chunksOf = query(
+  'endpoint chunks',
+  (_db, names: readonly string[]): Parts<string> =>
+    Array.from({ length: Math.ceil(names.length / ENDPOINTS_PER_CHUNK) }, (_, at) =>
+      names.slice(at * ENDPOINTS_PER_CHUNK, (at + 1) * ENDPOINTS_PER_CHUNK),
+    ),
+);
+
+const endpointList = query(
+  'endpoint list',
+  (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
+    const chunks = chunksOf(db, names).map((chunk) => endpointChunk(db, view, chunk));
+    return {
+      value: ([] as ClusterLoadAssignment[]).concat(...chunks.map(({ value }) => value)),
+      faults: chunks.flatMap(({ faults }) => faults),
+    };
+  },
+);
+
+export const endpointStage = query(
+  'endpoint stage',
+  (db: Database, view: EndpointView, names: Parts<string>): Stage<ClusterLoadAssignment> =>
+    stageOf(
+      names.map((part) => endpointList(db, view, part)),
+      NO_TRACE,
+      () => [],
+    ),
+);

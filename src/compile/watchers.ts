@@ -1,0 +1,221 @@
+import type { LocalPod } from '../adapt/local-pod.ts';
+import type { Database } from '../base/database.ts';
+import type { ObjectId } from '../base/diagnostic.ts';
+import { equal } from '../base/equal.ts';
+import { idOf } from '../resources/kinds.ts';
+import { type Ban, changedIn, type Rejection, rejectedResources, suspectsOf } from './bans.ts';
+import { type Compiled, compiledFrom } from './compiled.ts';
+import { AS_STORED, draftOf } from './draft.ts';
+import { nameOf } from './fault.ts';
+import { BEGINNING, type Version } from './history.ts';
+import type { Ledger } from './ledger.ts';
+import type { ProxyConfig } from './proxy-config.ts';
+import type { Standing } from './standing.ts';
+import { acceptedVersion } from './suspects.ts';
+import type { Judge, Subject, Verdict } from './verdict.ts';
+import type { Rollback, Worlds } from './worlds.ts';
+
+/** A connected proxy's hold on its config. */
+export interface Watch {
+  /** The proxy has acknowledged all of this config. Only that makes versions accepted, and a workload served. */
+  accept(config: ProxyConfig): void;
+  /** The proxy refused a part of this config. Its listener, and those of its peers, may be called with another. */
+  reject(nack: Rejection & { readonly config: ProxyConfig }): void;
+  stop(): void;
+}
+
+/** A config as it was handed out, with what accepting it means. */
+interface Offer {
+  readonly compiled: Compiled;
+  readonly standing: Standing;
+  readonly filters: readonly (Version | undefined)[];
+}
+
+interface Watcher extends Subject {
+  readonly listener: (compiled: Compiled) => void;
+  readonly offers: WeakMap<ProxyConfig, Offer>;
+  verdict?: Verdict;
+  offer?: Offer;
+  accepted?: Offer;
+  /** The last config that it rejected, so that a repeat counts once. */
+  rejected?: ProxyConfig;
+  stopFallback?: () => void;
+}
+
+interface Surroundings {
+  readonly worlds: Worlds;
+  readonly ledger: Ledger;
+  readonly judge: Judge;
+  readonly localPods: ReadonlyMap<string, LocalPod>;
+  readonly onRecordChange: () => void;
+}
+
+/** The connected proxies. Each is decided anew when its config from the latest inputs changes, or its fallback does. */
+export class Watchers {
+  readonly #around: Surroundings;
+  readonly #all = new Set<Watcher>();
+  readonly #stale = new Set<Watcher>();
+  #flushing = false;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
+
+  add(subject: Subject, listener: Watcher['listener']): Watch {
+    const watcher: Watcher = { ...subject, listener, offers: new WeakMap() };
+    const db = this.#around.worlds.latest;
+    const stop = db.watch(
+      () => draftOf(db, subject.identity, AS_STORED),
+      () => this.#stale.add(watcher),
+    );
+    this.#all.add(watcher);
+    this.flush();
+    return {
+      accept: (config) => this.#accept(watcher, config),
+      reject: (nack) => this.#reject(watcher, nack),
+      stop: () => {
+        if (!this.#all.delete(watcher)) return;
+        this.#stale.delete(watcher);
+        this.#catchUp(watcher);
+        watcher.stopFallback?.();
+        stop();
+      },
+    };
+  }
+
+  list(): { identity: Subject['identity']; compiled: Compiled }[] {
+    return [...this.#all].flatMap(({ identity, offer }) => (offer ? [{ identity, compiled: offer.compiled }] : []));
+  }
+
+  /** The databases that fallbacks are compiled in. */
+  databases(): Set<Database> {
+    const used = new Set<Database>();
+    for (const { verdict } of this.#all) if (verdict) used.add(verdict.db);
+    return used;
+  }
+
+  /** A proxy that has accepted its config has accepted all later inputs that did not change it. */
+  catchUp(): void {
+    for (const watcher of this.#all) this.#catchUp(watcher);
+  }
+
+  refresh(which: (subject: Subject) => boolean): void {
+    for (const watcher of this.#all) if (which(watcher)) this.#stale.add(watcher);
+    this.flush();
+  }
+
+  /** Decides for every stale proxy and tells it. A listener may answer at once, which can make others stale. */
+  flush(): void {
+    if (this.#flushing) return;
+    this.#flushing = true;
+    try {
+      while (this.#stale.size) {
+        const changed: Watcher[] = [];
+        this.#around.worlds.update(() => {
+          for (const watcher of [...this.#stale]) if (this.#decide(watcher)) changed.push(watcher);
+        });
+        for (const watcher of changed) if (this.#all.has(watcher)) watcher.listener((watcher.offer as Offer).compiled);
+      }
+    } finally {
+      this.#flushing = false;
+    }
+  }
+
+  /** Returns whether the listener has anything to hear. */
+  #decide(watcher: Watcher): boolean {
+    const { judge, ledger, localPods } = this.#around;
+    const verdict = judge.decide(watcher, watcher.verdict);
+    const { db, amendments, draft, rollback, withheld } = verdict;
+    const { stopFallback } = watcher;
+    watcher.stopFallback = withheld.length
+      ? db.watch(
+          () => draftOf(db, watcher.identity, amendments),
+          () => this.#stale.add(watcher),
+        )
+      : undefined;
+    stopFallback?.();
+    this.#stale.delete(watcher);
+
+    const before = watcher.offer?.compiled;
+    const compiled = compiledFrom(verdict, localPods.get(watcher.identity.id), before);
+    const standing: Standing = {
+      revision: ledger.history.revision,
+      held: Object.fromEntries([...rollback].map(([id, version]) => [id, version?.revision ?? BEGINNING])),
+      refusing: withheld.filter(({ instead }) => instead === 'refusal').map(({ id }) => id),
+    };
+    const filters = draft.selection.filters
+      .map(idOf)
+      .map((id) => (rollback.has(id) ? rollback.get(id) : ledger.history.latest(id)));
+    const wasSettled = watcher.accepted !== undefined && watcher.accepted === watcher.offer;
+    watcher.verdict = verdict;
+    watcher.offer = { compiled, standing, filters };
+    watcher.offers.set(compiled.config, watcher.offer);
+    if (wasSettled && compiled.config === before?.config) this.#accept(watcher, compiled.config);
+    return compiled.config !== before?.config || !equal(compiled.diagnostics, before.diagnostics);
+  }
+
+  #catchUp(watcher: Watcher): void {
+    const { ledger } = this.#around;
+    const { offer } = watcher;
+    if (!offer || offer.standing.revision === ledger.history.revision) return;
+    const settled = watcher.accepted === offer;
+    watcher.offer = { ...offer, standing: { ...offer.standing, revision: ledger.history.revision } };
+    watcher.offers.set(offer.compiled.config, watcher.offer);
+    if (!settled) return;
+    watcher.accepted = watcher.offer;
+    ledger.accept(watcher.workload, watcher.offer.standing);
+  }
+
+  #accept(watcher: Watcher, config: ProxyConfig): void {
+    const { ledger, onRecordChange } = this.#around;
+    const offer = watcher.offers.get(config);
+    if (!offer || offer === watcher.accepted || !this.#all.has(watcher)) return;
+    watcher.accepted = offer;
+    for (const version of offer.filters) if (version) version.proven = true;
+    if (ledger.accept(watcher.workload, offer.standing)) onRecordChange();
+    const isCurrent = offer === watcher.offer && !this.#stale.has(watcher);
+    if (isCurrent && ledger.bansOf(watcher.peers)?.accepted()) this.refresh(({ peers }) => peers === watcher.peers);
+  }
+
+  #reject(watcher: Watcher, { config, type, message }: Parameters<Watch['reject']>[0]): void {
+    const { ledger, judge, onRecordChange } = this.#around;
+    const { verdict, offer, accepted } = watcher;
+    const sent = watcher.offers.get(config)?.compiled.meshConfig;
+    if (!verdict || !offer || !sent || watcher.rejected === config || !this.#all.has(watcher)) return;
+    watcher.rejected = config;
+    const rejected = rejectedResources({ type, message }, sent, accepted?.compiled.meshConfig);
+    // If they have changed since, the answer to that change is still to come.
+    if (!rejected.length || changedIn(offer.compiled.meshConfig, type, rejected).length === rejected.length) return;
+
+    // A replica that has accepted nothing yet cannot take away what its peers accepted.
+    const standing = accepted?.standing ?? ledger.standingOf(watcher.workload);
+    const inquiry = judge.inquiry(watcher.identity, standing);
+    const fallbackOf = (id: ObjectId): Version | undefined =>
+      standing
+        ? acceptedVersion(inquiry, id)
+        : ledger.history
+            .versions(id)
+            .slice(0, -1)
+            .findLast(({ revision }) => revision === ledger.oldestAllowed(id, undefined));
+    const rollBack = (ids: readonly ObjectId[]): Rollback =>
+      new Map([...verdict.rollback, ...ids.map((id) => [id, fallbackOf(id)] as const)]);
+    const unguarded = inquiry.attempt(verdict.rollback).config[type].flat();
+    const names = new Set(rejected.map(nameOf));
+    const suspects = suspectsOf(
+      inquiry,
+      type,
+      unguarded.filter((resource) => names.has(nameOf(resource))),
+      rollBack,
+    );
+    const ban = (id: ObjectId): Ban => ({
+      id,
+      type,
+      message,
+      revision: (ledger.history.latest(id) as Version).revision,
+      fallback: fallbackOf(id)?.revision ?? BEGINNING,
+    });
+    ledger.openBans(watcher.peers).rejected(suspects.map(ban));
+    onRecordChange();
+    this.refresh(({ peers }) => peers === watcher.peers);
+  }
+}
