@@ -1,0 +1,61 @@
+import type { Parts } from '../compile/proxy-config.ts';
+import { entryOf, filterList, findResource, type List } from './entry.ts';
+import { byIdentity, byPair } from './memo.ts';
+import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
+
+export interface Difference {
+  /** New resources, and those whose content changed. */
+  readonly changed: Parts<XdsResource>;
+  readonly removed: List;
+}
+
+const NOTHING: List = [];
+const NO_DIFFERENCE: Difference = { changed: [], removed: NOTHING };
+
+function differs(type: ResourceType, old: XdsResource | undefined, resource: XdsResource): boolean {
+  return !old || (old !== resource && entryOf(type, old).version !== entryOf(type, resource).version);
+}
+
+function compareLists(type: ResourceType, before: List, after: List): { changed: List; removed: List } {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+
+  const unmatched = new Map(before.slice(head, before.length - tail).map((resource) => [nameOf(resource), resource]));
+  const changed = after.slice(head, after.length - tail).filter((resource) => {
+    const old = unmatched.get(nameOf(resource));
+    unmatched.delete(nameOf(resource));
+    return differs(type, old, resource);
+  });
+  return { changed: changed.length === after.length ? after : changed, removed: [...unmatched.values()] };
+}
+
+const comparisonFor = byIdentity((type: ResourceType) =>
+  byPair((before: List, after: List) => compareLists(type, before, after)),
+);
+
+function listsOnlyIn(parts: Parts<XdsResource>, others: Parts<XdsResource>): Parts<XdsResource> {
+  const shared = new Set(others);
+  return parts.filter((list) => !shared.has(list));
+}
+
+/** What a proxy that has `before` lacks. Each pair of lists is compared once, however many proxies go through it. */
+export function difference(type: ResourceType, before: Parts<XdsResource>, after: Parts<XdsResource>): Difference {
+  if (before === after) return NO_DIFFERENCE;
+  const [gone, fresh] = [listsOnlyIn(before, after), listsOnlyIn(after, before)];
+  const compare = comparisonFor(type);
+  const pairs = Array.from({ length: Math.max(gone.length, fresh.length) }, (_, at) =>
+    compare(gone[at] ?? NOTHING, fresh[at] ?? NOTHING),
+  );
+  let changed = pairs.map((pair) => pair.changed);
+  let removed = pairs.flatMap((pair) => pair.removed);
+  if (pairs.length > 1 && removed.length) {
+    // A resource that left one list may have moved to another.
+    const left = [removed];
+    changed = changed.map((list) => filterList(list, (one) => differs(type, findResource(left, nameOf(one)), one)));
+    removed = removed.filter((resource) => !findResource(fresh, nameOf(resource)));
+  }
+  return { changed: changed.filter((list) => list.length), removed };
+}

@@ -1,0 +1,145 @@
+import { constants, type ServerHttp2Stream } from 'node:http2';
+import { joinSmall, sizeOf } from './response.ts';
+
+export const GRPC_STATUS = {
+  ok: 0,
+  invalidArgument: 3,
+  deadlineExceeded: 4,
+  permissionDenied: 7,
+  resourceExhausted: 8,
+  unimplemented: 12,
+  internal: 13,
+} as const;
+
+type GrpcStatus = keyof typeof GRPC_STATUS;
+
+/** Ends a stream with a status that the client is told. */
+export class GrpcError extends Error {
+  readonly status: GrpcStatus;
+
+  constructor(status: GrpcStatus, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export interface StreamHandler {
+  message(bytes: Buffer): void;
+  /** All that was sent has been handed to the network. */
+  drained(): void;
+  closed(error: unknown): void;
+}
+
+const HEADER_BYTES = 5;
+export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+/** TLS copies what it is given, so a large response goes out a slice at a time. */
+const SLICE_BYTES = 256 * 1024;
+const MAX_STATUS_LENGTH = 1000;
+
+/** One bidirectional gRPC call: framing, the size limit, flow control and the closing status. */
+export class GrpcStream {
+  readonly #stream: ServerHttp2Stream;
+  readonly #handler: StreamHandler;
+  #received: Buffer[] = [];
+  #receivedBytes = 0;
+  #neededBytes = HEADER_BYTES;
+  #unsent: Uint8Array[] = [];
+  #writing = false;
+  #closed = false;
+
+  constructor(stream: ServerHttp2Stream, handler: StreamHandler) {
+    this.#stream = stream;
+    this.#handler = handler;
+    stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
+    stream.on('data', (chunk: Buffer) => this.guard(() => this.#receive(chunk)));
+    stream.on('end', () => this.end());
+    stream.on('close', () => this.end());
+  }
+
+  /** The client has yet to take earlier responses, so there is no point in making more. */
+  get congested(): boolean {
+    return this.#unsent.length > 0;
+  }
+
+  send(pieces: readonly Uint8Array[]): void {
+    const header = Buffer.allocUnsafe(HEADER_BYTES);
+    header[0] = 0;
+    header.writeUInt32BE(sizeOf(pieces), 1);
+    this.#unsent = this.#unsent.concat(joinSmall([header, ...pieces]));
+    if (!this.#writing) this.#writeSlice();
+  }
+
+  /** Runs work for this stream. What it throws ends this stream and no other. */
+  guard(work: () => void): void {
+    try {
+      if (!this.#closed) work();
+    } catch (error) {
+      this.end(error);
+    }
+  }
+
+  end(error?: unknown): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#received = [];
+    this.#handler.closed(error);
+    const stream = this.#stream;
+    if (stream.destroyed || stream.closed) return;
+    // A status cannot follow half a message.
+    if (this.#unsent.splice(0).length) return void stream.close(constants.NGHTTP2_CANCEL);
+    const { status, message } =
+      error instanceof GrpcError ? error : new GrpcError(error ? 'internal' : 'ok', error ? 'internal error' : '');
+    stream.once('wantTrailers', () => {
+      const text = Buffer.from(message.slice(0, MAX_STATUS_LENGTH)).toString();
+      stream.sendTrailers({ 'grpc-status': GRPC_STATUS[status], 'grpc-message': encodeURI(text) });
+      setImmediate(() => stream.close());
+    });
+    stream.end();
+  }
+
+  #receive(chunk: Buffer): void {
+    this.#received.push(chunk);
+    this.#receivedBytes += chunk.length;
+    if (this.#receivedBytes < this.#neededBytes) return;
+    let bytes = this.#received.length === 1 ? chunk : Buffer.concat(this.#received);
+    for (;;) {
+      this.#neededBytes = HEADER_BYTES + (bytes.length < HEADER_BYTES ? 0 : messageLength(bytes));
+      if (bytes.length < this.#neededBytes || this.#closed) break;
+      this.#handler.message(bytes.subarray(HEADER_BYTES, this.#neededBytes));
+      bytes = bytes.subarray(this.#neededBytes);
+    }
+    this.#received = bytes.length ? [bytes] : [];
+    this.#receivedBytes = bytes.length;
+  }
+
+  #writeSlice(): void {
+    const slice: Uint8Array[] = [];
+    for (let room = SLICE_BYTES; room > 0; ) {
+      const piece = this.#unsent.shift();
+      if (!piece) break;
+      if (piece.length > room) this.#unsent.unshift(piece.subarray(room));
+      slice.push(piece.length > room ? piece.subarray(0, room) : piece);
+      room -= piece.length;
+    }
+    this.#writing = true;
+    this.#stream.cork();
+    for (const [at, piece] of slice.entries())
+      this.#stream.write(piece, at === slice.length - 1 ? this.#written : undefined);
+    this.#stream.uncork();
+  }
+
+  readonly #written = (): void =>
+    this.guard(() => {
+      this.#writing = false;
+      if (!this.congested) return;
+      this.#writeSlice();
+      if (!this.congested) this.#handler.drained();
+    });
+}
+
+function messageLength(header: Buffer): number {
+  if (header[0] !== 0) throw new GrpcError('unimplemented', 'compressed requests are not supported');
+  const length = header.readUInt32BE(1);
+  if (length <= MAX_REQUEST_BYTES) return length;
+  throw new GrpcError('resourceExhausted', `a request of ${length} bytes is over the limit of ${MAX_REQUEST_BYTES}`);
+}

@@ -1,0 +1,40 @@
+import { hash } from 'node:crypto';
+
+/** Remembers a result for as long as its argument lives. */
+export function byIdentity<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined) {
+      result = compute(key);
+      results.set(key, result);
+    }
+    return result;
+  };
+}
+
+/** Remembers a result for as long as both arguments live. */
+export function byPair<A extends object, B extends object, Result>(
+  compute: (a: A, b: B) => Result,
+): (a: A, b: B) => Result {
+  const resultsFor = byIdentity((a: A) => byIdentity((b: B) => compute(a, b)));
+  return (a, b) => resultsFor(a)(b);
+}
+
+/** Parses equal bytes once, for as long as anything holds the result. */
+export function byContent<Result extends object>(parse: (bytes: Buffer) => Result): (bytes: Buffer) => Result {
+  const results = new Map<string, WeakRef<Result>>();
+  const registry = new FinalizationRegistry((key: string) => {
+    if (!results.get(key)?.deref()) results.delete(key);
+  });
+  return (bytes) => {
+    const key = hash('sha256', bytes, 'base64');
+    let result = results.get(key)?.deref();
+    if (!result) {
+      result = parse(bytes);
+      results.set(key, new WeakRef(result));
+      registry.register(result, key);
+    }
+    return result;
+  };
+}

@@ -1,0 +1,70 @@
+import type { Parts } from '../compile/proxy-config.ts';
+import { entryOf, type List } from './entry.ts';
+import { byIdentity } from './memo.ts';
+import { nameOf, type ResourceType, type XdsForm, type XdsResource } from './resource-types.ts';
+import { fieldHeader, textField } from './wire.ts';
+
+export interface Response {
+  readonly nonce: string;
+  readonly resources: Parts<XdsResource>;
+  /** Delta only. */
+  readonly removed: readonly string[];
+  /** State of the world only. */
+  readonly version: string;
+}
+
+type Pieces = readonly Uint8Array[];
+
+/** From this size on, a piece is cheaper to write by itself than to copy. */
+const LARGE_BYTES = 16 * 1024;
+
+export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
+
+const nested = (number: number, pieces: Pieces): Pieces => [fieldHeader(number, sizeOf(pieces)), ...pieces];
+
+const anyUrlOf = byIdentity((type: ResourceType) => textField(1, type.url));
+
+/** Both forms keep their resources in field 2: as an Any, or as a Resource that holds one. */
+function resourceField(form: XdsForm, type: ResourceType, resource: XdsResource): Pieces {
+  const { body, version } = entryOf(type, resource);
+  const any = nested(2, [anyUrlOf(type), fieldHeader(2, body.length), body]);
+  return form === 'sotw' ? any : nested(2, [textField(1, version), textField(3, nameOf(resource)), ...any]);
+}
+
+export function joinSmall(pieces: Pieces): Pieces {
+  const joined: Uint8Array[] = [];
+  let start = 0;
+  for (let at = 0; at <= pieces.length; at++) {
+    const piece = pieces[at];
+    if (piece && piece.length < LARGE_BYTES) continue;
+    if (at > start) joined.push(Buffer.concat(pieces.slice(start, at)));
+    if (piece) joined.push(piece);
+    start = at + 1;
+  }
+  return joined;
+}
+
+// Held weakly: a list is sent in a burst to the proxies that share it, and its bytes need not outlive that.
+const joinedLists = { delta: new WeakMap<List, WeakRef<Pieces>>(), sotw: new WeakMap<List, WeakRef<Pieces>>() };
+
+function listFields(form: XdsForm, type: ResourceType, list: List): Pieces {
+  let pieces = joinedLists[form].get(list)?.deref();
+  if (!pieces) {
+    pieces = joinSmall(list.flatMap((resource) => resourceField(form, type, resource)));
+    joinedLists[form].set(list, new WeakRef(pieces));
+  }
+  return pieces;
+}
+
+const responseUrlOf = byIdentity((type: ResourceType) => textField(4, type.url));
+
+/** A DiscoveryResponse or a DeltaDiscoveryResponse, in pieces that other connections share. */
+export function encodeResponse(form: XdsForm, type: ResourceType, response: Response): Pieces {
+  return [
+    ...(response.version ? [textField(1, response.version)] : []),
+    ...response.resources.flatMap((list) => listFields(form, type, list)),
+    responseUrlOf(type),
+    textField(5, response.nonce),
+    ...response.removed.map((name) => textField(6, name)),
+  ];
+}

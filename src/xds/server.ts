@@ -1,0 +1,141 @@
+import type { Http2Session, IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import type { TLSSocket } from 'node:tls';
+import { Connection, type Delivery, type Feed, type Outlet, type Peer } from './connection.ts';
+import { GrpcError, GrpcStream } from './grpc-stream.ts';
+import { byIdentity } from './memo.ts';
+import { identityOfNode } from './node.ts';
+import { parseRequest } from './request.ts';
+import type { ProxyStatus } from './status.ts';
+
+export interface XdsHost {
+  /** Admits a stream, or throws a GrpcError. */
+  open(peer: Peer, outlet: Outlet): Feed;
+  /** A stream was ended because of this. */
+  failed(error: unknown, peer: Peer | undefined): void;
+}
+
+/** Proxies by what became of a change. Those that it did not concern are in no list. */
+export interface Deliveries {
+  readonly took: string[];
+  readonly rejected: string[];
+  readonly pending: string[];
+}
+
+const ADS = '/envoy.service.discovery.v3.AggregatedDiscoveryService';
+const SDS = '/envoy.service.secret.v3.SecretDiscoveryService';
+const METHODS = new Map<string | undefined, Pick<Peer, 'service' | 'form'>>([
+  [`${ADS}/DeltaAggregatedResources`, { service: 'ads', form: 'delta' }],
+  [`${ADS}/StreamAggregatedResources`, { service: 'ads', form: 'sotw' }],
+  [`${SDS}/DeltaSecrets`, { service: 'sds', form: 'delta' }],
+  [`${SDS}/StreamSecrets`, { service: 'sds', form: 'sotw' }],
+]);
+
+const FIRST_REQUEST_PATIENCE_MS = 30_000;
+const DELIVERY_PATIENCE_MS = 10_000;
+
+const credentialOf = byIdentity((session: Http2Session): string | undefined =>
+  session.encrypted ? ((session.socket as TLSSocket).getPeerCertificate().subjectaltname ?? '') : undefined,
+);
+
+function wellFormed<Value>(parse: () => Value): Value {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof GrpcError ? error : new GrpcError('invalidArgument', 'the request is not valid protobuf');
+  }
+}
+
+/** The discovery services, on whatever HTTP/2 streams it is handed. */
+export class XdsServer {
+  readonly #host: XdsHost;
+  readonly #connections = new Set<Connection>();
+  #touched: Set<Connection> | undefined;
+
+  constructor(host: XdsHost) {
+    this.#host = host;
+  }
+
+  accept(http: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
+    // An error is followed by `close`, which is all that matters here.
+    http.on('error', () => {});
+    if (!http.session || http.closed) return;
+    const method = METHODS.get(headers[':path']);
+    const credential = credentialOf(http.session);
+    let peer: Peer | undefined;
+    let connection: Connection | undefined;
+    const silence = setTimeout(
+      () => stream.end(new GrpcError('deadlineExceeded', 'no request arrived')),
+      FIRST_REQUEST_PATIENCE_MS,
+    );
+    const stream = new GrpcStream(http, {
+      message: (bytes) => {
+        if (!method) return;
+        const request = wellFormed(() => parseRequest(method.form, bytes));
+        if (!connection) {
+          clearTimeout(silence);
+          const { node } = request;
+          if (!node) throw new GrpcError('invalidArgument', 'the first request of a stream must have a node');
+          peer = { ...method, credential, identity: wellFormed(() => identityOfNode(node)) };
+          connection = this.#connect(stream, peer);
+        }
+        connection.receive(request);
+      },
+      drained: () => connection?.advance(),
+      closed: (error) => {
+        clearTimeout(silence);
+        if (connection) this.#connections.delete(connection);
+        connection?.close();
+        if (error) this.#host.failed(error, peer);
+      },
+    });
+    if (!method) stream.end(new GrpcError('unimplemented', 'only ADS and SDS are served here'));
+  }
+
+  statuses(): ProxyStatus[] {
+    return [...this.#connections].filter(({ peer }) => peer.service === 'ads').map((connection) => connection.status());
+  }
+
+  /** Runs `change` at once, and resolves when the proxies that it gave something new have answered. */
+  track(change: () => void): Promise<Deliveries> {
+    const waiting = new Set<Connection>();
+    this.#touched = waiting;
+    try {
+      change();
+    } finally {
+      this.#touched = undefined;
+    }
+    const ids: Record<Delivery, Set<string>> = {
+      took: new Set(),
+      rejected: new Set(),
+      unaffected: new Set(),
+      disconnected: new Set(),
+    };
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(deadline);
+        for (const cancel of cancels) cancel();
+        resolve({
+          took: [...ids.took],
+          rejected: [...ids.rejected],
+          pending: [...waiting].map(({ peer }) => peer.identity.id),
+        });
+      };
+      const deadline = setTimeout(finish, DELIVERY_PATIENCE_MS);
+      const cancels = [...waiting].map((connection) =>
+        connection.whenDelivered((delivery) => {
+          ids[delivery].add(connection.peer.identity.id);
+          waiting.delete(connection);
+          if (!waiting.size) finish();
+        }),
+      );
+      if (!waiting.size) finish();
+    });
+  }
+
+  #connect(stream: GrpcStream, peer: Peer): Connection {
+    const open = (outlet: Outlet): Feed => this.#host.open(peer, outlet);
+    const connection = new Connection(stream, peer, open, (changed) => this.#touched?.add(changed));
+    this.#connections.add(connection);
+    return connection;
+  }
+}

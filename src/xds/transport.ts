@@ -1,0 +1,55 @@
+import {
+  createSecureServer,
+  createServer,
+  type Http2SecureServer,
+  type Http2Server,
+  type ServerOptions,
+} from 'node:http2';
+import type { Socket } from 'node:net';
+import type { XdsServer } from './server.ts';
+
+export interface ServerCredentials {
+  readonly certificate: string;
+  readonly key: string;
+  /** Signs the certificates of the clients that are let in. */
+  readonly root: string;
+}
+
+const OPTIONS: ServerOptions = {
+  // A proxy opens one stream for ADS, and one for each secret that it takes from `sds-grpc`.
+  settings: { maxConcurrentStreams: 256, maxHeaderListSize: 16 * 1024, initialWindowSize: 1024 * 1024 },
+  maxSessionMemory: 100,
+};
+const HANDSHAKE_PATIENCE_MS = 10_000;
+const MAX_HANDSHAKES = 4096;
+const KEEPALIVE_MS = 30_000;
+
+function serve<Server extends Http2Server | Http2SecureServer>(server: Server, xds: XdsServer): Server {
+  server.on('connection', (socket: Socket) => socket.setKeepAlive(true, KEEPALIVE_MS));
+  server.on('stream', (stream, headers) => xds.accept(stream, headers));
+  return server;
+}
+
+export function plaintextTransport(xds: XdsServer): Http2Server {
+  return serve(createServer(OPTIONS), xds);
+}
+
+/** No byte of HTTP/2 is read from a client before its certificate has been verified. */
+export function mutualTlsTransport(xds: XdsServer, { certificate, key, root }: ServerCredentials): Http2SecureServer {
+  const server = createSecureServer({
+    ...OPTIONS,
+    cert: certificate,
+    key,
+    ca: root,
+    requestCert: true,
+    rejectUnauthorized: true,
+    handshakeTimeout: HANDSHAKE_PATIENCE_MS,
+  });
+  // Strangers get a bounded share of the connections, on top of those of proxies.
+  server.maxConnections = MAX_HANDSHAKES;
+  server.on('session', (session) => {
+    server.maxConnections++;
+    session.once('close', () => server.maxConnections--);
+  });
+  return serve(server, xds);
+}

@@ -1,0 +1,86 @@
+// The discovery messages are read and written field by field, so that their large parts are neither copied nor parsed twice.
+import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
+
+/** Where the values of one length-delimited field are. */
+interface Span {
+  /** The first occurrence's tag. */
+  readonly first: number;
+  /** The last occurrence's value. */
+  start: number;
+  end: number;
+}
+
+function eachField(bytes: Buffer, visit: (number: number, tagAt: number, start: number, end: number) => void): void {
+  const reader = new BinaryReader(bytes);
+  while (reader.pos < reader.len) {
+    const tagAt = reader.pos;
+    const [number, wireType] = reader.tag();
+    if (wireType !== WireType.LengthDelimited) {
+      reader.skip(wireType, number);
+      continue;
+    }
+    const length = reader.uint32();
+    if (reader.pos + length > reader.len) throw new RangeError('a field runs past the end of its message');
+    visit(number, tagAt, reader.pos, reader.pos + length);
+    reader.pos += length;
+  }
+}
+
+/** The strings and nested messages of an encoded message, by field number. Throws if the bytes are not a message. */
+export class WireMessage {
+  readonly #bytes: Buffer;
+  readonly #spans = new Map<number, Span>();
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+    eachField(bytes, (number, first, start, end) => {
+      const span = this.#spans.get(number);
+      if (!span) return void this.#spans.set(number, { first, start, end });
+      span.start = start;
+      span.end = end;
+    });
+  }
+
+  bytes(number: number): Buffer | undefined {
+    const span = this.#spans.get(number);
+    return span && this.#bytes.subarray(span.start, span.end);
+  }
+
+  text(number: number): string {
+    const span = this.#spans.get(number);
+    return span ? this.#bytes.toString('utf8', span.start, span.end) : '';
+  }
+
+  message(number: number): WireMessage | undefined {
+    const bytes = this.bytes(number);
+    return bytes && new WireMessage(bytes);
+  }
+
+  /** The stretch of the message that holds every value of a repeated field, for `valuesOf`. */
+  stretch(number: number): Buffer | undefined {
+    const span = this.#spans.get(number);
+    return span && this.#bytes.subarray(span.first, span.end);
+  }
+}
+
+export function valuesOf(bytes: Buffer, wanted: number): Buffer[] {
+  const values: Buffer[] = [];
+  eachField(bytes, (number, _tagAt, start, end) => {
+    if (number === wanted) values.push(bytes.subarray(start, end));
+  });
+  return values;
+}
+
+/** The tag and the length that precede a length-delimited value. Field numbers go up to 15. */
+export function fieldHeader(number: number, length: number): Buffer {
+  const bytes = [(number << 3) | WireType.LengthDelimited];
+  let rest = length;
+  for (; rest > 127; rest >>>= 7) bytes.push((rest & 127) | 128);
+  bytes.push(rest);
+  return Buffer.from(bytes);
+}
+
+export function textField(number: number, text: string): Buffer {
+  const bytes = Buffer.from(text);
+  return Buffer.concat([fieldHeader(number, bytes.length), bytes]);
+}
