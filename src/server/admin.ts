@@ -1,0 +1,84 @@
+import { Hono, type HonoRequest } from 'hono';
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { SecretSummary } from '../identity/summary.ts';
+import { explain } from '../inspect/explain.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import type { ProxyStatus } from '../xds/status.ts';
+import { findProxy } from './find-proxy.ts';
+import { describeSecrets, knownProxies } from './inspection.ts';
+import { isLoopback } from './listen.ts';
+import { renderConfig } from './rendering.ts';
+
+export interface AdminSubject {
+  readonly compiler: Compiler;
+  locate(diagnostic: Diagnostic): Diagnostic;
+  statuses(): ProxyStatus[];
+  secretsOf(id: string): SecretSummary[];
+}
+
+/** A proxy's status, with the objects that are being kept from it. */
+export interface ProxyReport extends ProxyStatus {
+  readonly withheld: readonly string[];
+}
+
+/**
+ * A web page can reach loopback: from its own origin, or under its own host name once that resolves to 127.0.0.1.
+ * Either shows in the headers.
+ */
+function isLocal(request: HonoRequest): boolean {
+  const [host = '', origin] = [request.header('host'), request.header('origin')];
+  const hostname = host.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
+  return isLoopback(hostname.toLowerCase()) && (origin === undefined || origin === `http://${host}`);
+}
+
+const failure = (code: string, message: string): { error: Diagnostic } => ({
+  error: { code, severity: 'error', message },
+});
+
+/** Read-only, and nothing in it has a key. */
+export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject): Hono {
+  const proxyOf = (request: HonoRequest): ProxyIdentity =>
+    findProxy(knownProxies(compiler), request.query('proxy') ?? '', request.query('namespace'));
+
+  return new Hono()
+    .use(async (context, next) => {
+      if (!isLocal(context.req))
+        return context.json(
+          failure('foreign-request', 'the admin API answers only on loopback, and not to web pages'),
+          403,
+        );
+      context.header('cache-control', 'no-store');
+      context.header('x-content-type-options', 'nosniff');
+      return next();
+    })
+    .get('/api/v1/proxies', (context) => {
+      const proxies = context.req.query('proxy') === undefined ? knownProxies(compiler) : [proxyOf(context.req)];
+      return context.json(proxies.map(({ id }) => id));
+    })
+    .get('/api/v1/status', (context) => {
+      const wanted = context.req.query('proxy') === undefined ? undefined : proxyOf(context.req).id;
+      const withheld = new Map(compiler.watched().map(({ identity, compiled }) => [identity.id, compiled.withheld]));
+      const reports = statuses()
+        .filter(({ id }) => wanted === undefined || id === wanted)
+        .map((status): ProxyReport => ({ ...status, withheld: withheld.get(status.id) ?? [] }));
+      return context.json(reports);
+    })
+    .get('/api/v1/config', (context) =>
+      context.json(renderConfig(compiler.compile(proxyOf(context.req)).meshConfig) as object),
+    )
+    .get('/api/v1/secrets', (context) => {
+      const proxy = proxyOf(context.req);
+      return context.json(describeSecrets(compiler.db, proxy, compiler.compile(proxy).meshConfig, secretsOf(proxy.id)));
+    })
+    .get('/api/v1/explain', (context) =>
+      context.json(explain(compiler, knownProxies(compiler), { ...context.req.query(), locate }) as object),
+    )
+    .notFound((context) => context.json(failure('not-found', 'the admin API has no such path'), 404))
+    .onError((error, context) =>
+      error instanceof GlassmeshError
+        ? context.json({ error: error.diagnostic }, 400)
+        : context.json(failure('internal', `the server failed in a way that it should not: ${error.message}`), 500),
+    );
+}

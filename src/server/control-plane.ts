@@ -1,0 +1,129 @@
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { GlassmeshError } from '../base/error.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { Bootstrap } from '../envoy/types.ts';
+import { Authority, createRoots, type Roots } from '../identity/authority.ts';
+import type { Change } from '../resources/kinds.ts';
+import type { Inputs } from '../sources/files.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { connectingBootstrap, type HostPort } from '../xds/bootstrap.ts';
+import type { XdsForm } from '../xds/resource-types.ts';
+import { type Deliveries, XdsServer } from '../xds/server.ts';
+import type { ProxyStatus } from '../xds/status.ts';
+import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
+import { adminApi } from './admin.ts';
+import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
+import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
+import { keepRecord } from './record-keeper.ts';
+import type { StateDir } from './state-dir.ts';
+
+export type { PlaneEvent };
+
+export interface ControlPlaneOptions {
+  /** From here on, it takes its changes through `apply`. */
+  readonly compiler: Compiler;
+  /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
+  readonly changes: readonly Change[];
+  readonly inputs: Pick<Inputs, 'locate'>;
+  readonly xds?: HostPort;
+  readonly admin?: HostPort;
+  readonly plaintextXds?: HostPort;
+  /** Without one, the CA lasts as long as the process. */
+  readonly state?: StateDir;
+  readonly certificateLifetimeSeconds?: number;
+  readonly onEvent?: (event: PlaneEvent) => void;
+}
+
+export interface Rollout extends Deliveries {
+  readonly milliseconds: number;
+}
+
+export interface ControlPlane {
+  /** The admin API. */
+  readonly url: string;
+  readonly xds: HostPort;
+  readonly plaintextXds: HostPort | undefined;
+  /** Applies changes at once. Resolves when the proxies concerned have answered. `since` is a `performance.now()`. */
+  apply(changes: readonly Change[], since?: number): Promise<Rollout>;
+  /** The same for any other change to the compiler. */
+  track(change: () => void, since?: number): Promise<Rollout>;
+  /** The part of a bootstrap that connects to this control plane. It holds a key. */
+  bootstrapFor(identity: ProxyIdentity, form?: XdsForm): Promise<Bootstrap>;
+  statuses(): ProxyStatus[];
+  close(): Promise<void>;
+}
+
+async function rootsOf(state: StateDir | undefined): Promise<Roots> {
+  const kept = await state?.read('roots');
+  if (kept) return kept;
+  const roots = await createRoots();
+  await state?.write('roots', roots);
+  return roots;
+}
+
+export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
+  const { compiler, inputs, state, onEvent } = options;
+  const adminAddress = requireLoopback(options.admin ?? ANY_LOCAL_PORT, 'the admin API');
+  const plaintextAddress = options.plaintextXds && requireLoopback(options.plaintextXds, 'plaintext xDS');
+  const authority = new Authority(await rootsOf(state), options.certificateLifetimeSeconds);
+  const credential = await authority.serverCredential();
+  const xdsAddress = options.xds ?? (await state?.read('address')) ?? ANY_LOCAL_PORT;
+
+  const emit = (event: PlaneEvent): void =>
+    onEvent?.(event.type === 'diagnostic' ? { ...event, diagnostic: inputs.locate(event.diagnostic) } : event);
+  const host = new ProxyHost(compiler, authority, emit);
+  const server = new XdsServer(host);
+  const statuses = (): ProxyStatus[] => server.statuses();
+  const api = adminApi({
+    compiler,
+    statuses,
+    locate: (found) => inputs.locate(found),
+    secretsOf: (id) => host.secretsOf(id),
+  });
+  const finishRecord =
+    state &&
+    keepRecord(compiler, state, (error) => {
+      if (!(error instanceof GlassmeshError)) throw error;
+      emit({ type: 'diagnostic', diagnostic: error.diagnostic });
+    });
+  compiler.apply(options.changes);
+
+  const listeners: Listening[] = [];
+  const open = async (...args: Parameters<typeof listen>): Promise<HostPort> => {
+    const listening = await listen(...args);
+    listeners.push(listening);
+    return listening.address;
+  };
+  const close = async (): Promise<void> => {
+    await finishRecord?.();
+    await Promise.all(listeners.splice(0).map((listening) => listening.close()));
+  };
+  const track = async (change: () => void, since = performance.now()): Promise<Rollout> => ({
+    ...(await server.track(change)),
+    milliseconds: performance.now() - since,
+  });
+
+  try {
+    const plaintextXds =
+      plaintextAddress && (await open(plaintextTransport(server), plaintextAddress, 'plaintext xDS'));
+    const xds = await open(mutualTlsTransport(server, credential), xdsAddress, 'xDS');
+    const http = createServer(getRequestListener(api.fetch, { overrideGlobalObjects: false }));
+    const admin = await open(http, adminAddress, 'the admin API');
+    await state?.write('address', xds);
+    return {
+      url: `http://${formatAddress(admin)}`,
+      xds,
+      plaintextXds,
+      apply: (changes, since) => track(() => compiler.apply(changes), since),
+      track,
+      bootstrapFor: async (identity, form = 'delta') =>
+        connectingBootstrap(identity, reachable(xds), await authority.proxyCredential(identity), form),
+      statuses,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Diagnostic } from '../base/diagnostic.ts';
+
+export const keyOf = ({ code, object, path, message }: Diagnostic): string =>
+  JSON.stringify([code, object, path, message]);
+
+/** The findings that hold now. Each is announced when it first appears, however many proxies have it. */
+export class Findings {
+  readonly #holders = new Map<string, number>();
+  readonly #announce: (diagnostic: Diagnostic) => void;
+
+  constructor(announce: (diagnostic: Diagnostic) => void) {
+    this.#announce = announce;
+  }
+
+  /** Returns the way for one source to say what it finds from now on. */
+  source(): (diagnostics: readonly Diagnostic[]) => void {
+    let held: readonly Diagnostic[] = [];
+    return (diagnostics) => {
+      if (diagnostics === held) return;
+      for (const diagnostic of diagnostics) if (this.#count(diagnostic, 1) === 1) this.#announce(diagnostic);
+      for (const diagnostic of held) this.#count(diagnostic, -1);
+      held = diagnostics;
+    };
+  }
+
+  #count(diagnostic: Diagnostic, change: number): number {
+    const key = keyOf(diagnostic);
+    const count = (this.#holders.get(key) ?? 0) + change;
+    if (count) this.#holders.set(key, count);
+    else this.#holders.delete(key);
+    return count;
+  }
+}

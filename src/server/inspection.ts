@@ -1,0 +1,33 @@
+import { compareText, uniqueBy } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { ProxyConfig } from '../compile/proxy-config.ts';
+import { fileSecret } from '../identity/file-secret.ts';
+import { storedSecret } from '../identity/stored-secret.ts';
+import { type SecretSummary, summarize } from '../identity/summary.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { secretNames } from '../xds/references.ts';
+
+/** The connected proxies as they describe themselves, and the input's other proxies, by id. */
+export function knownProxies(compiler: Compiler): ProxyIdentity[] {
+  const all = [...compiler.watched().map(({ identity }) => identity), ...compiler.proxies()];
+  return uniqueBy(all, ({ id }) => id).sort((a, b) => compareText(a.id, b.id));
+}
+
+/** Each secret that a config names: as it was `sent`, or else as it would be. */
+export function describeSecrets(
+  db: Database,
+  identity: ProxyIdentity,
+  config: ProxyConfig,
+  sent: readonly SecretSummary[] = [],
+): SecretSummary[] {
+  const { namespace, role } = identity;
+  const predicted = [...secretNames(config)].map((name): SecretSummary => {
+    const secret = fileSecret(name);
+    if (secret) return summarize(secret);
+    if (!name.includes('://')) return { name, problem: 'it is issued when the proxy asks for it' };
+    const answer = storedSecret(db, { namespace, role }, name);
+    return 'secret' in answer ? summarize(answer.secret) : { name, problem: answer.refusal.message };
+  });
+  return uniqueBy([...sent, ...predicted], ({ name }) => name).sort((a, b) => compareText(a.name, b.name));
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { type AddressInfo, isIPv4, isIPv6, type Server, type Socket } from 'node:net';
+import { GlassmeshError } from '../base/error.ts';
+import type { HostPort } from '../xds/bootstrap.ts';
+
+export const ANY_LOCAL_PORT: HostPort = { host: '127.0.0.1', port: 0 };
+
+const REASONS: Readonly<Record<string, string>> = {
+  EADDRINUSE: 'another program is using it',
+  EADDRNOTAVAIL: 'this machine has no such address',
+  EACCES: 'that needs privileges',
+};
+
+export interface Listening {
+  readonly address: HostPort;
+  /** Also ends every open connection. */
+  close(): Promise<void>;
+}
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+}
+
+export function formatAddress({ host, port }: HostPort): string {
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** `HOST:PORT`, `[IPV6]:PORT`, or a port on 127.0.0.1. */
+export function parseAddress(text: string, flag: string): HostPort {
+  const [, bracketed, plain, port] = /^(?:(?:\[([^\]]+)\]|([^:\s]*)):)?(\d{1,5})$/.exec(text) ?? [];
+  if (port && Number(port) <= 65535) return { host: bracketed || plain || ANY_LOCAL_PORT.host, port: Number(port) };
+  throw new GlassmeshError('bad-address', `${flag} needs HOST:PORT, such as 127.0.0.1:15010, not "${text}"`);
+}
+
+/** For a server that authenticates nobody. */
+export function requireLoopback(address: HostPort, purpose: string): HostPort {
+  if (isLoopback(address.host)) return address;
+  throw new GlassmeshError('not-loopback', `${purpose} has no authentication, so it cannot listen on ${address.host}`, {
+    help: `use 127.0.0.1:${address.port}`,
+  });
+}
+
+export async function listen(server: Server, { host, port }: HostPort, purpose: string): Promise<Listening> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+  });
+  // After a restart, every proxy connects at once.
+  server.listen({ host: host === 'localhost' ? ANY_LOCAL_PORT.host : host, port, backlog: 4096 });
+  await once(server, 'listening').catch((cause: NodeJS.ErrnoException) => {
+    const reason = REASONS[cause.code ?? ''] ?? cause.message;
+    throw new GlassmeshError(
+      'cannot-listen',
+      `cannot listen on ${formatAddress({ host, port })} for ${purpose}: ${reason}`,
+      { cause },
+    );
+  });
+  const bound = server.address() as AddressInfo;
+  return {
+    address: { host: bound.address, port: bound.port },
+    close: async () => {
+      const closed = once(server.close(), 'close');
+      for (const socket of sockets) socket.destroy();
+      await closed;
+    },
+  };
+}
+
+/** Where a process on this machine finds a server that listens on `address`. */
+export function reachable({ host, port }: HostPort): HostPort {
+  return { host: ['0.0.0.0', '::', 'localhost'].includes(host) ? ANY_LOCAL_PORT.host : host, port };
+}

@@ -1,0 +1,149 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Database } from '../base/database.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { query } from '../base/query.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { Secret } from '../envoy/types.ts';
+import type { Authority } from '../identity/authority.ts';
+import { claimOf, provesIdentity } from '../identity/credential.ts';
+import { ProxySecrets } from '../identity/proxy-secrets.ts';
+import { type SecretSummary, summarize } from '../identity/summary.ts';
+import { objects } from '../mesh/objects.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { identityOfPod } from '../view/pod-identity.ts';
+import type { Feed, Outlet, Peer } from '../xds/connection.ts';
+import { GrpcError } from '../xds/grpc-stream.ts';
+import type { XdsHost } from '../xds/server.ts';
+import { Findings } from './findings.ts';
+
+export type PlaneEvent =
+  | { readonly type: 'connected' | 'synced' | 'disconnected'; readonly proxy: string }
+  | { readonly type: 'diagnostic'; readonly diagnostic: Diagnostic };
+
+/** A proxy that is refused tries again every few seconds. */
+const QUIET_MS = 60_000;
+
+const podIdentity = query('podIdentity', (db: Database, namespace: string, name: string) => {
+  const pod = objects('Pod').named(db, namespace, name);
+  return pod && identityOfPod(pod);
+});
+
+/** Admits proxies, and gives each its config and its secrets. */
+export class ProxyHost implements XdsHost {
+  readonly #compiler: Compiler;
+  readonly #authority: Authority;
+  readonly #emit: (event: PlaneEvent) => void;
+  readonly #findings: Findings;
+  readonly #secretsSent = new Map<Peer, readonly Secret[]>();
+
+  constructor(compiler: Compiler, authority: Authority, emit: (event: PlaneEvent) => void) {
+    this.#compiler = compiler;
+    this.#authority = authority;
+    this.#emit = emit;
+    this.#findings = new Findings((diagnostic) => emit({ type: 'diagnostic', diagnostic }));
+  }
+
+  open(peer: Peer, outlet: Outlet): Feed {
+    const proxy = peer.identity.id;
+    const proven = this.#authenticate(peer);
+    const [compilerFinds, secretsFind] = [this.#findings.source(), this.#findings.source()];
+    const watch =
+      peer.service === 'ads'
+        ? this.#compiler.watch(peer.identity, ({ config, diagnostics }) => {
+            outlet.setConfig(config);
+            compilerFinds(diagnostics);
+          })
+        : undefined;
+    const secrets =
+      proven &&
+      new ProxySecrets(this.#compiler.db, this.#authority, proven, {
+        secrets: (granted, refusals) => {
+          this.#secretsSent.set(peer, granted);
+          outlet.setSecrets(granted);
+          secretsFind(refusals.filter(({ severity }) => severity !== 'info'));
+        },
+        failed: (error) => outlet.end(error),
+      });
+    const stopChecking =
+      proven &&
+      this.#compiler.db.watch(
+        () => this.#podOf(peer.identity),
+        (pod) => pod || outlet.end(notInMesh(peer.identity)),
+      );
+    if (watch) this.#emit({ type: 'connected', proxy });
+    return {
+      wantSecrets: (names, namedByConfig) => (secrets ? secrets.want(names, namedByConfig) : outlet.setSecrets([])),
+      accepted: (config) => watch?.accept(config),
+      rejected: (type, reason, config) => {
+        const message = stripVTControlCharacters(reason).trim();
+        this.#mention({
+          code: 'proxy-rejected',
+          severity: 'error',
+          message: `${proxy} rejected its ${type}: ${message}`,
+        });
+        if (config && type !== 'secrets') watch?.reject({ config, type, message });
+      },
+      synced: () => this.#emit({ type: 'synced', proxy }),
+      close: () => {
+        watch?.stop();
+        secrets?.close();
+        stopChecking?.();
+        this.#secretsSent.delete(peer);
+        compilerFinds([]);
+        secretsFind([]);
+        if (watch) this.#emit({ type: 'disconnected', proxy });
+      },
+    };
+  }
+
+  failed(error: unknown, peer: Peer | undefined): void {
+    const stream = `a stream of ${peer ? JSON.stringify(peer.identity.id) : 'an unknown proxy'}`;
+    if (error instanceof GrpcError) {
+      this.#mention({ code: 'proxy-refused', severity: 'warning', message: `ended ${stream}: ${error.message}` });
+    } else {
+      const note = error instanceof Error ? error.stack : String(error);
+      this.#mention({
+        code: 'internal',
+        severity: 'error',
+        message: `${stream} failed in a way that it should not`,
+        note,
+      });
+    }
+  }
+
+  /** What a proxy has been given, over all its streams. */
+  secretsOf(id: string): SecretSummary[] {
+    return [...this.#secretsSent].flatMap(([{ identity }, secrets]) =>
+      identity.id === id ? secrets.map(summarize) : [],
+    );
+  }
+
+  /** The pod that a stream has proved to be. A plaintext stream proves nothing. */
+  #authenticate({ credential, identity }: Peer): ProxyIdentity | undefined {
+    if (credential === undefined) return undefined;
+    if (!provesIdentity(credential, identity)) {
+      throw new GrpcError(
+        'permissionDenied',
+        `the node is ${claimOf(identity)}, but its certificate is for ${credential}`,
+      );
+    }
+    const pod = this.#podOf(identity);
+    if (!pod) throw notInMesh(identity);
+    return pod;
+  }
+
+  #podOf(identity: ProxyIdentity): ProxyIdentity | undefined {
+    const pod = podIdentity(this.#compiler.db, identity.namespace, identity.name);
+    return pod && claimOf(pod) === claimOf(identity) ? pod : undefined;
+  }
+
+  #mention(diagnostic: Diagnostic): void {
+    const finds = this.#findings.source();
+    finds([diagnostic]);
+    setTimeout(() => finds([]), QUIET_MS).unref();
+  }
+}
+
+function notInMesh({ id }: ProxyIdentity): GrpcError {
+  return new GrpcError('permissionDenied', `the mesh has no pod ${id} with this role, address and service account`);
+}

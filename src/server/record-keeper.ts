@@ -1,0 +1,40 @@
+import type { Compiler } from '../compile/compiler.ts';
+import type { StateDir } from './state-dir.ts';
+
+/** A large record is written less often, so that writing it takes little of the time. */
+const REST_FACTOR = 10;
+const MIN_REST_MS = 20;
+const MAX_REST_MS = 1000;
+
+/** Writes the compiler's record of accepted versions whenever it changes. Returns the way to finish. */
+export function keepRecord(
+  compiler: Compiler,
+  state: StateDir,
+  onError: (error: unknown) => void,
+): () => Promise<void> {
+  let changed = false;
+  let stopping = false;
+  let writing: Promise<void> | undefined;
+  let rest = MIN_REST_MS;
+
+  async function writeUntilCurrent(): Promise<void> {
+    while (changed) {
+      if (!stopping) await new Promise((resolve) => setTimeout(resolve, rest));
+      changed = false;
+      const began = performance.now();
+      await state.write('accepted', compiler.exportRecord()).catch(onError);
+      rest = Math.min(Math.max(MIN_REST_MS, (performance.now() - began) * REST_FACTOR), MAX_REST_MS);
+    }
+    writing = undefined;
+  }
+
+  compiler.onRecordChange(() => {
+    if (stopping) return;
+    changed = true;
+    writing ??= writeUntilCurrent();
+  });
+  return async () => {
+    stopping = true;
+    await writing;
+  };
+}

@@ -1,0 +1,92 @@
+import { hash, randomUUID } from 'node:crypto';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { GlassmeshError } from '../base/error.ts';
+import type { Roots } from '../identity/authority.ts';
+import type { HostPort } from '../xds/bootstrap.ts';
+
+interface Contents {
+  roots: Roots;
+  /** The compiler's record of accepted versions, which has a version of its own. */
+  accepted: unknown;
+  /** Where proxies' bootstraps expect the control plane. */
+  address: HostPort;
+}
+
+const FORMAT_VERSION = 1;
+
+const IF_DELETED: Readonly<Record<keyof Contents, string>> = {
+  roots: 'a new CA is made, and every proxy needs a new bootstrap',
+  accepted: 'objects that are invalid now lose their last accepted version',
+  address: 'xDS moves to a free port, unless --xds names the old one',
+};
+
+/** Replaces a file in one step, so that a crash leaves the old one or the new one. Only its owner can read it. */
+export async function writePrivately(path: string, text: string): Promise<void> {
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, text, { mode: 0o600, flag: 'wx', flush: true });
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new GlassmeshError('cannot-write', `cannot write ${path}: ${(cause as NodeJS.ErrnoException).code}`, {
+      cause,
+    });
+  }
+}
+
+/** What must outlive a restart. The files do not end in `.json`, so that `-f` never takes them for manifests. */
+export class StateDir {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  async read<Name extends keyof Contents>(name: Name): Promise<Contents[Name] | undefined> {
+    const file = this.#fileOf(name);
+    const text = await readFile(file, 'utf8').catch((cause: NodeJS.ErrnoException) => {
+      if (cause.code === 'ENOENT') return undefined;
+      throw new GlassmeshError('state-unreadable', `cannot read ${file}: ${cause.code}`, { cause });
+    });
+    if (text === undefined) return undefined;
+    const { version, checksum, content } = parse(text);
+    if (typeof version === 'number' && version > FORMAT_VERSION) {
+      throw new GlassmeshError(
+        'state-version',
+        `${file} has format ${version}, and this release reads up to ${FORMAT_VERSION}`,
+        {
+          help: 'run the newer release that wrote it, or use another --state-dir',
+        },
+      );
+    }
+    if (version === FORMAT_VERSION && content !== undefined && checksum === hash('sha256', JSON.stringify(content)))
+      return content as Contents[Name];
+    throw new GlassmeshError('state-damaged', `${file} is damaged`, {
+      help: `restore it from a backup. If you delete it, ${IF_DELETED[name]}`,
+    });
+  }
+
+  async write<Name extends keyof Contents>(name: Name, content: Contents[Name]): Promise<void> {
+    // At once, since the caller may go on to change it.
+    const json = JSON.stringify(content);
+    const text = `{"version":${FORMAT_VERSION},"checksum":"${hash('sha256', json)}","content":${json}}\n`;
+    await mkdir(this.path, { recursive: true, mode: 0o700 }).catch((cause: NodeJS.ErrnoException) => {
+      throw new GlassmeshError('cannot-write', `cannot make the folder ${this.path}: ${cause.code}`, { cause });
+    });
+    await writePrivately(this.#fileOf(name), text);
+  }
+
+  #fileOf(name: keyof Contents): string {
+    return join(this.path, `${name}.state`);
+  }
+}
+
+// The parser's message is dropped, because it quotes the text, which may be a key.
+function parse(text: string): { version?: unknown; checksum?: unknown; content?: unknown } {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
