@@ -1,6 +1,5 @@
 import type { DatabaseMode } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
-import { TARGETS } from '../base/target.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { type Inputs, readFiles } from '../sources/files.ts';
 import { printDiagnostics } from './diagnostics.ts';
@@ -8,15 +7,19 @@ import type { InputOptions } from './options.ts';
 
 /** Reads the files of `-f` into a compiler, and prints what is wrong with them. */
 export async function loadMesh(
-  { filename: paths, namespace, target }: InputOptions,
+  { filename, namespace, target }: InputOptions,
   { mode, implyProxies }: { readonly mode?: DatabaseMode; readonly implyProxies?: boolean } = {},
 ): Promise<{ readonly compiler: Compiler; readonly inputs: Inputs }> {
-  if (!paths) throw new GlassmeshError('no-input', 'there is no input', { help: 'name a file or a folder with -f' });
-  const inputs = await readFiles({ paths, namespace, target, implyProxies });
+  const inputs = await readFiles({ paths: requirePaths(filename), namespace, target, implyProxies });
   reportInputs(inputs);
-  const compiler = new Compiler({ target: TARGETS[target], mode });
+  const compiler = new Compiler({ target, mode });
   compiler.apply(inputs.changes);
   return { compiler, inputs };
+}
+
+export function requirePaths(paths: readonly string[] | undefined): readonly string[] {
+  if (paths) return paths;
+  throw new GlassmeshError('no-input', 'there is no input', { help: 'name a file or a folder with -f' });
 }
 
 /** Prints the findings about a first load, and refuses to go on from a file that could not be read at all. */

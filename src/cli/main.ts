@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
-import { outputOption, withFiles, withInput } from './options.ts';
+import { outputOption, serverOption, withFiles, withInput } from './options.ts';
+import { addProxyConfig } from './proxy-config-command.ts';
+import { withUpOptions } from './up-options.ts';
 
 const COULD_NOT_RUN = 2;
 
@@ -22,13 +24,53 @@ const program = new Command('glassmesh')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
-withFiles(program.command('up')).description('run the whole mesh on this machine, following the files as they change');
-// .action(lazily(() => import('./up.ts')));
+withUpOptions(program.command('up'))
+  .description('run the whole mesh on this machine, following the files as they change')
+  .action(lazily(() => import('./up.ts')));
 
 withInput(program.command('explain'))
   .description('show what each EnvoyFilter patch did, and why not')
-  .addOption(outputOption('text', 'json'));
-// .action(lazily(() => import('./explain.ts')));
+  .argument('[object]', 'one EnvoyFilter, as EnvoyFilter/NAMESPACE/NAME or by name; all of them if left out')
+  .addOption(outputOption('text', 'json'))
+  .action(lazily(() => import('./explain.ts')));
+
+withFiles(program.command('serve'))
+  .description('run the control plane alone, following the files as they change')
+  .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
+  .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')
+  .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
+  .option('--admin <host:port>', 'serve the admin API here, on loopback only (default: a free port)')
+  .action(lazily(() => import('./serve.ts')));
+
+withFiles(program.command('bootstrap'))
+  .description('write the file with which an Envoy joins a `serve` as one of its proxies')
+  .argument('<proxy>', 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix')
+  .requiredOption('--state-dir <folder>', 'the state folder of `serve`')
+  .requiredOption('--out <file>', 'where to write it; it holds a key')
+  .option('--xds <host:port>', 'where the proxy finds the control plane (default: where `serve` listens)')
+  .addOption(
+    new Option('--xds-form <form>', 'delta, or state of the world').choices(['delta', 'sotw']).default('delta'),
+  )
+  .option('--envoy-admin <host:port>', "the loopback address of Envoy's admin interface", '127.0.0.1:15000')
+  .action(lazily(() => import('./bootstrap.ts')));
+
+withInput(program.command('render'))
+  .description("print every proxy's config")
+  .argument('[proxy...]', 'only these proxies')
+  .addOption(outputOption('json', 'yaml'))
+  .action(lazily(() => import('./render.ts')));
+
+addProxyConfig(program);
+
+program
+  .command('proxy-status')
+  .alias('ps')
+  .description('show which proxies are connected, synced or rejecting')
+  .argument('[proxy]', 'only this proxy')
+  .addOption(serverOption().makeOptionMandatory())
+  .option('-n, --namespace <name>', 'only the proxies of this namespace')
+  .addOption(outputOption('short', 'json', 'yaml'))
+  .action(lazily(() => import('./proxy-status.ts')));
 
 program
   .command('version')
@@ -41,8 +83,14 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : COULD_NOT_RUN));
 }
 
+// istioctl and kubectl spell a switch's value `--verbose=false`, and a short option's `-o=json`.
+const args = process.argv.slice(2).flatMap((arg) => {
+  if (arg.startsWith('--verbose=')) return arg === '--verbose=false' ? '--no-verbose' : '--verbose';
+  return /^-[fno]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : arg;
+});
+
 try {
-  await program.parseAsync();
+  await program.parseAsync(args, { from: 'user' });
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode && COULD_NOT_RUN);
   if (error instanceof GlassmeshError) (await import('./diagnostics.ts')).printDiagnostics([error.diagnostic]);

@@ -1,0 +1,53 @@
+import { type MeshReader, readMesh } from './mesh-reader.ts';
+import type { InputOptions } from './options.ts';
+import { printJson, printYaml, write } from './output.ts';
+import { formatTable } from './table.ts';
+import { clusterSection } from './tables/clusters.ts';
+import { endpointSection } from './tables/endpoints.ts';
+import { extensionConfigSection } from './tables/extension-configs.ts';
+import { listenerSection } from './tables/listeners.ts';
+import { routeSection } from './tables/routes.ts';
+import { secretSection } from './tables/secrets.ts';
+import type { Filters, Section } from './tables/section.ts';
+
+const SECTIONS = {
+  listeners: listenerSection,
+  routes: routeSection,
+  clusters: clusterSection,
+  endpoints: endpointSection,
+  extensionConfigs: extensionConfigSection,
+};
+
+export type Subject = keyof typeof SECTIONS | 'secrets' | 'all';
+
+interface ProxyConfigOptions extends InputOptions, Filters {
+  readonly output: 'short' | 'json' | 'yaml';
+}
+
+async function sectionsOf(
+  mesh: MeshReader,
+  id: string,
+  subject: Subject,
+  filters: Filters,
+): Promise<Record<string, Section>> {
+  if (subject === 'secrets') return { secrets: secretSection(await mesh.secrets(id)) };
+  const config = await mesh.config(id);
+  if (subject !== 'all') return { [subject]: SECTIONS[subject](config, filters) };
+  const sections = Object.entries(SECTIONS).map(([kind, sectionOf]) => [kind, sectionOf(config, filters)]);
+  return { ...Object.fromEntries(sections), secrets: secretSection(await mesh.secrets(id)) };
+}
+
+export async function showProxyConfig(subject: Subject, names: string[], options: ProxyConfigOptions): Promise<number> {
+  const mesh = await readMesh(options);
+  const [id = ''] = await mesh.proxies(names);
+  const sections = await sectionsOf(mesh, id, subject, options);
+  mesh.report();
+  if (options.output === 'short') {
+    const shown = Object.values(sections).filter(({ rows }) => subject !== 'all' || rows.length);
+    await write(shown.map(({ header, rows }) => formatTable(header, rows)).join('\n'));
+  } else {
+    const resources = Object.fromEntries(Object.entries(sections).map(([kind, section]) => [kind, section.resources]));
+    await (options.output === 'json' ? printJson : printYaml)(subject === 'all' ? resources : resources[subject]);
+  }
+  return 0;
+}
