@@ -1,0 +1,36 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { repeated, withFiles } from './options.ts';
+
+export interface UpOptions {
+  readonly filename?: string[];
+  readonly namespace?: string;
+  readonly stateFile?: string;
+  readonly port?: string[];
+  readonly allowCommands?: boolean;
+  readonly envoy?: string;
+  readonly xds: 'delta' | 'sotw';
+  readonly logDir?: string;
+  readonly envoyLogLevel: string;
+  readonly maxPods: number;
+}
+
+function count(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number above 0.');
+}
+
+export function withUpOptions(command: Command): Command {
+  return withFiles(command)
+    .option('--state-file <file>', 'write the addresses here, as JSON, once everything serves')
+    .option('-p, --port <[gateway=]local:service>', "put a gateway's port on this local one; repeatable", repeated)
+    .option('--allow-commands', 'run the commands in `glassmesh/command` annotations')
+    .option('--envoy <path>', 'the Envoy to run; otherwise $GLASSMESH_ENVOY, PATH, or a download')
+    .addOption(new Option('--xds <form>', 'the form of xDS').choices(['delta', 'sotw']).default('delta'))
+    .option('--log-dir <folder>', "keep each Envoy's and command's output here")
+    .addOption(
+      new Option('--envoy-log-level <level>', 'how much Envoy logs')
+        .choices(['trace', 'debug', 'info', 'warning', 'error'])
+        .default('warning'),
+    )
+    .option('--max-pods <count>', 'refuse input with more pods than this', count, 100);
+}

@@ -1,0 +1,91 @@
+import { delimiter, dirname } from 'node:path';
+import { type HostPort, isLoopback } from '../adapt/local-pod.ts';
+import type { Supervisor } from '../agent/supervisor.ts';
+import { equal } from '../base/equal.ts';
+import type { ApplicationPlan } from './application-plan.ts';
+import { startEcho } from './echo.ts';
+import { type PodContext, supervise } from './pod-context.ts';
+import type { PodPlan } from './pod-plan.ts';
+import { dial, formatHostPort, freePort, type Listening, onLoopback } from './sockets.ts';
+
+function proxyVariables(port: number): Record<string, string> {
+  const url = `http://${formatHostPort(onLoopback(port))}`;
+  return { HTTP_PROXY: url, http_proxy: url, HTTPS_PROXY: url, https_proxy: url, NO_PROXY: '', no_proxy: '' };
+}
+
+async function listens(address: HostPort | undefined): Promise<boolean> {
+  if (address && isLoopback(address.host)) (await dial(address)).destroy();
+  return true;
+}
+
+/** What answers in one pod: the user's command, a process of the user's own, or the echo. */
+export class Application {
+  /** Where it listens, by the pod's port. */
+  addresses: Readonly<Record<number, HostPort>> = {};
+  readonly #context: PodContext;
+  readonly #httpProxyPort: number;
+  /** They stay the same when the command restarts, so that no proxy needs new config. */
+  readonly #commandPorts = new Map<number, number>();
+  #plan: ApplicationPlan | undefined;
+  #echo: Listening | undefined;
+  #command: Supervisor | undefined;
+
+  constructor(context: PodContext, httpProxyPort: number) {
+    this.#context = context;
+    this.#httpProxyPort = httpProxyPort;
+  }
+
+  get ready(): boolean {
+    return this.#command?.ready ?? true;
+  }
+
+  async update(pod: PodPlan): Promise<void> {
+    const plan = pod.application;
+    if (equal(plan, this.#plan)) return;
+    this.#plan = plan;
+    const addresses = { ...plan.addresses };
+    for (const port of plan.ports) addresses[port] ??= onLoopback(await this.#portFor(pod, port));
+    this.addresses = addresses;
+    await this.#command?.stop();
+    this.#command = plan.command && this.#run(pod, plan.command);
+  }
+
+  async close(): Promise<void> {
+    this.#echo?.close();
+    await this.#command?.stop();
+  }
+
+  async #portFor({ id, application }: PodPlan, podPort: number): Promise<number> {
+    if (!application.command) {
+      this.#echo ??= await startEcho(id);
+      return this.#echo.port;
+    }
+    const port = this.#commandPorts.get(podPort) ?? (await freePort());
+    this.#commandPorts.set(podPort, port);
+    return port;
+  }
+
+  #run({ id, object, application }: PodPlan, { line, env }: NonNullable<ApplicationPlan['command']>): Supervisor {
+    const first = this.addresses[application.ports[0] ?? 0];
+    const ports = Object.entries(this.addresses).map(([podPort, { port }]) => [`PORT_${podPort}`, `${port}`]);
+    return supervise(
+      this.#context,
+      { pod: id, program: 'command' },
+      {
+        command: '/bin/sh',
+        args: ['-c', line],
+        cwd: this.#context.folderOf(object),
+        env: {
+          ...process.env,
+          ...env,
+          // The container's PATH is for its image. `node` is always there.
+          PATH: [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter),
+          ...proxyVariables(this.#httpProxyPort),
+          ...Object.fromEntries(ports),
+          PORT: first && `${first.port}`,
+        },
+        isReady: () => listens(first),
+      },
+    );
+  }
+}

@@ -1,0 +1,49 @@
+// Which connections Istio's iptables rules would hand to a sidecar.
+import { BlockList, isIP, isIPv6 } from 'node:net';
+import type { HostPort } from '../adapt/local-pod.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+
+export const OUTBOUND_LISTENER_PORT = 15001;
+export const INBOUND_LISTENER_PORT = 15006;
+
+const familyOf = (ip: string): 'ipv4' | 'ipv6' => (isIPv6(ip) ? 'ipv6' : 'ipv4');
+
+function listed(proxy: ProxyIdentity, setting: string, otherwise = ''): string[] {
+  return (proxy.annotations[`traffic.sidecar.istio.io/${setting}`] ?? otherwise).split(',').map((item) => item.trim());
+}
+
+const hasPort = (ports: readonly string[], port: number): boolean => ports.includes('*') || ports.includes(`${port}`);
+
+function hasAddress(ranges: readonly string[], ip: string): boolean {
+  return ranges.some((range) => {
+    const [network = '', bits] = range.split('/');
+    const longest = isIPv6(network) ? 128 : 32;
+    const prefix = Number(bits ?? longest);
+    if (!isIP(network) || !Number.isInteger(prefix) || prefix < 0 || prefix > longest) return range === '*';
+    const subnet = new BlockList();
+    subnet.addSubnet(network, prefix, familyOf(network));
+    return subnet.check(ip, familyOf(ip));
+  });
+}
+
+const intercepts = (proxy: ProxyIdentity): boolean =>
+  proxy.role === 'sidecar' &&
+  (proxy.metadata.INTERCEPTION_MODE ?? proxy.annotations['sidecar.istio.io/interceptionMode']) !== 'NONE';
+
+export function capturesInbound(proxy: ProxyIdentity, port: number): boolean {
+  return (
+    intercepts(proxy) &&
+    hasPort(listed(proxy, 'includeInboundPorts', '*'), port) &&
+    !hasPort(listed(proxy, 'excludeInboundPorts'), port)
+  );
+}
+
+export function capturesOutbound(proxy: ProxyIdentity, { host, port }: HostPort): boolean {
+  return (
+    intercepts(proxy) &&
+    !hasPort(listed(proxy, 'excludeOutboundPorts'), port) &&
+    !hasAddress(listed(proxy, 'excludeOutboundIPRanges'), host) &&
+    (hasPort(listed(proxy, 'includeOutboundPorts'), port) ||
+      hasAddress(listed(proxy, 'includeOutboundIPRanges', '*'), host))
+  );
+}

@@ -1,0 +1,204 @@
+import { dirname, resolve } from 'node:path';
+import { present, unique } from '../base/collections.ts';
+import { Database } from '../base/database.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
+import { Compiler } from '../compile/compiler.ts';
+import type { Change, Kind } from '../resources/kinds.ts';
+import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
+import type { Inputs } from '../sources/files.ts';
+import type { Update } from '../sources/watch.ts';
+import type { MeshEvent } from './events.ts';
+import { checkPortChoices, Fleet } from './fleet.ts';
+import type { PortChoice } from './gateway-ports.ts';
+import { type MeshState, meshState } from './mesh-state.ts';
+import { Network } from './network.ts';
+import { Outside } from './outside.ts';
+import { type PodPlan, planPods } from './pod-plan.ts';
+import { recordChanges } from './record-changes.ts';
+import type { RunningPod } from './running-pod.ts';
+import { StandInSecrets } from './stand-in-secrets.ts';
+import { waitUntil } from './wait-until.ts';
+
+export interface LocalMeshOptions {
+  readonly envoy: string;
+  readonly envoyLogLevel: string;
+  readonly xds: 'delta' | 'sotw';
+  readonly allowCommands: boolean;
+  readonly maxPods: number;
+  readonly ports: readonly PortChoice[];
+  /** For sockets and credentials. Only this user may be able to open it. */
+  readonly privateFolder: string;
+  readonly logFolder: string;
+  readonly inputs: Inputs;
+  readonly emit: (event: MeshEvent) => void;
+}
+
+/** A change on its way to the proxies. */
+interface Step {
+  readonly replanned: boolean;
+  readonly rollout: Promise<Rollout>;
+  readonly started: readonly RunningPod[];
+  readonly leaving: readonly RunningPod[];
+}
+
+/** Kinds that change no pod's plan and no bootstrap, so that editing a route costs nothing here. */
+const ROUTING_KINDS = new Set<Kind>(['VirtualService', 'DestinationRule', 'Gateway', 'Secret']);
+/** How long a change's report waits for the pods that it started. */
+const START_MS = 10_000;
+
+/** The whole mesh on this machine: a control plane, and every pod's Envoy and application. */
+export class LocalMesh {
+  /** The user's objects, as a cluster would hold them. */
+  readonly db = new Database();
+  readonly #options: LocalMeshOptions;
+  readonly #compiler = new Compiler({ target: 'glassmesh' });
+  readonly #outside = new Outside();
+  readonly #secrets = new StandInSecrets();
+  readonly #fleet: Fleet;
+  readonly #reported = new Set<string>();
+  #plane: ControlPlane | undefined;
+  /** Starting, following a change and closing take turns. */
+  #turn: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  constructor(options: LocalMeshOptions) {
+    this.#options = options;
+    const network = new Network(this.db, this.#outside, (reason) =>
+      this.#report({
+        code: 'dial-refused',
+        severity: 'warning',
+        message: `not dialled on the real network: ${reason}`,
+      }),
+    );
+    const folderOf = (object: string): string | undefined => {
+      const { file } = options.inputs.locate({ code: '', severity: 'info', message: '', object });
+      return file && dirname(resolve(file));
+    };
+    this.#fleet = new Fleet({ ...options, network, folderOf }, options.privateFolder, options.ports);
+  }
+
+  get pods(): readonly RunningPod[] {
+    return this.#fleet.pods;
+  }
+
+  /** Nothing until every Envoy serves and every command listens. */
+  get state(): MeshState | undefined {
+    return this.#plane && this.pods.every(({ ready }) => ready) ? this.addresses : undefined;
+  }
+
+  get addresses(): MeshState {
+    return meshState(this.#plane?.url ?? '', this.#options.logFolder, this.pods);
+  }
+
+  /** Resolves when all processes are started, before they serve. */
+  async start(): Promise<void> {
+    await this.#inTurn(async () => {
+      const { inputs, ports, emit } = this.#options;
+      recordChanges(this.db, this.#outside, inputs.changes);
+      const plans = this.#plan();
+      checkPortChoices(ports, plans);
+      await this.#fleet.follow(plans);
+      const [failure] = await this.#fleet.openGatewayPorts();
+      if (failure) throw failure;
+      this.#locate();
+      const plane = await startControlPlane({
+        compiler: this.#compiler,
+        changes: [...inputs.changes, ...(await this.#standIns())],
+        inputs,
+        onEvent: (event) => event.type === 'diagnostic' && emit(event),
+      });
+      this.#plane = plane;
+      await this.#runProxies(plane);
+      emit({ type: 'state' });
+    });
+  }
+
+  /** Resolves when the change is live and has been reported. Later changes do not wait for that. */
+  async follow({ files, edited, changes, noticedAt }: Update): Promise<void> {
+    const step = await this.#inTurn(async () => this.#plane && this.#apply(this.#plane, changes, noticedAt));
+    if (!step) return;
+    const { started, leaving } = step;
+    const rollout = await step.rollout;
+    await this.#fleet.retire(leaving);
+    if (step.replanned) await waitUntil(() => this.#closed || this.pods.every(({ ready }) => ready), START_MS);
+    if (this.#closed) return;
+    const ids = (pods: readonly RunningPod[]): string[] => unique(pods.map(({ plan }) => plan.id));
+    if (step.replanned) this.#options.emit({ type: 'state' });
+    this.#options.emit({ type: 'saved', files, edited, rollout, started: ids(started), stopped: ids(leaving) });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#turn;
+    await this.#fleet.close();
+    await this.#plane?.close();
+  }
+
+  #inTurn<Result>(step: () => Promise<Result>): Promise<Result | undefined> {
+    const result = this.#turn.then(() => (this.#closed ? undefined : step()));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #apply(plane: ControlPlane, changes: readonly Change[], since: number): Promise<Step> {
+    recordChanges(this.db, this.#outside, changes);
+    const replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind));
+    const { added = [], leaving = [] } = replanned ? await this.#replan() : {};
+    const all = [...changes, ...(await this.#standIns())];
+    const rollout = plane.track(() => {
+      if (replanned) this.#locate();
+      this.#compiler.apply(all);
+    }, since);
+    const restarted = replanned ? await this.#runProxies(plane) : [];
+    return { replanned, rollout, started: [...added, ...restarted], leaving };
+  }
+
+  async #replan(): Promise<{ added?: RunningPod[]; leaving?: RunningPod[] }> {
+    try {
+      const changed = await this.#fleet.follow(this.#plan());
+      for (const { diagnostic } of await this.#fleet.openGatewayPorts()) this.#report(diagnostic);
+      return changed;
+    } catch (error) {
+      if (!(error instanceof GlassmeshError)) throw error;
+      this.#report({ ...error.diagnostic, note: 'The pods that run stay as they are.' });
+      return {};
+    }
+  }
+
+  #plan(): PodPlan[] {
+    const { allowCommands, maxPods } = this.#options;
+    const plans = planPods(this.db, allowCommands, (diagnostic) => this.#report(diagnostic));
+    if (plans.length <= maxPods) return plans;
+    throw new GlassmeshError(
+      'too-many-pods',
+      `the input has ${plans.length} pods, and \`up\` runs at most ${maxPods}`,
+      {
+        help: 'each Envoy takes about 20 MB; if the machine has room, raise --max-pods',
+      },
+    );
+  }
+
+  #locate(): void {
+    for (const { plan, local } of this.pods) this.#compiler.setLocal(plan.id, local);
+  }
+
+  #standIns(): Promise<Change[]> {
+    const proxies = present(this.pods.map(({ plan }) => plan.proxy));
+    return this.#secrets.reconcile(this.db, proxies, (diagnostic) => this.#report(diagnostic));
+  }
+
+  #runProxies(plane: ControlPlane): Promise<RunningPod[]> {
+    return this.#fleet.runProxies({
+      compiler: this.#compiler,
+      connection: (identity) => plane.bootstrapFor(identity, this.#options.xds),
+    });
+  }
+
+  /** Each finding is reported once. */
+  #report(diagnostic: Diagnostic): void {
+    if (this.#reported.has(diagnostic.message)) return;
+    this.#reported.add(diagnostic.message);
+    this.#options.emit({ type: 'diagnostic', diagnostic: this.#options.inputs.locate(diagnostic) });
+  }
+}

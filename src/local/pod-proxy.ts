@@ -1,0 +1,105 @@
+import { writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { adminSocket, localizeBootstrap } from '../adapt/local-bootstrap.ts';
+import type { LocalPod } from '../adapt/local-pod.ts';
+import { completeBootstrap } from '../agent/bootstrap.ts';
+import { askAdmin, envoyArguments, isServing } from '../agent/envoy-program.ts';
+import type { Supervisor } from '../agent/supervisor.ts';
+import { equal } from '../base/equal.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { Bootstrap } from '../envoy/types.ts';
+import type { ProxyIdentity } from '../view/identity.ts';
+import { resolveProxy } from '../view/proxy.ts';
+import { type PodContext, supervise } from './pod-context.ts';
+import { dial, formatHostPort, type Listening, listen, listenTcp, onLoopback, splice } from './sockets.ts';
+
+/** Where a bootstrap's parts come from. */
+export interface BootstrapSource {
+  readonly compiler: Compiler;
+  /** The part that connects to the control plane, with a new credential. */
+  connection(identity: ProxyIdentity): Promise<Bootstrap>;
+}
+
+/** What Istio serves on its status and metrics ports, and where Envoy's admin interface has it. */
+const STATUS_PATHS = new Map([
+  ['/stats/prometheus', '/stats/prometheus'],
+  ['/metrics', '/stats/prometheus'],
+  ['/healthz/ready', '/ready'],
+]);
+
+function serveStatus(admin: string): Promise<Listening> {
+  return listen(
+    createServer((request, response) => {
+      const path = STATUS_PATHS.get(request.url?.replace(/\?.*/, '') ?? '');
+      if (!path) return void response.writeHead(404).end('try /stats/prometheus\n');
+      askAdmin(admin, path)
+        .then((answer) => pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers)))
+        .catch(() => (response.headersSent ? response.destroy() : response.writeHead(503).end()));
+    }),
+  );
+}
+
+/** One pod's Envoy. Its ports belong to `up`, so they stay the same when it restarts. */
+export class PodProxy {
+  readonly admin: Listening;
+  readonly status: Listening;
+  readonly #context: PodContext;
+  #running: { identity: ProxyIdentity; connection: Bootstrap; bootstrap: Bootstrap; envoy: Supervisor } | undefined;
+
+  private constructor(context: PodContext, admin: Listening, status: Listening) {
+    this.#context = context;
+    this.admin = admin;
+    this.status = status;
+  }
+
+  static async open(context: PodContext, socketFolder: string): Promise<PodProxy> {
+    const path = adminSocket(socketFolder);
+    const admin = await listenTcp(async (client) => splice(client, await dial({ path })));
+    return new PodProxy(context, admin, await serveStatus(path));
+  }
+
+  get ready(): boolean {
+    return this.#running?.envoy.ready ?? false;
+  }
+
+  /** Starts Envoy, or restarts it if its bootstrap would now be another. Returns whether it did. */
+  async run(podIdentity: ProxyIdentity, local: LocalPod, source: BootstrapSource): Promise<boolean> {
+    const { locality, config } = resolveProxy(source.compiler.db, podIdentity);
+    const identity = { ...podIdentity, locality: locality || undefined };
+    const before = this.#running;
+    const connection =
+      before && equal(before.identity, identity) ? before.connection : await source.connection(identity);
+    const admin = { pipe: { path: adminSocket(local.socketFolder) } };
+    const complete = completeBootstrap(connection, { admin, runtimeValues: config.runtimeValues });
+    const bootstrap = localizeBootstrap(source.compiler.bootstrap(identity, complete), local);
+    if (equal(before?.bootstrap, bootstrap)) return false;
+
+    await before?.envoy.stop();
+    const file = `${local.socketFolder}/bootstrap.json`;
+    await writeFile(file, JSON.stringify(bootstrap), { mode: 0o600 });
+    const envoy = supervise(
+      this.#context,
+      { pod: identity.id, program: 'Envoy' },
+      {
+        command: this.#context.envoy,
+        args: envoyArguments(file, this.#context.envoyLogLevel),
+        // Google's gRPC client has sockets and DNS of its own. This sends it through the switch like all else.
+        env: {
+          ...process.env,
+          grpc_proxy: `http://${formatHostPort(onLoopback(local.switchPort))}`,
+          no_grpc_proxy: '',
+        },
+        isReady: () => isServing(admin.pipe.path),
+      },
+    );
+    this.#running = { identity, connection, bootstrap, envoy };
+    return true;
+  }
+
+  async close(): Promise<void> {
+    this.admin.close();
+    this.status.close();
+    await this.#running?.envoy.stop();
+  }
+}

@@ -1,0 +1,76 @@
+import { uniqueBy } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
+import { hostsOverlap, hostWithin } from '../mesh/host.ts';
+import { selects } from '../mesh/labels.ts';
+import { objects } from '../mesh/objects.ts';
+import { isHttp, parseProtocol } from '../mesh/protocol.ts';
+import type { ResourceOf } from '../resources/kinds.ts';
+import type { PodPlan } from './pod-plan.ts';
+
+/** A request that a gateway has a route for. */
+export interface GatewayRequest {
+  readonly gateway: string;
+  readonly servicePort: number;
+  readonly secure: boolean;
+  /** Absent if any host will do. */
+  readonly host?: string;
+  readonly path: string;
+}
+
+function routesOf(db: Database, { metadata }: ResourceOf<'Gateway'>): ResourceOf<'VirtualService'>[] {
+  return objects('VirtualService')
+    .all(db)
+    .filter(({ spec, metadata: { namespace } }) => {
+      const names = (spec.gateways ?? []).map((name) => (name.includes('/') ? name : `${namespace}/${name}`));
+      return spec.http && names.includes(`${metadata.namespace}/${metadata.name}`);
+    });
+}
+
+function pathFor({ spec }: ResourceOf<'VirtualService'>): string {
+  const uris = (spec.http ?? []).flatMap(({ match }) => match?.map(({ uri }) => uri) ?? [undefined]);
+  const paths = uris.map((uri) => (uri ? (uri.exact ?? uri.prefix) : '/'));
+  return paths.includes('/') ? '/' : (paths.find((path) => path?.startsWith('/')) ?? '/');
+}
+
+function requestsOf(db: Database, { id, gatewayPorts }: PodPlan, gateway: ResourceOf<'Gateway'>): GatewayRequest[] {
+  const routes = routesOf(db, gateway);
+  return (gateway.spec.servers ?? []).flatMap(({ port, hosts = [], tls }) => {
+    const secure = tls?.mode === 'SIMPLE';
+    const servicePort = [...gatewayPorts].find((pair) => pair.includes(port?.number ?? 0))?.[0];
+    if (!servicePort || !(secure || isHttp(parseProtocol(port?.protocol)))) return [];
+    const served = hosts.map((host) => host.replace(/^.*\//, ''));
+    return routes.flatMap((route) => {
+      const [pattern] = (route.spec.hosts ?? []).flatMap((routed) =>
+        served.filter((each) => hostsOverlap(each, routed)).map((each) => (hostWithin(routed, each) ? routed : each)),
+      );
+      if (!pattern) return [];
+      const host = pattern === '*' ? undefined : pattern.replace('*', 'www');
+      return [{ gateway: id, servicePort, secure, host, path: pathFor(route) }];
+    });
+  });
+}
+
+export function gatewayRequests(db: Database, plans: readonly PodPlan[]): GatewayRequest[] {
+  const requests = plans.flatMap((plan) =>
+    objects('Gateway')
+      .all(db)
+      .filter(({ spec }) => plan.proxy?.role === 'gateway' && selects(spec.selector, plan.proxy.labels))
+      .flatMap((gateway) => requestsOf(db, plan, gateway)),
+  );
+  return uniqueBy(requests, (request) => JSON.stringify(request));
+}
+
+/** A request from some sidecar's workload to an HTTP Service of other pods. */
+export function workloadRequest(db: Database, plans: readonly PodPlan[]): { from: string; url: string } | undefined {
+  const sidecars = plans.filter(({ proxy }) => proxy?.role === 'sidecar');
+  for (const { metadata, spec } of objects('Service').all(db)) {
+    const port = spec.ports?.find(({ name, appProtocol }) => /^(http(-|$)|$)/.test(appProtocol ?? name ?? ''))?.port;
+    const backs = ({ namespace, proxy }: PodPlan): boolean =>
+      namespace === metadata.namespace && spec.selector !== undefined && selects(spec.selector, proxy?.labels);
+    const caller = sidecars.find((plan) => !backs(plan));
+    if (!port || !caller || !sidecars.some(backs)) continue;
+    const host = caller.namespace === metadata.namespace ? metadata.name : `${metadata.name}.${metadata.namespace}`;
+    return { from: caller.id, url: `http://${host}:${port}/` };
+  }
+  return undefined;
+}

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket, SocketAddress } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { type HostPort, LOOPBACK } from '../adapt/local-pod.ts';
+
+/** A server on 127.0.0.1. Closing it ends its connections too. */
+export interface Listening {
+  readonly port: number;
+  close(): void;
+}
+
+/** A failure shows as the socket's closing, which is where it is handled. */
+export const ignoreErrors = <Stream extends Duplex>(stream: Stream): Stream => stream.on('error', () => {});
+
+export async function listen(server: Server, port = 0): Promise<Listening> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => {
+    sockets.add(ignoreErrors(socket));
+    socket.once('close', () => sockets.delete(socket));
+  });
+  await once(server.listen(port, LOOPBACK), 'listening');
+  return {
+    port: (server.address() as AddressInfo).port,
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+/** A connection is dropped if `handle` fails. */
+export function listenTcp(handle: (client: Socket) => Promise<void>, port = 0): Promise<Listening> {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    handle(client).catch(() => client.destroy());
+  });
+  return listen(server, port);
+}
+
+export async function freePort(): Promise<number> {
+  const { port, close } = await listen(createServer());
+  close();
+  return port;
+}
+
+export async function connected(socket: Socket): Promise<Socket> {
+  await once(ignoreErrors(socket), 'connect');
+  return socket;
+}
+
+export const dial = (address: HostPort | { readonly path: string }): Promise<Socket> =>
+  connected(connect({ ...address, allowHalfOpen: true, noDelay: true }));
+
+/** Joins two connections. Either side may finish writing and still read. */
+export function splice(a: Socket, b: Socket): void {
+  for (const [from, to] of [
+    [a, b],
+    [b, a],
+  ] as const) {
+    from.pipe(to);
+    if (from.destroyed) to.destroySoon();
+    else from.once('close', () => to.destroySoon());
+  }
+}
+
+/** The next bytes to arrive. The socket stays paused, so that whatever is put back is read first. */
+export function nextChunk(socket: Socket): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const ended = (): void => reject(new Error('the connection ended'));
+    socket.once('end', ended).once('close', ended);
+    socket.once('data', (chunk) => {
+      socket.pause().off('end', ended).off('close', ended);
+      resolve(chunk);
+    });
+    socket.resume();
+  });
+}
+
+/** One spelling for each address or name: IPv6 compressed and without a zone, IPv4-mapped as IPv4, names in lower case. */
+export function canonicalHost(host: string): string {
+  if (!isIPv6(host)) return host.toLowerCase();
+  const { address } = new SocketAddress({ address: host.replace(/%.*/, ''), family: 'ipv6' });
+  return address.replace(/^::ffff:(?=\d+\.)/, '');
+}
+
+export function parseHostPort(text: string, defaultPort?: number): HostPort | undefined {
+  const [, bracketed, plain, digits] = /^(?:\[([^\]]+)\]|([\w.-]+))(?::(\d{1,5}))?$/.exec(text) ?? [];
+  const host = bracketed && isIPv6(bracketed) ? bracketed : plain;
+  const port = digits ? Number(digits) : defaultPort;
+  return host && port && port <= 65535 ? { host: canonicalHost(host), port } : undefined;
+}
+
+export const formatHostPort = ({ host, port }: HostPort): string => `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+
+export const onLoopback = (port: number): HostPort => ({ host: LOOPBACK, port });
