@@ -1,7 +1,7 @@
 import { type CelInput, CelScalar, celEnv, celFunc, celMethod, parse, plan } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { parseDuration } from '../envoy/duration.ts';
-import { schemeOf } from './syntax.ts';
+import { type Syntax, schemeOf } from './syntax.ts';
 
 const { STRING, INT } = CelScalar;
 
@@ -33,3 +33,16 @@ export function holds(rule: string, self: unknown): boolean {
   }
   return program({ self: self as CelInput }) === true;
 }
+
+const LONGEST_EXPRESSION = 10_000;
+
+/** Only parses: a user's expression is never run. */
+export const celSyntax: Syntax = (expression) => {
+  if (expression.length > LONGEST_EXPRESSION) return `is past the limit of ${LONGEST_EXPRESSION} characters`;
+  try {
+    parse(expression);
+    return undefined;
+  } catch (error) {
+    return `is not a valid CEL expression: ${(error as Error).message.slice(0, 200)}`;
+  }
+};

@@ -9,6 +9,7 @@ const KINDS: Readonly<Record<string, string>> = {
   'security.istio.io/AuthorizationPolicy': 'no request is denied by it',
   'security.istio.io/RequestAuthentication': 'no token is checked',
   'telemetry.istio.io/Telemetry': 'metrics, logs and traces stay as the mesh settings make them',
+  'networking.istio.io/WorkloadGroup': 'no workload registers itself; write a WorkloadEntry for each',
   'extensions.istio.io': 'no filter is added; an EnvoyFilter can load Wasm from a local file',
   'networking.k8s.io/Ingress': 'it gets no routes; use a Gateway and a VirtualService',
   'extensions/Ingress': 'it gets no routes; use a Gateway and a VirtualService',
@@ -21,16 +22,35 @@ const KINDS: Readonly<Record<string, string>> = {
   'rbac.istio.io': "early Istio's kinds have no effect",
 };
 
-/** By kind, then by path, in which `[]` stands for every item. Each has the consequence. */
-const FIELDS: Readonly<Partial<Record<Kind, Readonly<Record<string, string>>>>> = {
+const AMBIENT = 'there is no ambient mode';
+const ONE_CLUSTER = 'the mesh is one cluster on one network';
+
+/** By path, with the consequence. `[]` stands for every item of a list, and `=VALUE` picks out one value. */
+type Fields = Readonly<Record<string, string>>;
+
+const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
   EnvoyFilter: {
-    'spec.configPatches[].match.waypoint': 'there is no ambient mode, so the patch applies to no proxy',
+    'spec.configPatches[].match.waypoint': `${AMBIENT}, so the patch applies to no proxy`,
+    'spec.configPatches[].match.listener.portName': 'istiod does not read it either; match on portNumber',
   },
+  ServiceEntry: {
+    'spec.resolution=DYNAMIC_DNS': `only waypoints use it, and ${AMBIENT}`,
+  },
+};
+
+/** In the data of the ConfigMap `istio-system/istio`. */
+const SETTINGS: Fields = {
+  'mesh.configSources': 'objects come only from the given sources',
+  'mesh.serviceScopeConfigs': ONE_CLUSTER,
+  'meshNetworks.networks': ONE_CLUSTER,
 };
 
 /** Annotations and labels, on any object or on a workload's pod template. */
 const METADATA_KEYS: Readonly<Record<string, string>> = {
-  'istio.io/use-waypoint': 'there is no ambient mode',
+  'istio.io/use-waypoint': AMBIENT,
+  'networking.istio.io/tunnel': 'traffic is never tunnelled over HBONE',
+  'traffic.istio.io/nodeSelector': ONE_CLUSTER,
+  'internal.istio.io/service-semantics': 'inference pools are routed as ordinary Services',
 };
 
 const code = 'not-implemented';
@@ -42,12 +62,22 @@ export function reportUnimplementedKind(group: string, kind: string, report: Rep
   return note !== undefined;
 }
 
-export function reportUnimplementedFields(resource: Resource, report: Report): void {
-  for (const [path, note] of Object.entries(FIELDS[resource.kind] ?? {})) {
-    visit(resource, path.replaceAll('[]', '.[]').split('.'), report, (at) =>
-      at.warn('is not implemented', { code, note }),
-    );
+export function reportUnimplementedSettings(settings: object, report: Report): void {
+  reportFields(settings, SETTINGS, report);
+}
+
+function reportFields(root: object, fields: Fields | undefined, report: Report): void {
+  for (const entry in fields) {
+    const [path = '', only] = entry.split('=');
+    visit(root, path.replaceAll('[]', '.[]').split('.'), report, (value, at) => {
+      if (only === undefined || only === String(value))
+        at.warn(`${only ? `${only} ` : ''}is not implemented`, { code, note: fields[entry] });
+    });
   }
+}
+
+export function reportUnimplementedFields(resource: Resource, report: Report): void {
+  reportFields(resource, FIELDS[resource.kind], report);
   reportKeys(resource.metadata, report.at('metadata'));
   if (isWorkload(resource)) {
     reportKeys(resource.spec.template.metadata ?? {}, report.at('spec', 'template', 'metadata'));
@@ -63,9 +93,14 @@ function reportKeys(metadata: Pick<Resource['metadata'], 'labels' | 'annotations
   }
 }
 
-function visit(value: unknown, [step, ...rest]: readonly string[], report: Report, found: (at: Report) => void): void {
+function visit(
+  value: unknown,
+  [step, ...rest]: readonly string[],
+  report: Report,
+  found: (value: unknown, at: Report) => void,
+): void {
   if (value === undefined) return;
-  if (step === undefined) found(report);
+  if (step === undefined) found(value, report);
   else if (Array.isArray(value)) for (const [at, item] of value.entries()) visit(item, rest, report.at(at), found);
   else if (isObject(value)) visit(value[step], rest, report.at(step), found);
 }

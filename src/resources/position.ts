@@ -1,4 +1,4 @@
-import { EVENT_ID, getScalarValue, SCALAR_STYLE } from 'js-yaml';
+import { EVENT_ID, getScalarValue, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import type { FieldPath } from '../base/diagnostic.ts';
 import { LIMITS } from './limits.ts';
 import { type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
@@ -15,6 +15,8 @@ interface Node {
   readonly start: number;
   readonly end: number;
   readonly children?: Map<string | number, Node>;
+  /** Where the text of a `|` block starts and ends. It may be YAML itself, as mesh settings are. */
+  readonly block?: readonly [number, number];
 }
 
 /** Finds where the fields of a valid document are. It parses the text again, so make one only when it is needed. */
@@ -25,7 +27,7 @@ export function positionsIn(text: string): (path: FieldPath) => Span {
   return (path) => {
     let node = root;
     for (const step of path) {
-      const next = childOf(node, step);
+      const next = childOf(node.block ? outlineBlock(parsed.source, node.block) : node, step);
       if (!next) break;
       node = next;
     }
@@ -45,6 +47,18 @@ function childOf({ children }: Node, step: string | number): Node | undefined {
   return sources.map((source) => childOf(source, step)).find((found) => found);
 }
 
+function outlineBlock(source: string, [start, end]: readonly [number, number]): Node {
+  // Blank text before the block keeps every offset as it is.
+  const text = source.slice(0, start).replace(/[^\n]/g, ' ') + source.slice(start, end);
+  try {
+    const parsed = parseLeniently(text);
+    if (parsed.source === text) return outline(parsed);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+  }
+  return { start, end };
+}
+
 function outline({ source, events }: Parsed): Node {
   const anchors = new Map<string, Node>();
   let next = 1;
@@ -59,7 +73,9 @@ function outline({ source, events }: Parsed): Node {
     let node: Node;
     if (event.type === EVENT_ID.SCALAR) {
       const quote = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED ? 1 : 0;
-      node = { start: event.valueStart - quote, end: event.valueEnd + quote };
+      const block =
+        event.style === SCALAR_STYLE.LITERAL_BLOCK ? ([event.valueStart, event.valueEnd] as const) : undefined;
+      node = { start: event.valueStart - quote, end: event.valueEnd + quote, block };
     } else {
       const children = event.type === EVENT_ID.MAPPING ? readEntries() : readItems(event.start);
       const [first] = children.values();
@@ -76,7 +92,7 @@ function outline({ source, events }: Parsed): Node {
       const event = events[next];
       const { start, end } = readNode();
       const key = event?.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : '';
-      children.set(key, { start, end, children: readNode().children });
+      children.set(key, { ...readNode(), start, end });
     }
     return children;
   }

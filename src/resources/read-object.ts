@@ -2,10 +2,11 @@ import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import type { Target } from '../base/target.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
 import { readIstioSpec } from './istio-spec.ts';
-import { isIstioKind, type Kind, objectId, type Resource } from './kinds.ts';
+import { isIstioKind, type Kind, objectId, type Resource, type ResourceOf } from './kinds.ts';
 import type { Metadata } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';
+import { checkMeshSettings, checkProxyAnnotation } from './mesh-settings.ts';
 import { reportUnimplementedFields } from './not-implemented.ts';
 import { recognise } from './recognise.ts';
 import { Report } from './report.ts';
@@ -81,11 +82,13 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     : (conform(KUBERNETES_SHAPES[kind], body, fields) as Fields);
   let resource = { apiVersion, kind, metadata, ...content } as Resource;
   if (!report.failed) {
-    if (isIstioKind(kind)) validateAsWebhook(resource, options.target, report);
+    if (isIstioKind(kind)) validateAsWebhook(resource as ResourceOf<typeof kind>, options.target, report);
     else resource = completeBuiltIn(resource, report);
+    checkMeshSettings(resource, report);
   }
   const refused = report.failed;
   if (!refused) {
+    checkProxyAnnotation(resource, report);
     reportUnimplementedFields(resource, report);
     reportTargetDifferences(resource, options.target, report);
   }

@@ -46,6 +46,36 @@ export class Report {
     items?.forEach((item, index) => void check(item, this.at(name, index)));
   }
 
+  /** Checks those of some fields that are set: the syntax of a single value, or of each item in a list. */
+  fields<Name extends string, Value>(
+    holder: { readonly [Key in NoInfer<Name>]?: NoInfer<Value> | readonly NoInfer<Value>[] } | undefined,
+    names: readonly Name[],
+    syntax: (value: Value) => string | undefined,
+  ): void {
+    for (const name of names) {
+      const value = holder?.[name];
+      if (Array.isArray(value)) this.each(name, value, (item, at) => at.check(syntax(item)));
+      else if (value !== undefined) this.at(name).check(syntax(value as Value));
+    }
+  }
+
+  /** Refuses those of some fields that are set. `when` ends the sentence: `cannot be set` + `with a redirect`. */
+  forbid<Name extends string>(
+    holder: { readonly [Key in NoInfer<Name>]?: unknown },
+    names: readonly Name[],
+    when: string,
+  ): void {
+    for (const name of names) {
+      if (holder[name] !== undefined) this.at(name).error(`cannot be set ${when}`, { code: 'conflicting-fields' });
+    }
+  }
+
+  /** Refuses a value that has none of some fields. */
+  needsOne<Name extends string>(holder: { readonly [Key in NoInfer<Name>]?: unknown }, names: readonly Name[]): void {
+    if (names.every((name) => holder[name] === undefined))
+      this.error(`needs one of ${names.join(', ')}`, { code: 'missing-field' });
+  }
+
   /** `text` follows the field's path to make a sentence: `spec.hosts` + `must not be empty`. */
   error(text: string, details?: Details): void {
     this.add('error', text, { code: 'invalid-value', ...details });

@@ -1,0 +1,73 @@
+// Mesh settings, and a pod's own proxy settings, are YAML inside a string, which no CRD checks.
+import { GlassmeshError } from '../base/error.ts';
+import { decode } from '../envoy/decode.ts';
+import type { Fields } from '../envoy/json.ts';
+import { type Istio, istioSchema } from './istio.ts';
+import type { Resource } from './kinds.ts';
+import { nearest } from './nearest.ts';
+import { reportUnimplementedSettings } from './not-implemented.ts';
+import { isWorkload } from './pod.ts';
+import type { Report } from './report.ts';
+import { checkLocalities } from './webhook/load-balancer.ts';
+import { duration } from './webhook/values.ts';
+import { parseYaml } from './yaml.ts';
+
+const PROXY_ANNOTATION = 'proxy.istio.io/config';
+
+/** Bad mesh settings are refused, as istiod does not start with them. */
+export function checkMeshSettings(resource: Resource, report: Report): void {
+  if (
+    resource.kind !== 'ConfigMap' ||
+    resource.metadata.name !== 'istio' ||
+    resource.metadata.namespace !== 'istio-system'
+  )
+    return;
+  const at = report.at('data', 'mesh');
+  const mesh = readEmbedded(
+    resource.data?.mesh,
+    'istio.mesh.v1alpha1.MeshConfig',
+    at,
+  ) as Istio<'istio.mesh.v1alpha1.MeshConfig'>;
+  at.fields(mesh, ['connectTimeout'], duration);
+  if (mesh.localityLbSetting) checkLocalities(mesh.localityLbSetting, true, at.at('localityLbSetting'));
+  const meshNetworks = readEmbedded(
+    resource.data?.meshNetworks,
+    'istio.mesh.v1alpha1.MeshNetworks',
+    report.at('data', 'meshNetworks'),
+  );
+  reportUnimplementedSettings({ mesh, meshNetworks }, report.at('data'));
+}
+
+export function checkProxyAnnotation(resource: Resource, report: Report): void {
+  if (resource.kind !== 'Pod' && !isWorkload(resource)) return;
+  const [metadata, at] =
+    resource.kind === 'Pod'
+      ? [resource.metadata, report]
+      : [resource.spec.template.metadata, report.at('spec', 'template')];
+  const text = metadata?.annotations?.[PROXY_ANNOTATION];
+  if (text) readEmbedded(text, 'istio.mesh.v1alpha1.ProxyConfig', at.at('metadata', 'annotations', PROXY_ANNOTATION));
+}
+
+function readEmbedded(text: string | undefined, typeName: string, report: Report): Fields {
+  let written: unknown;
+  try {
+    written = parseYaml(text ?? '') ?? {};
+  } catch (error) {
+    if (!(error instanceof GlassmeshError)) throw error;
+    report.error(`cannot be read: ${error.message}`, { code: error.code, help: error.diagnostic.help });
+    return {};
+  }
+  const { value, errors, unknown } = decode(istioSchema, typeName, written);
+  for (const { path, message } of errors) report.at(...path).error(`cannot be read: ${message}`);
+  for (const { path, typeName: holder } of unknown) {
+    const meant = nearest(
+      String(path.at(-1)),
+      istioSchema.message(holder).fields.map(({ jsonName }) => jsonName),
+    );
+    report.at(...path).warn('is not a known setting, and is ignored', {
+      code: 'unknown-field',
+      help: meant && `did you mean "${meant}"?`,
+    });
+  }
+  return value;
+}
