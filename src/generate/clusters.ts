@@ -10,7 +10,7 @@ import { endpointViewOf } from '../view/endpoints.ts';
 import { gatewayServers } from '../view/gateway.ts';
 import { type InboundUpstream, inboundUpstreamsOf } from '../view/inbound-clusters.ts';
 import { ANYWHERE, type Place, placeOf } from '../view/place.ts';
-import type { Proxy } from '../view/proxy.ts';
+import type { ResolvedProxy } from '../view/proxy.ts';
 import type { Batch, Context } from './batch.ts';
 import { blackHoleCluster, externalSecretsCluster, passthroughCluster } from './cluster/built-in.ts';
 import { inboundCluster, inboundPassthroughCluster } from './cluster/inbound.ts';
@@ -89,11 +89,11 @@ const secretsBatch = query(
 const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => services.filter(resolvesByDns));
 
 // A query of its own, so that a change to the outbound side does not repeat it for every proxy.
-const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: Proxy) =>
+const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: ResolvedProxy) =>
   inboundBatch(db, clusterClientOf(db, proxy), inboundUpstreamsOf(db, proxy)),
 );
 
-export function generateClusters(db: Database, proxy: Proxy): ClusterBatch[] {
+export function generateClusters(db: Database, proxy: ResolvedProxy): ClusterBatch[] {
   const client = clusterClientOf(db, proxy);
   const { destinations } = endpointViewOf(db, proxy);
   // Only DNS clusters hold their endpoints, so without them proxies in all places share a batch.

@@ -1,4 +1,4 @@
-import { nonEmpty, unique } from '../base/collections.ts';
+import { compareText, nonEmpty, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
@@ -17,6 +17,7 @@ function fromEntries(db: Database, host: string, namespace: string): Endpoint[] 
   const servedPorts = new Set<number | undefined>();
   return entriesWithHost(db, host)
     .filter(({ metadata }) => metadata.namespace === namespace)
+    .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
     .flatMap((entry) =>
       entryServices(db, entry).flatMap((service) => (service.host === host ? { entry, service } : [])),
     )
@@ -45,7 +46,12 @@ export const hostEndpoints = query('hostEndpoints', (db, host: string, namespace
 
 /** The endpoints of one service port, whatever their health. */
 export function endpointsOf(db: Database, service: Service, port: number): Endpoint[] {
-  const names = service.ports.filter((each) => each.port === port).map(({ name }) => name);
+  // Kubernetes' endpoints go by the port's name, which istiod takes from the newest definition that has the port.
+  const namesIn = ({ ports }: Service): string[] => ports.flatMap((each) => (each.port === port ? each.name : []));
+  const newest = definitionsOf(db, service.host).findLast(
+    (each) => each.namespace === service.namespace && namesIn(each).length,
+  );
+  const names = namesIn(newest ?? service);
   return hostEndpoints(db, service.host, service.namespace).filter(({ entryPort, portName }) =>
     entryPort === undefined ? names.includes(portName) : entryPort === port,
   );

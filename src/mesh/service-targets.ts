@@ -13,6 +13,7 @@ import type { Labels } from './labels.ts';
 import { objects } from './objects.ts';
 import { indexBySelector } from './selection.ts';
 import type { ServiceTarget } from './service.ts';
+import { isDiscovered } from './store.ts';
 import { podWorkload } from './workload.ts';
 
 type KubernetesService = ResourceOf<'Service'>;
@@ -130,6 +131,7 @@ export const serviceTargetsOf = query(
 
 /** The labels that the mesh knows for a workload, which count for more than those that its proxy claims. */
 export function registryLabelsOf(db: Database, workload: WorkloadReference): Labels | undefined {
+  if (!isDiscovered(db, workload.namespace)) return undefined;
   const pod = podNamed(db, workload.namespace, workload.name);
   return pod ? podWorkload(db, pod).labels : entryMemberships(db, workload)[0]?.[1].workload.labels;
 }

@@ -6,7 +6,7 @@ import { matchesSelector } from '../resources/pod.ts';
 import { objects } from './objects.ts';
 import { meshSettings, SETTINGS_ID } from './settings.ts';
 
-function isDiscovered(db: Database, namespace: string): boolean {
+export function isDiscovered(db: Database, namespace: string): boolean {
   const selectors = meshSettings(db).discoverySelectors;
   if (!selectors) return true;
   const labels = objects('Namespace').named(db, undefined, namespace)?.metadata.labels;

@@ -3,7 +3,7 @@ import { field, from } from '../base/origin.ts';
 import { intern } from '../base/query.ts';
 import type { IpFamily } from './client.ts';
 import type { ProxyRole } from './identity.ts';
-import type { Proxy } from './proxy.ts';
+import type { ResolvedProxy } from './proxy.ts';
 import { type SecretSockets, secretSocketsOf } from './secret-sockets.ts';
 
 /** The few things about a proxy that shape each of its clusters. Most proxies of a role have the same. */
@@ -20,7 +20,7 @@ export interface ClusterClient {
   };
 }
 
-export function clusterClientOf(db: Database, { role, family, config, metadata }: Proxy): ClusterClient {
+export function clusterClientOf(db: Database, { role, family, config, metadata }: ResolvedProxy): ClusterClient {
   const { TLS_CLIENT_CERT_CHAIN, TLS_CLIENT_KEY, TLS_CLIENT_ROOT_CERT } = metadata;
   return intern(db, {
     role,

@@ -10,7 +10,7 @@ import type { Istio } from '../resources/istio.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import { loopbackAddresses } from './client.ts';
 import { type DestinationRule, destinationRuleFor } from './destination.ts';
-import { interceptionMode, type Proxy } from './proxy.ts';
+import { interceptionMode, type ResolvedProxy } from './proxy.ts';
 import { serviceInScope } from './scope.ts';
 import { trafficPolicyFor } from './traffic-policy.ts';
 
@@ -35,7 +35,7 @@ export interface InboundUpstream {
 
 type Draft = Omit<InboundUpstream, 'policy' | 'rule'>;
 
-function forTargets(db: Database, proxy: Proxy, targets: [ServiceTarget, ...ServiceTarget[]]): Draft {
+function forTargets(db: Database, proxy: ResolvedProxy, targets: [ServiceTarget, ...ServiceTarget[]]): Draft {
   const [first] = targets;
   const policy = meshSettings(db).inboundTrafficPolicy;
   const endpoint = { address: loopbackAddresses(proxy.family)[0], port: first.targetPort };
@@ -47,7 +47,7 @@ function forTargets(db: Database, proxy: Proxy, targets: [ServiceTarget, ...Serv
 }
 
 /** In `defaultEndpoint`, a wildcard means the pod's own address, and loopback means the one that the pod has. */
-function resolveEndpoint({ ips, family }: Proxy, text: string): InboundUpstream['endpoint'] {
+function resolveEndpoint({ ips, family }: ResolvedProxy, text: string): InboundUpstream['endpoint'] {
   if (text.startsWith('unix://')) return { address: text, port: 0 };
   const colon = text.lastIndexOf(':');
   const address = {
@@ -59,7 +59,7 @@ function resolveEndpoint({ ips, family }: Proxy, text: string): InboundUpstream[
   return address ? { address, port: Number(text.slice(colon + 1)) } : undefined;
 }
 
-function forIngress(proxy: Proxy, { metadata: { name } }: ResourceOf<'Sidecar'>, ingress: Ingress): Draft {
+function forIngress(proxy: ResolvedProxy, { metadata: { name } }: ResourceOf<'Sidecar'>, ingress: Ingress): Draft {
   const { namespace, targets } = proxy;
   const port = from(ingress.port, {
     name: ingress.port?.name ?? '',
@@ -74,7 +74,7 @@ function forIngress(proxy: Proxy, { metadata: { name } }: ResourceOf<'Sidecar'>,
   };
 }
 
-function withPolicy(db: Database, { scope, namespace, sidecar }: Proxy, draft: Draft): InboundUpstream {
+function withPolicy(db: Database, { scope, namespace, sidecar }: ResolvedProxy, draft: Draft): InboundUpstream {
   const [{ service, port }] = draft.backends;
   // A sidecar finds its own service's rule as any client would, so only if that service is in its scope.
   const known = serviceInScope(db, scope, service.host);
@@ -92,7 +92,7 @@ function withPolicy(db: Database, { scope, namespace, sidecar }: Proxy, draft: D
 }
 
 /** The ports that a Sidecar lists, or else those that services send to. */
-export function inboundUpstreamsOf(db: Database, proxy: Proxy): InboundUpstream[] {
+export function inboundUpstreamsOf(db: Database, proxy: ResolvedProxy): InboundUpstream[] {
   const { sidecar } = proxy;
   const targets = interceptionMode(proxy) === 'NONE' ? [] : proxy.targets;
   const drafts =

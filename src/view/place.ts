@@ -8,7 +8,7 @@ import type { Service } from '../mesh/service.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import { type LocalitySetting, PREFERRED_LABELS, parsePriority } from './locality-policy.ts';
-import type { Proxy } from './proxy.ts';
+import type { ResolvedProxy } from './proxy.ts';
 
 /** Where a client is, as far as that can change which endpoints it gets. */
 export interface Place {
@@ -43,7 +43,7 @@ const whatMatters = query('placeFacts', (db, services: readonly Service[]) => ({
 }));
 
 /** A proxy's place with respect to some services. */
-export function placeOf(db: Database, proxy: Proxy, services: readonly Service[]): Place {
+export function placeOf(db: Database, proxy: ResolvedProxy, services: readonly Service[]): Place {
   const { node, labels } = whatMatters(db, services);
   const { NODE_NAME, NETWORK, REQUESTED_NETWORK_VIEW } = proxy.metadata;
   return intern(db, {

@@ -130,7 +130,7 @@ export function transportFields(
   perEndpoint: boolean,
 ): Cluster {
   if (!use && !policy.proxyProtocol) return {};
-  const transportSocket = withProxyProtocol(use ? tlsSocket(db, use) : PLAIN_TEXT, policy);
+  const transportSocket = withProxyProtocol(use ? tlsSocket(db, use) : { ...PLAIN_TEXT, name: 'raw_buffer' }, policy);
   const sources = [field(use?.tls, 'mode'), field(policy, 'tls', 'proxyProtocol')];
   if (!use?.tls.automatic || !perEndpoint) return from(sources, { transportSocket });
   return from(sources, {

@@ -35,7 +35,8 @@ function candidates(db: Database, { service, port }: Destination): Endpoint[] {
 
 const assignment = query('loadAssignment', (db, destination: Destination, place: Place): ClusterLoadAssignment => {
   const members = membersOf(db, destination, candidates(db, destination), place);
-  const gateways = networkGateways(db);
+  const byDns = resolvesByDns(destination.service);
+  const gateways = byDns ? [] : networkGateways(db);
   let groups = gateways.length
     ? throughGateways(byLocality(members), gateways, place)
     : byLocality(members.filter(({ address }) => address));
@@ -47,7 +48,7 @@ const assignment = query('loadAssignment', (db, destination: Destination, place:
       ),
     );
   }
-  const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !resolvesByDns(destination.service));
+  const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !byDns);
   return { clusterName: clusterNameOf(destination), endpoints: nonEmpty(ranked.map(localityEndpoints)) };
 });
 

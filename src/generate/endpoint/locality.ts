@@ -19,10 +19,10 @@ function distribute(groups: readonly Group[], setting: LocalitySetting, place: P
   const source = [entry, field(place, 'locality')];
   const byShare = groupBy(groups, ({ locality }) => shares.find(([pattern]) => fits(locality, pattern)));
   return [...byShare].flatMap(([share, sharers]) => {
-    const total = sharers.reduce((sum, { weight }) => sum + weight, 0);
+    const total = sharers.reduce((sum, { weight }) => sum + (weight || 1), 0);
     return sharers.map((group) => {
       if (!share) return { ...group, ...from(source, { members: [] }) };
-      const weight = Math.ceil((group.weight * share[1]) / total) || group.weight;
+      const weight = Math.ceil(((group.weight || 1) * share[1]) / total) || group.weight;
       return { ...group, ...from([source, field(group, 'weight')], { weight }) };
     });
   });
