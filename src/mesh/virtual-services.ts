@@ -111,7 +111,12 @@ const meshBoundByNamespace = table.index((resource) =>
 const resolveAll = (db: Database, resources: readonly ResourceOf<'VirtualService'>[]): VirtualService[] =>
   resources.flatMap((resource) => virtualService(db, idOf(resource)) ?? []);
 
-const boundTo = query('virtual services of a gateway', (db, gateway: string) => resolveAll(db, byGateway(db, gateway)));
+// As in Istio, one that names a Gateway twice gives it its routes twice.
+const boundTo = query('virtual services of a gateway', (db, gateway: string) => {
+  const all = resolveAll(db, byGateway(db, gateway));
+  if (gateway === MESH_GATEWAY) return all;
+  return all.flatMap((each) => each.gateways.filter((name) => name === gateway).map(() => each));
+});
 
 /** Those that `viewer` may see: first its own private ones, then those exported to it by name, then the public ones. */
 function visibleTo(viewer: string, all: readonly VirtualService[]): readonly VirtualService[] {

@@ -11,7 +11,7 @@ import { HTTP_PROXY_ROUTE } from '../../view/routes.ts';
 import { PRESERVE_HEADER_CASE } from '../header-case.ts';
 import { accessLogs } from './access-log.ts';
 import { httpFilters } from './http-filters.ts';
-import { tracingConfig } from './tracing.ts';
+import { tracingFields } from './tracing.ts';
 
 /** What is particular to one chain's connection manager. */
 export interface HttpEntry {
@@ -27,9 +27,6 @@ const ALWAYS: HttpConnectionManager = {
   streamIdleTimeout: '0s',
   proxy100Continue: true,
   upgradeConfigs: [{ upgradeType: 'websocket' }],
-  requestIdExtension: {
-    typedConfig: any('envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig', { useRequestIdForTraceSampling: true }),
-  },
 };
 
 function pathHandling(paths: HttpSettings['paths']): HttpConnectionManager {
@@ -102,7 +99,7 @@ const common = query('connection manager defaults', (db, settings: HttpSettings)
   const { network, headers, tracing } = settings;
   const { context, idleTimeout } = network;
   return {
-    ...from(tracing && field(tracing, 'settings'), { tracing: tracing && tracingConfig(db, tracing) }),
+    ...tracingFields(db, tracing),
     ...from(field(network, 'idleTimeout'), { commonHttpProtocolOptions: idleTimeout ? { idleTimeout } : undefined }),
     ...http1Options(settings, false),
     ...serverHeader(settings),

@@ -1,6 +1,8 @@
 import { compareText, nonEmpty } from '../../base/collections.ts';
+import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
+import { any } from '../../envoy/any.ts';
 import type { Envoy, HttpConnectionManager } from '../../envoy/types.ts';
 import type { Tracing } from '../../view/listener/telemetry.ts';
 
@@ -31,7 +33,7 @@ function tagsOf({ settings, identity }: Tracing): CustomTag[] {
   return [...standard, ...custom].sort((a, b) => compareText(a.tag ?? '', b.tag ?? ''));
 }
 
-export const tracingConfig = query('tracing', (_db, tracing: Tracing): HttpConnectionManager['tracing'] => {
+const tracingConfig = query('tracing', (_db, tracing: Tracing): HttpConnectionManager['tracing'] => {
   const { sampling = DEFAULT_SAMPLING_PERCENT, maxPathTagLength } = tracing.settings;
   return {
     clientSampling: ALL,
@@ -43,3 +45,14 @@ export const tracingConfig = query('tracing', (_db, tracing: Tracing): HttpConne
     customTags: nonEmpty(tagsOf(tracing)),
   };
 });
+
+const REQUEST_IDS: HttpConnectionManager['requestIdExtension'] = {
+  typedConfig: any('envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig', { useRequestIdForTraceSampling: true }),
+};
+
+export function tracingFields(db: Database, tracing: Tracing | undefined): HttpConnectionManager {
+  return {
+    ...(tracing && from(field(tracing, 'settings'), { tracing: tracingConfig(db, tracing) })),
+    requestIdExtension: REQUEST_IDS,
+  };
+}

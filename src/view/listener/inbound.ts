@@ -50,9 +50,10 @@ function declaredPorts(
   proxy: ResolvedProxy,
   limits: PortLimits,
 ): ServedPort[] {
-  const { name, namespace } = metadata;
+  // Istio names a Sidecar of the root namespace as if it were in the workload's.
+  const [{ name }, { namespace }] = [metadata, proxy];
   const host = `${name}.${namespace}`;
-  const owner = from(field(metadata, 'name', 'namespace'), { name, namespace });
+  const owner = from([field(metadata, 'name'), field(proxy, 'namespace')], { name, namespace });
   // A Sidecar may declare the ports that the proxy captures on, but not those of its health and metrics.
   const ownLimits = { ...limits, capturing: [] };
   const ownAddress =
