@@ -148,7 +148,8 @@ export function rulesOf(field: Field): FieldRules {
   const own = compile(isSeveral ? (groups.repeated?.items ?? groups.map?.values) : groups, field);
   const item = field.type === DURATION ? firstOf(own ? [own, durationRange] : [durationRange]) : own;
   const key = compile(groups.map?.keys, field);
-  const skipsMessage = Boolean(groups.message?.skip);
+  // A few messages have the rules of an Any, and are then treated as one.
+  const skipsMessage = Boolean(groups.message?.skip || groups.any);
   return { absent: absence(field, whole, item), whole, item, key, skipsMessage };
 }
 

@@ -22,6 +22,10 @@ export function configTypeOf(config: Any | undefined): string {
   return typeNameOf((url as string | undefined) ?? '');
 }
 
+/** `http.lua` for a type under `envoy.extensions.filters.http.lua`. */
+export const folderOf = (typeName: string): string =>
+  /^envoy\.extensions\.filters\.(\w+\.\w+)/.exec(typeName)?.[1] ?? '';
+
 /** The config types of the stock extension that takes a type, by category. An HTTP filter may have two. */
 type Homes = ReadonlyMap<string, readonly string[]>;
 

@@ -56,3 +56,13 @@ export const EXTENSION_POINTS: ReadonlyMap<string, readonly string[]> = new Map(
     fields.map((field) => [field, categories.split(' ')] as const),
   ),
 );
+
+/** What an extension config may be for. Only the filter that asks for it says which. */
+export const DISCOVERED_CATEGORIES = [
+  HTTP_FILTERS,
+  NETWORK_FILTERS,
+  LISTENER_FILTERS,
+  'envoy.filters.http.upstream',
+  'envoy.filters.udp.session',
+  'envoy.filters.upstream_network',
+];

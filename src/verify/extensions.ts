@@ -1,15 +1,30 @@
 import { unpack } from '../envoy/any.ts';
+import { encodePayload } from '../envoy/encode.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
 import type { Any } from '../envoy/json.ts';
 import type { HttpFilter } from '../envoy/types.ts';
 import { isWellKnown } from '../envoy/well-known.ts';
-import { type Catalog, configTypeOf, HTTP_FILTERS, isTypedStruct, stockHomesOf } from './catalog.ts';
-import { byIdentity, NONE, type Problems, problem, quoted, shortName, under } from './problem.ts';
+import { type Catalog, configTypeOf, folderOf, HTTP_FILTERS, isTypedStruct, stockHomesOf } from './catalog.ts';
+import { byIdentity, each, NONE, type Problems, problem, quoted, shortName, under } from './problem.ts';
 import { readTypedStruct } from './typed-struct.ts';
 import type { Walker } from './walker.ts';
 
 /** A filter, a transport socket, a logger or the like. */
 export type Extension = Pick<HttpFilter, 'name' | 'typedConfig' | 'configDiscovery' | 'isOptional'>;
+
+const WITHOUT_ROUTE_CONFIG = new Set(
+  [
+    'cache',
+    'gcp_authn',
+    'grpc_http1_bridge',
+    'grpc_stats',
+    'grpc_web',
+    'ip_tagging',
+    'original_src',
+    'router',
+    'wasm',
+  ].map((name) => `http.${name}`),
+);
 
 const isPerRoute = (typeName: string): boolean => /PerRoute|Override$|\.CorsPolicy$/.test(typeName);
 
@@ -28,7 +43,8 @@ export class ExtensionChecker {
     { name = '', typedConfig, configDiscovery, isOptional }: Extension,
     categories: readonly string[],
   ): Problems {
-    if (configDiscovery) return NONE;
+    if (configDiscovery)
+      return categories[0] === HTTP_FILTERS ? under(this.#discovery(configDiscovery), 'configDiscovery') : NONE;
     const lack = this.#lack(name, typedConfig, categories);
     if (lack.length > 0) return isOptional ? NONE : under(lack, 'typedConfig');
     // An optional extension that the proxy turns out not to have is skipped unread.
@@ -47,16 +63,35 @@ export class ExtensionChecker {
     return under(this.#perRouteConfig(wrapper.config, wrapper.isOptional), 'config');
   }
 
-  /** A value of `typed_extension_protocol_options`, which Envoy finds by its key or else by its type. */
-  protocolOptions(config: Any): Problems {
-    const typeName = configTypeOf(config);
-    return stockHomesOf(typeName)?.has('envoy.upstream_options') ? this.#config(config, false) : NONE;
+  /** A value of `typed_extension_protocol_options`, which Envoy reads as the type that its key stands for. */
+  protocolOptions(config: Any, key: string | undefined): Problems {
+    return configTypeOf(config) === key ? this.#config(config, false) : NONE;
+  }
+
+  #discovery({
+    typeUrls,
+    defaultConfig,
+    applyDefaultConfigWithoutWarming,
+  }: NonNullable<Extension['configDiscovery']>): Problems {
+    if (applyDefaultConfigWithoutWarming && !defaultConfig) {
+      return problem('field-rule', 'apply_default_config_without_warming needs a default_config', 'defaultConfig');
+    }
+    return under(
+      each(typeUrls, (url) => this.#lack('', { '@type': url }, [HTTP_FILTERS])),
+      'typeUrls',
+    );
   }
 
   #perRouteConfig(config: Any, isOptional: boolean | undefined): Problems {
     const lack = this.#lack('', config, [HTTP_FILTERS]);
     if (lack.length > 0) return isOptional ? NONE : lack;
-    return isOptional ? NONE : this.#config(config, true);
+    const typeName = configTypeOf(config);
+    if (WITHOUT_ROUTE_CONFIG.has(folderOf(typeName))) {
+      return isOptional
+        ? NONE
+        : problem('wrong-type', `the filter of type ${typeName} takes no config on a route or virtual host`);
+    }
+    return isOptional && !this.#catalog.isComplete ? NONE : this.#config(config, true);
   }
 
   #lack(name: string, config: Any | undefined, categories: readonly string[]): Problems {
@@ -79,6 +114,8 @@ export class ExtensionChecker {
     const wanted = (types.length > 1 && types.find((type) => isPerRoute(type) === onRoute)) || typeName;
     if (isTypedStruct(config)) return under(this.#struct(config, wanted), 'value');
     if (wanted === typeName) return this.#walker.cachedCheckOf(typeName)(config as never);
+    // Envoy does not unpack a config that has no bytes, so its type does not matter.
+    if (encodePayload(config).length === 0) return this.#walker.checkOf(wanted)({} as never);
     const place = onRoute ? 'on a route or virtual host' : 'in a filter chain';
     return problem('wrong-type', `${place}, this filter takes ${wanted} and not ${shortName(typeName)}`);
   }

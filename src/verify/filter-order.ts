@@ -1,9 +1,8 @@
 import type { HttpFilter } from '../envoy/types.ts';
-import { configTypeOf, HTTP_FILTERS, NETWORK_FILTERS, stockHomesOf } from './catalog.ts';
+import { configTypeOf, folderOf, HTTP_FILTERS, NETWORK_FILTERS, stockHomesOf } from './catalog.ts';
 import type { Extension } from './extensions.ts';
 import { each, NONE, type Problems, problem, quoted } from './problem.ts';
 
-/** By the folder of their config under `envoy.extensions.filters`. */
 const TERMINAL = new Set([
   'http.router',
   'http.mcp_router',
@@ -13,20 +12,19 @@ const TERMINAL = new Set([
   'network.generic_proxy',
   'network.http_connection_manager',
   'network.redis_proxy',
-  'network.reverse_tunnel',
   'network.tcp_proxy',
   'network.thrift_proxy',
 ]);
 
-/** Their config decides. */
-const EITHER = /\.dynamic_modules\.|\.ExtensionWithMatcher/;
+/** These depend on their config. */
+const EITHER = /\.dynamic_modules\.|\.reverse_tunnel\.|\.ExtensionWithMatcher/;
 const ISTIOS_OWN = /^(stats\.PluginConfig|istio\.envoy\.|io\.istio\.|envoy\.tcp\.metadataexchange\.)/;
 
 /** Whether a filter ends the chain, where that is known. */
 function isTerminal({ typedConfig }: Extension, category: string): boolean | undefined {
   const typeName = configTypeOf(typedConfig);
   if (!stockHomesOf(typeName)?.has(category)) return ISTIOS_OWN.test(typeName) ? false : undefined;
-  return EITHER.test(typeName) ? undefined : TERMINAL.has(typeName.split('.', 5).slice(3).join('.'));
+  return EITHER.test(typeName) ? undefined : TERMINAL.has(folderOf(typeName));
 }
 
 function checkOrder(filters: readonly HttpFilter[] | undefined, category: string, kind: string): Problems {

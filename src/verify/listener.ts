@@ -5,7 +5,6 @@ import { checkHttpFilterOrder, checkNetworkFilterOrder } from './filter-order.ts
 import { all, each, NONE, type Problems, problem, quoted, repeats, under } from './problem.ts';
 
 export function checkListener(listener: Listener): Problems {
-  if (listener.apiListener) return NONE;
   const { address, filterChains = [] } = listener;
   const socket = address?.socketAddress;
   const needsChain =

@@ -1,5 +1,6 @@
 import luaparse from 'luaparse';
 import type { Envoy } from '../envoy/types.ts';
+import { atMostOne } from './choices.ts';
 import { all, byText, NONE, type Problems, problem, under } from './problem.ts';
 
 type DataSource = Envoy<'envoy.config.core.v3.DataSource'>;
@@ -7,9 +8,7 @@ type DataSource = Envoy<'envoy.config.core.v3.DataSource'>;
 export function checkLua(lua: Envoy<'envoy.extensions.filters.http.lua.v3.Lua'>): Problems {
   const { inlineCode, defaultSourceCode, sourceCodes = {} } = lua;
   return all(
-    inlineCode && defaultSourceCode
-      ? problem('conflicting-fields', 'Lua takes inline_code or default_source_code, not both', 'inlineCode')
-      : NONE,
+    atMostOne(lua, 'a Lua filter', 'inlineCode', 'defaultSourceCode'),
     under(checkScript(inlineCode ?? ''), 'inlineCode'),
     under(checkSource(defaultSourceCode), 'defaultSourceCode'),
     ...Object.entries(sourceCodes).map(([name, source]) => under(checkSource(source), 'sourceCodes', name)),
@@ -29,7 +28,10 @@ const NEWER_OPERATORS = new Set(['&', '|', '~', '<<', '>>', '//']);
 
 /** LuaJIT's own forms of numbers, as plain ones. Inside a string this changes the text and not the syntax. */
 const withPlainNumbers = (script: string): string =>
-  script.replace(/\b0b(?=[01])/gi, '0x').replace(/(?<![\w.])(\.?\d[\w.]*?)(?:u?ll|llu|i)\b/gi, '$1 ');
+  script
+    .replace(/\b0b(?=[01])/gi, '0x')
+    .replace(/\b0x\./gi, '0x0.')
+    .replace(/\b(\d[\w.]{0,64}?)(?:u?ll|llu|i)\b/gi, '$1 ');
 
 /**
  * Parses, and never runs. Envoy's LuaJIT has the statements and escapes of Lua 5.3 without its operators, which the

@@ -66,8 +66,8 @@ export function byIdentity<Value extends object, Result>(compute: (value: Value)
 const REMEMBERED_TEXTS = 4096;
 
 /** For checks of source text, which turns up again in objects that are otherwise new. */
-export function byText(check: (text: string) => Problems): (text: string) => Problems {
-  const results = new Map<string, Problems>();
+export function byText<Result extends object>(check: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
   return (text) => {
     let result = results.get(text);
     if (!result) {

@@ -1,20 +1,35 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import type { Envoy } from '../envoy/types.ts';
-import { byText, NONE, type Problems, problem, quoted, under } from './problem.ts';
+import { byText, NONE, type Problems, problem, quoted } from './problem.ts';
 
 /** Istio's value of `re2.max_program_size.error_level`, which glassmesh's bootstrap sets too. */
 const MAX_PROGRAM_SIZE = 32768;
 
-export function checkRegexMatcher({ regex = '' }: Envoy<'envoy.type.matcher.v3.RegexMatcher'>): Problems {
-  return under(checkRegex(regex), 'regex');
+export function checkRegexMatcher({ regex = '', googleRe2 }: Envoy<'envoy.type.matcher.v3.RegexMatcher'>): Problems {
+  const { fault, leastSize } = analyse(regex);
+  if (fault) return problem('bad-regex', `the regex ${quoted(regex)} is not valid RE2: ${fault}`, 'regex');
+  const limit = googleRe2?.maxProgramSize ?? MAX_PROGRAM_SIZE;
+  if (leastSize <= limit) return NONE;
+  return problem(
+    'regex-too-large',
+    `the regex ${quoted(regex)} compiles to more than the limit of ${limit} instructions`,
+    'regex',
+  );
 }
 
-/** Envoy reads a pattern as bytes, and older releases read it as UTF-8. It is refused only if both would fail. */
-const checkRegex = byText((regex) => {
-  const problems = problemsOf(regex, regex);
-  if (problems.length === 0) return NONE;
+interface Analysis {
+  readonly fault?: string;
+  /** RE2's program has at least this many instructions. */
+  readonly leastSize: number;
+}
+
+/** Envoy reads a pattern as bytes, and older releases read it as UTF-8. The kinder reading counts. */
+const analyse = byText((regex): Analysis => {
+  const asText = compile(regex);
   const bytes = Array.from(new TextEncoder().encode(regex), (byte) => String.fromCharCode(byte)).join('');
-  return bytes === regex || problemsOf(bytes, regex).length > 0 ? problems : NONE;
+  if (bytes === regex) return asText;
+  const asBytes = compile(bytes);
+  return { fault: asBytes.fault && asText.fault, leastSize: Math.min(asText.leastSize, asBytes.leastSize) };
 });
 
 /** re2js lacks `\C` and refuses a group name that is used twice. The scan steps over quoted text and other escapes. */
@@ -24,19 +39,15 @@ function portable(regex: string): string {
   );
 }
 
-function problemsOf(pattern: string, shown: string): Problems {
+function compile(pattern: string): Analysis {
   try {
-    const size = leastProgramSize(RE2JS.compile(portable(pattern))) - (pattern.includes('^') ? pattern.length : 0);
-    if (size <= MAX_PROGRAM_SIZE) return NONE;
-    return problem(
-      'regex-too-large',
-      `the regex ${quoted(shown)} compiles to more than Envoy's limit of ${MAX_PROGRAM_SIZE} instructions`,
-    );
+    // RE2 keeps the literal start of an anchored pattern outside its program.
+    const outside = /\^|\\A/.test(pattern) ? pattern.length : 0;
+    return { leastSize: leastProgramSize(RE2JS.compile(portable(pattern))) - outside };
   } catch (error) {
     // A pattern too deep for this engine may still suit RE2.
-    if (!(error instanceof RE2JSSyntaxException) || error.getDescription() === 'expression nests too deeply')
-      return NONE;
-    return problem('bad-regex', `the regex ${quoted(shown)} is not valid RE2: ${error.getDescription()}`);
+    const fault = error instanceof RE2JSSyntaxException ? error.getDescription() : undefined;
+    return { fault: fault === 'expression nests too deeply' ? undefined : fault, leastSize: 0 };
   }
 }
 
@@ -48,10 +59,7 @@ interface Instruction {
 
 const CAPTURE = 3;
 
-/**
- * RE2 has an instruction for each end of a group and for each range of bytes, with letters of both cases as one.
- * Its others are not counted, and it keeps the literal start of an anchored pattern outside the program.
- */
+/** RE2 has an instruction for each end of a group and for each range of bytes, with both cases of a letter as one. */
 function leastProgramSize(regex: RE2JS): number {
   let size = 0;
   for (const { op, runes } of regex.re2().prog.inst as Instruction[]) {

@@ -10,18 +10,36 @@ import type {
   RouteConfiguration,
   TypedExtensionConfig,
 } from '../envoy/types.ts';
-import { Catalog, type Extensions, HTTP_FILTERS, LISTENER_FILTERS, NETWORK_FILTERS } from './catalog.ts';
+import { Catalog, type Extensions } from './catalog.ts';
 import { MESSAGE_CHECKS, UNUSED_FIELDS } from './checks.ts';
-import { EXTENSION_POINTS } from './extension-points.ts';
+import { checkEndpointIps } from './cluster.ts';
+import { DISCOVERED_CATEGORIES, EXTENSION_POINTS } from './extension-points.ts';
 import { type Extension, ExtensionChecker } from './extensions.ts';
-import { both, byIdentity, type Problems } from './problem.ts';
-import { type Check, Walker } from './walker.ts';
+import { both, byIdentity, type Problem, type Problems } from './problem.ts';
+import { type Check, type MessageHook, Walker } from './walker.ts';
 
 export type { Extensions } from './catalog.ts';
 export type { Problem } from './problem.ts';
 export { type SetProblem, verifyListenerSet, verifyNames } from './sets.ts';
 
 const rulesOnly = new Walker();
+
+function messageHook(typeName: string): MessageHook | undefined {
+  const check: Check | undefined = MESSAGE_CHECKS[typeName as EnvoyTypeName];
+  const unusedIn: ((value: never) => readonly string[]) | undefined = UNUSED_FIELDS[typeName as EnvoyTypeName];
+  if (!check && !unusedIn) return undefined;
+  return (value, found) => {
+    let problems = found;
+    if (unusedIn && found.length > 0) {
+      const isUnused = ({ path }: Problem): boolean => unusedIn(value).includes(path[0] as string);
+      problems = both(
+        found.filter((one) => !isUnused(one)),
+        rulesOnly.checkOf(typeName)(value).filter(isUnused),
+      );
+    }
+    return check ? both(problems, check(value)) : problems;
+  };
+}
 
 /** The checks for one build of Envoy, with their results so far. */
 class Verifier {
@@ -30,7 +48,7 @@ class Verifier {
 
   constructor(extensions: Extensions) {
     this.#walker = new Walker({
-      message: (typeName) => MESSAGE_CHECKS[typeName as EnvoyTypeName],
+      message: messageHook,
       field: (typeName, field) => this.#fieldCheck(typeName, field),
     });
     this.#extensions = new ExtensionChecker(new Catalog(extensions), this.#walker);
@@ -40,16 +58,8 @@ class Verifier {
     return this.#walker.cachedCheckOf(typeName)(value as never);
   }
 
-  /** Only the filter that asks for it says which kind it is. */
   readonly extensionConfig = byIdentity((config: TypedExtensionConfig) =>
-    this.#extensionCheck('envoy.config.core.v3.TypedExtensionConfig', [
-      HTTP_FILTERS,
-      NETWORK_FILTERS,
-      LISTENER_FILTERS,
-      'envoy.filters.http.upstream',
-      'envoy.filters.udp.session',
-      'envoy.filters.upstream_network',
-    ])(config as never),
+    this.#extensionCheck('envoy.config.core.v3.TypedExtensionConfig', DISCOVERED_CATEGORIES)(config as never),
   );
 
   #extensionCheck(typeName: string, categories: readonly string[]): Check {
@@ -59,12 +69,10 @@ class Verifier {
   }
 
   #fieldCheck(typeName: string, field: Field): Check | undefined {
-    const id = `${typeName}.${field.name}`;
-    if (UNUSED_FIELDS.has(id)) return rulesOnly.checkOf(field.type);
     if (field.name === 'typed_per_filter_config') return (config: Any) => this.#extensions.perRoute(config);
     if (field.name === 'typed_extension_protocol_options')
-      return (config: Any) => this.#extensions.protocolOptions(config);
-    const categories = EXTENSION_POINTS.get(id);
+      return (config: Any, key?: string) => this.#extensions.protocolOptions(config, key);
+    const categories = EXTENSION_POINTS.get(`${typeName}.${field.name}`);
     return categories && this.#extensionCheck(field.type, categories);
   }
 }
@@ -78,8 +86,12 @@ function verifierFor(extensions: Extensions): Verifier {
   return extensions === undefined ? forUnknownBuild : extensions === 'stock' ? forStock : forList(extensions);
 }
 
-export const verifyListener = (listener: Listener, extensions: Extensions): Problems =>
-  verifierFor(extensions).resource('envoy.config.listener.v3.Listener', listener);
+export function verifyListener(listener: Listener, extensions: Extensions): Problems {
+  const typeName = 'envoy.config.listener.v3.Listener';
+  // Envoy holds an API listener to the field rules and then ignores it.
+  if (listener.apiListener) return rulesOnly.cachedCheckOf(typeName)(listener as never);
+  return verifierFor(extensions).resource(typeName, listener);
+}
 
 export const verifyRouteConfiguration = (routes: RouteConfiguration, extensions: Extensions): Problems =>
   verifierFor(extensions).resource('envoy.config.route.v3.RouteConfiguration', routes);
@@ -87,8 +99,13 @@ export const verifyRouteConfiguration = (routes: RouteConfiguration, extensions:
 export const verifyCluster = (cluster: Cluster, extensions: Extensions): Problems =>
   verifierFor(extensions).resource('envoy.config.cluster.v3.Cluster', cluster);
 
-export const verifyEndpoints = (assignment: ClusterLoadAssignment): Problems =>
-  forUnknownBuild.resource('envoy.config.endpoint.v3.ClusterLoadAssignment', assignment);
+export const verifyEndpoints = byIdentity(
+  (assignment: ClusterLoadAssignment): Problems =>
+    both(
+      rulesOnly.checkOf('envoy.config.endpoint.v3.ClusterLoadAssignment')(assignment as never),
+      checkEndpointIps(assignment),
+    ),
+);
 
 export const verifyExtensionConfig = (config: TypedExtensionConfig, extensions: Extensions): Problems =>
   verifierFor(extensions).extensionConfig(config);

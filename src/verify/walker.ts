@@ -1,16 +1,20 @@
 import { envoySchema } from '../envoy/envoy-schema.ts';
 import { type FieldRules, type Rule, rulesOf } from '../envoy/field-rules.ts';
 import type { Fields } from '../envoy/json.ts';
+import { zeroOf } from '../envoy/scalar.ts';
 import type { Field, MessageType } from '../envoy/schema.ts';
 import { isWellKnown } from '../envoy/well-known.ts';
 import { both, byIdentity, each, NONE, type Problems, problem, shortName, under } from './problem.ts';
 
-export type Check = (value: never) => Problems;
+/** An item of a map comes with its key. */
+export type Check = (value: never, key?: string) => Problems;
+
+export type MessageHook = (value: never, found: Problems) => Problems;
 
 /** What is checked beyond the field rules. */
 export interface Hooks {
-  /** For each message of a type, once its fields are checked. */
-  readonly message?: (typeName: string) => Check | undefined;
+  /** Has the last word on each message of a type, given what was found in its fields. */
+  readonly message?: (typeName: string) => MessageHook | undefined;
   /** For a field's value, or each of its items, in place of the walk into it. */
   readonly field?: (typeName: string, field: Field) => Check | undefined;
 }
@@ -64,7 +68,7 @@ export class Walker {
         const problems = check(value[key] as never);
         if (problems.length > 0) found = both(found, under(problems, key));
       }
-      return hook ? both(found, hook(value as never)) : found;
+      return hook ? hook(value as never, found) : found;
     };
   }
 
@@ -79,7 +83,7 @@ export class Walker {
     );
     if (!isSeveral) return item;
     const whole = ruleCheck(rules.whole, subject);
-    if (field.list) return join(whole, item && ((items: never[]) => each(items, item)));
+    if (field.list) return join(whole, item && ((items: never[]) => each(items, (one) => item(one))));
     const key = ruleCheck(rules.key, `each key of ${subject}`);
     return join(whole, (key || item) && ((map: Fields) => entryProblems(map, key, item)));
   }
@@ -101,7 +105,7 @@ export class Walker {
 const subjectOf = (type: MessageType, field: Field): string => `${field.name} of ${shortName(type.name)}`;
 
 function join(first: Check | undefined, second: Check | undefined): Check | undefined {
-  return first && second ? (value) => both(first(value), second(value)) : (first ?? second);
+  return first && second ? (value, key) => both(first(value), second(value, key)) : (first ?? second);
 }
 
 function ruleCheck(rule: Rule | undefined, subject: string): Check | undefined {
@@ -119,16 +123,25 @@ function entryProblems(map: Fields, checkKey: Check | undefined, checkItem: Chec
   let found = NONE;
   for (const key in map) {
     if (map[key] === undefined) continue;
-    found = both(found, under(both(checkKey?.(key as never) ?? NONE, checkItem?.(map[key] as never) ?? NONE), key));
+    found = both(
+      found,
+      under(both(checkKey?.(key as never) ?? NONE, checkItem?.(map[key] as never, key) ?? NONE), key),
+    );
   }
   return found;
+}
+
+function disallowedDefault(field: Field): string | undefined {
+  const isDisallowed =
+    field.kind === 'enum' && envoySchema.enum(field.type).disallowed?.includes(zeroOf(envoySchema, field) as string);
+  return isDisallowed ? 'is required, since Envoy no longer allows its default' : undefined;
 }
 
 /** Finds the fields and oneofs that a message must set and does not. */
 function absenceCheck(type: MessageType): Check | undefined {
   const needs: { readonly anyOf: readonly Field[]; readonly problems: Problems }[] = [];
   for (const field of type.fields) {
-    const absent = field.rules && rulesOf(field).absent;
+    const absent = (field.rules && rulesOf(field).absent) ?? disallowedDefault(field);
     if (absent)
       needs.push({
         anyOf: [field],
