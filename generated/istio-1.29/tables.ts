@@ -259,7 +259,7 @@ export const enums: Readonly<Record<string, string>> = {
   'istio.networking.v1alpha3.CorsPolicy.UnmatchedPreflights': '{"values":{"UNSPECIFIED":0,"FORWARD":1,"IGNORE":2}}',
   'istio.networking.v1alpha3.EnvoyFilter.ApplyTo': '{"values":{"INVALID":0,"LISTENER":1,"FILTER_CHAIN":2,"NETWORK_FILTER":3,"HTTP_FILTER":4,"ROUTE_CONFIGURATION":5,"VIRTUAL_HOST":6,"HTTP_ROUTE":7,"CLUSTER":8,"EXTENSION_CONFIG":9,"BOOTSTRAP":10,"LISTENER_FILTER":11}}',
   'istio.networking.v1alpha3.EnvoyFilter.Patch.FilterClass': '{"values":{"UNSPECIFIED":0,"AUTHN":1,"AUTHZ":2,"STATS":3}}',
-  'istio.networking.v1alpha3.EnvoyFilter.Patch.Operation': '{"values":{"INVALID":0,"MERGE":1,"ADD":2,"REMOVE":3,"INSERT_BEFORE":4,"INSERT_AFTER":5,"INSERT_FIRST":6,"REPLACE":7}}',
+  'istio.networking.v1alpha3.EnvoyFilter.Patch.Operation': '{"values":{"INVALID":0,"MERGE":1,"ADD":2,"REMOVE":3,"INSERT_BEFORE":4,"INSERT_AFTER":5,"INSERT_FIRST":6,"REPLACE":7,"MERGE_AND_REPLACE_LIST":8}}',
   'istio.networking.v1alpha3.EnvoyFilter.PatchContext': '{"values":{"ANY":0,"SIDECAR_INBOUND":1,"SIDECAR_OUTBOUND":2,"GATEWAY":3,"WAYPOINT":4}}',
   'istio.networking.v1alpha3.EnvoyFilter.RouteConfigurationMatch.RouteMatch.Action': '{"values":{"ANY":0,"ROUTE":1,"REDIRECT":2,"DIRECT_RESPONSE":3}}',
   'istio.networking.v1alpha3.HTTPRedirect.RedirectPortSelection': '{"values":{"FROM_PROTOCOL_DEFAULT":0,"FROM_REQUEST_PORT":1}}',

@@ -5,7 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { create, createFileRegistry, type DescEnum, type DescMessage, toBinary } from '@bufbuild/protobuf';
 import { nestedTypes } from '@bufbuild/protobuf/reflect';
-import { type FileDescriptorProto, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import {
+  EnumValueDescriptorProtoSchema,
+  type FileDescriptorProto,
+  FileDescriptorSetSchema,
+} from '@bufbuild/protobuf/wkt';
 import { findEnvoy } from '../../src/agent/find-envoy.ts';
 import { crdsModule } from './crds.ts';
 import { declarations } from './declarations.ts';
@@ -69,6 +73,14 @@ const envoy = schemaOf(proxyRoots(otherFiles), allFiles);
 write('envoy/tables.ts', tablesModule(envoy.registry, envoy.types, newerThanIstiod()));
 write('envoy/types.d.ts', declarations(envoy.types));
 write('envoy/descriptors.binpb.gz', gzipSync(toBinary(FileDescriptorSetSchema, envoy.set)));
+
+// glassmesh has this operation of Istio 1.31 as well. The CRD schemas stay as they are.
+istioFiles
+  .find(({ name }) => name === 'networking/v1alpha3/envoy_filter.proto')
+  ?.messageType.find(({ name }) => name === 'EnvoyFilter')
+  ?.nestedType.find(({ name }) => name === 'Patch')
+  ?.enumType.find(({ name }) => name === 'Operation')
+  ?.value.push(create(EnumValueDescriptorProtoSchema, { name: 'MERGE_AND_REPLACE_LIST', number: 8 }));
 
 const istio = schemaOf(
   istioFiles.filter(({ name }) => !/^(envoy|mcp)\//.test(name)),
