@@ -1,7 +1,8 @@
 // What glassmesh accepts, but does not act on. Remove a line here when its feature is built.
 import { isObject } from '../envoy/json.ts';
 import type { Kind, Resource } from './kinds.ts';
-import { isWorkload } from './pod.ts';
+import type { PodSpec } from './kubernetes.ts';
+import { isWorkload, proxyContainer } from './pod.ts';
 import type { Report } from './report.ts';
 
 /** By `group/Kind`, or by a whole group, each with the consequence. */
@@ -33,6 +34,20 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
     'spec.configPatches[].match.waypoint': `${AMBIENT}, so the patch applies to no proxy`,
     'spec.configPatches[].match.listener.portName': 'istiod does not read it either; match on portNumber',
   },
+  Gateway: {
+    'spec.servers[].defaultEndpoint': 'istiod does not read it either',
+    'spec.servers[].tls.tlsCertificates[].caCertificates': "istiod reads only the server's own caCertificates",
+  },
+  ProxyConfig: {
+    'spec.concurrency': 'each Envoy runs one worker thread',
+    'spec.image': 'each proxy is the Envoy that glassmesh was given',
+  },
+  Sidecar: {
+    'spec.ingress[].tls': 'by default, istiod ignores it too',
+  },
+  VirtualService: {
+    'spec.tcp[].match[].sourceSubnet': 'istiod does not read it either',
+  },
   ServiceEntry: {
     'spec.resolution=DYNAMIC_DNS': `only waypoints use it, and ${AMBIENT}`,
   },
@@ -41,6 +56,8 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
 /** In the data of the ConfigMap `istio-system/istio`. */
 const SETTINGS: Fields = {
   'mesh.configSources': 'objects come only from the given sources',
+  'mesh.defaultProviders.accessLogging': 'use accessLogFile',
+  'mesh.defaultProviders.tracing': 'no spans are sent',
   'mesh.serviceScopeConfigs': ONE_CLUSTER,
   'meshNetworks.networks': ONE_CLUSTER,
 };
@@ -51,6 +68,11 @@ const METADATA_KEYS: Readonly<Record<string, string>> = {
   'networking.istio.io/tunnel': 'traffic is never tunnelled over HBONE',
   'traffic.istio.io/nodeSelector': ONE_CLUSTER,
   'internal.istio.io/service-semantics': 'inference pools are routed as ordinary Services',
+};
+
+/** Variables of a proxy's container, when they are `true`. */
+const PROXY_SWITCHES: Readonly<Record<string, string>> = {
+  ISTIO_META_ENABLE_HBONE: 'traffic is never tunnelled over HBONE',
 };
 
 const code = 'not-implemented';
@@ -79,9 +101,21 @@ function reportFields(root: object, fields: Fields | undefined, report: Report):
 export function reportUnimplementedFields(resource: Resource, report: Report): void {
   reportFields(resource, FIELDS[resource.kind], report);
   reportKeys(resource.metadata, report.at('metadata'));
+  if (resource.kind === 'Pod') reportVariables(resource.spec, report.at('spec'));
   if (isWorkload(resource)) {
     reportKeys(resource.spec.template.metadata ?? {}, report.at('spec', 'template', 'metadata'));
+    reportVariables(resource.spec.template.spec, report.at('spec', 'template', 'spec'));
   }
+}
+
+function reportVariables(spec: PodSpec, report: Report): void {
+  const proxy = proxyContainer({ spec });
+  if (!proxy?.env) return;
+  const list = spec.containers.includes(proxy) ? 'containers' : 'initContainers';
+  report.at(list, spec[list]?.indexOf(proxy) ?? 0).each('env', proxy.env, ({ name, value }, at) => {
+    if (value === 'true' && Object.hasOwn(PROXY_SWITCHES, name))
+      at.warn(`${name} is not implemented`, { code, note: PROXY_SWITCHES[name] });
+  });
 }
 
 function reportKeys(metadata: Pick<Resource['metadata'], 'labels' | 'annotations'>, report: Report): void {
