@@ -60,7 +60,7 @@ export async function listen(server: Server, { host, port }: HostPort, purpose: 
   return {
     address: { host: bound.address, port: bound.port },
     close: async () => {
-      const closed = once(server.close(), 'close');
+      const closed = new Promise((resolve) => server.close(resolve));
       for (const socket of sockets) socket.destroy();
       await closed;
     },

@@ -131,9 +131,9 @@ export class Rollout {
   #clustersSettled(): boolean {
     const { clusters, listeners, routes } = this.#subscriptions;
     if (!clusters) {
-      const mayFollow = !this.#switched && (listeners?.resumed || routes?.resumed);
-      // A proxy's first request need not be for clusters.
-      return mayFollow ? this.#outOfPatience(SUBSCRIBING_PATIENCE_MS) : Boolean(this.#switched || listeners || routes);
+      // A returning proxy may ask for other types first.
+      const isNew = [listeners, routes].some((subscription) => subscription && !subscription.resumed);
+      return this.#switched !== undefined || isNew || this.#outOfPatience(SUBSCRIBING_PATIENCE_MS);
     }
     if (clusters.waiting && this.#outOfPatience(WARMING_PATIENCE_MS)) clusters.abandon();
     return clusters.isSettledAt(this.#target.clusters);
