@@ -32,7 +32,11 @@ export function inject(pod: Pod, namespaceLabels: StringMap | undefined): Pod {
     ...own,
     image: metadata.annotations?.['sidecar.istio.io/proxyImage'] ?? PROXY_IMAGE,
     args: ['proxy', isGateway ? 'router' : 'sidecar'],
-    env: [{ name: 'ISTIO_META_NODE_NAME', value: spec.nodeName }, ...(own?.env ?? [])],
+    env: [
+      { name: 'PROXY_CONFIG', value: '{}' },
+      { name: 'ISTIO_META_NODE_NAME', value: spec.nodeName },
+      ...(own?.env ?? []),
+    ],
   };
   // The user's containers keep their places, so that paths into them still hold.
   const complete = (container: Container): Container => (container === own ? proxy : container);

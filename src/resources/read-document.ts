@@ -1,5 +1,6 @@
 import type { FieldPath } from '../base/diagnostic.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
+import { countLines } from './documents.ts';
 import { type Reading, type ReadOptions, readObject } from './read-object.ts';
 import { readYaml } from './yaml.ts';
 import type { TextProblem } from './yaml-problems.ts';
@@ -12,6 +13,7 @@ export interface DocumentObject extends Reading {
 /** All that follows from a document's text, wherever in a file that stands. */
 export interface Document {
   readonly text: string;
+  readonly lines: number;
   readonly objects: readonly DocumentObject[];
   readonly problems: readonly TextProblem[];
 }
@@ -33,5 +35,10 @@ export function readDocument(text: string, options: ReadOptions): Document {
   unpack(value, []);
   // A doubt about a document that is not the mesh's business is not either. A lookalike may be what hides its kind.
   const matters = objects.length > 0 || /^\W*kind\W+[“”‘’„\u00a0]/m.test(text);
-  return { text, objects, problems: matters ? problems : problems.filter(({ severity }) => severity === 'error') };
+  return {
+    text,
+    lines: countLines(text),
+    objects,
+    problems: matters ? problems : problems.filter(({ severity }) => severity === 'error'),
+  };
 }

@@ -1,4 +1,5 @@
 import { EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
+import { countLines } from './documents.ts';
 import { inMebibytes, LIMITS } from './limits.ts';
 
 /** `source` is the text that the events point into. It has the lines of the original, some indented further. */
@@ -41,8 +42,7 @@ export function parseLeniently(text: string): Parsed {
 
 /** The line and column in `text`, counted from 0, of an offset in its `source`. */
 export function placeOf(text: string, source: string, offset: number): { line: number; column: number } {
-  let line = 0;
-  for (let at = source.indexOf('\n'); at >= 0 && at < offset; at = source.indexOf('\n', at + 1)) line++;
+  const line = countLines(source.slice(0, offset));
   const width = (whole: string): number => whole.split('\n', line + 1)[line]?.length ?? 0;
   const padding = source === text ? 0 : width(source) - width(text);
   return { line, column: Math.max(0, offset - lineStart(source, offset) - padding) };

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../base/diagnostic.ts';
+import type { Diagnostic, Severity } from '../base/diagnostic.ts';
 import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
@@ -30,98 +30,94 @@ export interface FileVersion {
 
 const NOTHING: FileVersion = { text: '', documents: [], objects: [], diagnostics: [], broken: false, doubtful: false };
 
-export const tooLarge = (name: string): Diagnostic => ({
-  code: 'input-limit',
-  severity: 'error',
-  message: `${name} is past the limit of ${inMebibytes(LIMITS.fileBytes)} for one file`,
-  help: 'split it into several files',
-  file: name,
-});
-
-export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
-  const hadObjects = previous.objects.length > 0;
-  const keep = (problems: readonly Diagnostic[], documents = previous.documents): FileVersion => {
-    const note = hadObjects ? "the file's last good objects stay in force" : undefined;
-    const broken = problems.some(({ severity }) => severity === 'error');
-    return {
-      ...previous,
-      documents,
-      diagnostics: problems.map((problem) => ({ ...problem, note })),
-      broken,
-      doubtful: false,
-    };
-  };
-  if ('failure' in content) return keep([content.failure]);
-  const { name, text, incidental } = content;
-  if (incidental && !hadObjects && !/apiVersion|kind\W{0,2}:|\0/.test(text)) return NOTHING;
-  const about = (code: string, message: string, help: string): Diagnostic => ({
-    code,
-    severity: 'warning',
-    message,
-    help,
-    file: name,
-  });
-  if (hadObjects && !text)
-    return keep([about('file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);
-  if ((text.match(/\n---|\n\{|\n- apiVersion/g)?.length ?? 0) > LIMITS.objects) return keep([tooMany(name)]);
-
-  const documents = readDocuments(
-    name,
-    text,
-    [...previous.documents, ...previous.objects.map(({ place }) => place)],
-    options,
-  );
-  const problems = documents.flatMap(problemsOf).slice(0, MOST_PROBLEMS);
-  if (documents.some(({ document }) => document.problems.some(({ severity }) => severity === 'error')))
-    return keep(problems, documents);
-  const objects = documents.flatMap((place) => place.document.objects.map((object) => ({ place, object })));
-  if (!hadObjects) return { ...NOTHING, text, documents, objects, diagnostics: problems };
-
-  const ids = new Set(objects.map(({ object }) => object.id));
-  const lost = previous.objects.filter(({ object }) => object.resource && !ids.has(object.id));
-  const lostTail = lost.at(-1) === previous.objects.findLast(({ object }) => object.resource) && lost.length > 0;
-  const isStart = previous.text.startsWith(text) && /\n\s*[^\s#]/.test(previous.text.slice(text.length - 1));
-  const shortened = lostTail || isStart;
-  const endsInLine =
-    !text.endsWith('\n') &&
-    (isStart ? !/[\r\n]/.test(previous.text.charAt(text.length)) : previous.text.endsWith('\n'));
-  if (shortened && endsInLine && (isStart || objects.length < previous.objects.length)) {
-    return keep(
-      [
-        about(
-          'file-cut-short',
-          `${name} has lost its end, and stops within a line`,
-          'if that is meant, end it with a line break',
-        ),
-      ],
-      documents,
-    );
-  }
-  // An object that cannot be named may be one of those that seem gone, and a refused one at the end may be half of itself.
-  const last = objects.at(-1)?.object;
-  const unsure = objects.some(({ object }) => !object.resource && object.refused) || (lostTail && last?.refused);
-  if (!unsure || !lost.length)
-    return { text, documents, objects, diagnostics: problems, broken: false, doubtful: shortened };
-  const message = `objects that are no longer in ${name} stay in force: ${lost
-    .slice(0, 5)
-    .map(({ object }) => object.id)
-    .join(', ')}`;
-  const kept = about('objects-kept', message, "mend the file's errors");
-  return {
-    text,
-    documents,
-    objects: [...objects, ...lost],
-    diagnostics: [...problems, kept],
-    broken: false,
-    doubtful: shortened,
-  };
-}
-
 const MOST_PROBLEMS = 50;
 
-export const tooMany = (name: string): Diagnostic => ({
+const pastLimit = (file: string, message: string, help?: string): Diagnostic => ({
   code: 'input-limit',
   severity: 'error',
-  message: `with ${name}, the input is past the limit of ${LIMITS.objects} objects`,
-  file: name,
+  message,
+  help,
+  file,
 });
+
+export const tooLarge = (name: string): Diagnostic =>
+  pastLimit(
+    name,
+    `${name} is past the limit of ${inMebibytes(LIMITS.fileBytes)} for one file`,
+    'split it into several files',
+  );
+
+export const tooMany = (name: string): Diagnostic =>
+  pastLimit(name, `with ${name}, the input is past the limit of ${LIMITS.objects} objects`);
+
+const warning = (file: string, code: string, message: string, help: string): Diagnostic => ({
+  code,
+  severity: 'warning',
+  message,
+  help,
+  file,
+});
+
+const isError = ({ severity }: { readonly severity: Severity }): boolean => severity === 'error';
+
+export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
+  if ('failure' in content) return keep(previous, [content.failure]);
+  const { name, text, incidental } = content;
+  if (!previous.objects.length && incidental && !/apiVersion|kind\W{0,2}:|\0/.test(text)) return NOTHING;
+  if (previous.objects.length && !text) {
+    return keep(previous, [warning(name, 'file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);
+  }
+  const documents = readDocuments(name, text, previous.documents, options);
+  if (!documents) return keep(previous, [tooMany(name)]);
+  const troubled = documents.filter(({ document }) => document.problems.length);
+  const broken = troubled.filter(({ document }) => document.problems.some(isError));
+  const diagnostics = (broken.length ? broken : troubled).slice(0, MOST_PROBLEMS).flatMap(problemsOf);
+  if (broken.length) return keep({ ...previous, documents }, diagnostics);
+
+  const objects: PlacedObject[] = [];
+  for (const place of documents) for (const object of place.document.objects) objects.push({ place, object });
+  const version = { ...NOTHING, text, documents, objects, diagnostics };
+  return previous.objects.length ? guardLosses(name, previous, version) : version;
+}
+
+function keep(previous: FileVersion, problems: readonly Diagnostic[]): FileVersion {
+  const note = previous.objects.length ? "the file's last good objects stay in force" : undefined;
+  const diagnostics = problems.map((problem) => ({ ...problem, note }));
+  return { ...previous, diagnostics, broken: problems.some(isError), doubtful: false };
+}
+
+/** Half of a file is often valid YAML. This tells a loss that the user meant from one that only a bad save made. */
+function guardLosses(name: string, previous: FileVersion, version: FileVersion): FileVersion {
+  const { text, documents, objects } = version;
+  const ids = new Set(objects.map(({ object }) => object.id));
+  const lost = previous.objects.filter(({ object }) => object.resource && !ids.has(object.id));
+  const lostLast =
+    objects.length < previous.objects.length &&
+    lost.length > 0 &&
+    lost.at(-1) === previous.objects.findLast(({ object }) => object.resource);
+  const rest =
+    previous.text.length > text.length && previous.text.startsWith(text) ? previous.text.slice(text.length - 1) : '';
+  const lostLines = /\n *[^\s#]/.test(rest);
+  const endsInLine = lostLines
+    ? /^[^\n][^\r\n]/.test(rest)
+    : lostLast && !rest && !text.endsWith('\n') && previous.text.endsWith('\n');
+  if (endsInLine) {
+    const message = `${name} has lost its end, and stops within a line`;
+    return keep({ ...previous, documents }, [
+      warning(name, 'file-cut-short', message, 'if that is meant, end it with a line break'),
+    ]);
+  }
+  const doubtful = lostLast || lostLines;
+  // An object that cannot be named may be one of those that seem gone, and a refused one at the end may be half of itself.
+  const unsure =
+    objects.some(({ object }) => !object.resource && object.refused) || (lostLast && objects.at(-1)?.object.refused);
+  if (!unsure || !lost.length) return { ...version, doubtful };
+  const names = lost.slice(0, 5).map(({ object }) => object.id);
+  const kept = warning(
+    name,
+    'objects-kept',
+    `objects that are no longer in ${name} stay in force: ${names.join(', ')}`,
+    "mend the file's errors",
+  );
+  return { ...version, objects: [...objects, ...lost], diagnostics: [...version.diagnostics, kept], doubtful };
+}

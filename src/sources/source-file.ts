@@ -1,5 +1,6 @@
 import type { Diagnostic, FieldPath, Location } from '../base/diagnostic.ts';
-import { splitDocuments } from '../resources/documents.ts';
+import { countLines, type DocumentText, splitDocuments } from '../resources/documents.ts';
+import { LIMITS } from '../resources/limits.ts';
 import { positionsIn, type Span } from '../resources/position.ts';
 import { type Document, type DocumentObject, readDocument } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
@@ -16,22 +17,29 @@ export interface PlacedObject {
   readonly object: DocumentObject;
 }
 
-/** Reads a file's documents, except those that `known` has with the same text. */
+/** Reads a file's documents, except those that `known` has with the same text. Undefined if there are too many. */
 export function readDocuments(
   file: string,
   text: string,
   known: readonly PlacedDocument[],
   options: ReadOptions,
-): PlacedDocument[] {
-  const cache = new Map(known.map(({ document }) => [document.text, document]));
-  let line = 1;
-  let lineEnd = text.indexOf('\n');
-  return splitDocuments(text).map((part) => {
-    for (; lineEnd >= 0 && lineEnd < part.offset; lineEnd = text.indexOf('\n', lineEnd + 1)) line++;
+): PlacedDocument[] | undefined {
+  const parts: DocumentText[] = [];
+  for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return undefined;
+  const indexes = new Map(known.map(({ document }, at) => [document.text, at]));
+  let [line, end, expected] = [1, 0, 0];
+  return parts.map((part) => {
+    // Most documents follow the one that they followed before, and comparing is much quicker than hashing.
+    const at =
+      known[expected]?.document.text === part.text ? expected : known.length ? indexes.get(part.text) : undefined;
+    if (at !== undefined) expected = at + 1;
     // A slice of a string keeps the whole alive, and each edit would add a version of the file.
     const document =
-      cache.get(part.text) ?? readDocument(known.length ? structuredClone(part.text) : part.text, options);
-    return { file, line, document };
+      known[at ?? -1]?.document ?? readDocument(known.length ? structuredClone(part.text) : part.text, options);
+    const start = line + countLines(text.slice(end, part.offset));
+    line = start + document.lines;
+    end = part.offset + part.text.length;
+    return { file, line: start, document };
   });
 }
 

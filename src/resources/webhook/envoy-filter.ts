@@ -34,7 +34,7 @@ export function checkEnvoyFilter(spec: SpecOf<'EnvoyFilter'>, target: Target, re
 }
 
 function checkPatch({ applyTo, match = {}, patch }: Patch, target: Target, report: Report): void {
-  const operation: string | undefined = patch?.operation;
+  const operation = patch?.operation;
   if (operation === 'MERGE_AND_REPLACE_LIST') {
     differs(report.at('patch', 'operation'), target.mergeAndReplaceList, operation, 'it came with Istio 1.31');
   }

@@ -1,5 +1,6 @@
 // What a Gateway's servers and a Sidecar's listeners have in common.
 import { isIP } from 'node:net';
+import { isUsableCipherSuite } from '../cipher-suites.ts';
 import type { Istio } from '../istio.ts';
 import { quote, type Report } from '../report.ts';
 import { mustBe } from '../syntax.ts';
@@ -18,12 +19,6 @@ export function scopedHost(text: string, scopes: readonly string[], allowsIp: bo
   if (isPartialWildcard(host)) return mustBe(text, 'a name in which "*" is a whole first label, as in *.example.com');
   return allowsIp && isIP(host) ? undefined : wildcardHost(host);
 }
-
-const CIPHER =
-  /^(ECDHE-(ECDSA|RSA)-CHACHA20-POLY1305|(ECDHE-(ECDSA|RSA)-)?AES(128-GCM-SHA256|256-GCM-SHA384|(128|256)-SHA)|DES-CBC3-SHA|ALL)$/;
-
-/** What does not start with a letter or digit is OpenSSL's own syntax, such as `[A|B]`, and goes to Envoy unchecked. */
-export const isKnownCipher = (name: string): boolean => !/^[\p{L}\p{N}]/u.test(name) || CIPHER.test(name);
 
 const CERTIFICATE_FIELDS = [
   'serverCertificate',
@@ -72,7 +67,7 @@ function checkCiphers({ minProtocolVersion, cipherSuites }: ServerTls, report: R
   }
   const seen = new Set<string>();
   report.each('cipherSuites', cipherSuites, (name, at) => {
-    const why = isKnownCipher(name) ? seen.has(name) && 'a duplicate' : 'not a cipher that Envoy has';
+    const why = isUsableCipherSuite(name) ? seen.has(name) && 'a duplicate' : 'not a cipher that Envoy has';
     if (why) at.warn(`is ignored: ${quote(name)} is ${why}`, { code: 'no-effect' });
     seen.add(name);
   });
