@@ -1,13 +1,8 @@
 // What Envoy rejects although verify/ passed it. Only Envoy can tell which suspect is at fault, so all are rolled back
 // at once, and then let in again by halves, one half for each config that it accepts.
-import { groupBy } from '../base/collections.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
-import { equal } from '../base/equal.ts';
-import { nameOf, type ResourceType } from './fault.ts';
+import type { ResourceType } from './fault.ts';
 import type { History } from './history.ts';
-import type { ProxyConfig } from './proxy-config.ts';
-import { type Inquiry, inOrderOfBlame, isPending, otherObjects, rankOf, selectedFilters } from './suspects.ts';
-import { isFilter, type Rollback } from './worlds.ts';
 
 export interface Rejection {
   readonly type: ResourceType;
@@ -23,13 +18,13 @@ export interface Ban extends Rejection {
   readonly fallback: number;
 }
 
-/** Trying an object that is no EnvoyFilter takes a database of its own. More than this many are left to Envoy. */
-const TRIED_SINGLY = 8;
-
 /** The bans of one set of peers. */
 export class Bans {
   /** Each was the only suspect of a rejection. */
   certain: readonly Ban[];
+  /** For each type, the last offer that was made before a rejection was acted on. Its peers' answers are old news. */
+  readonly answered: Partial<Record<ResourceType, number>> = {};
+  #witness: object | undefined;
   #doubted: (readonly Ban[])[] = [];
   #sinceAccepted: readonly Ban[] = [];
 
@@ -43,58 +38,38 @@ export class Bans {
     return [...this.certain, ...this.#doubted.flat().filter(stands)];
   }
 
-  rejected(suspects: readonly Ban[]): void {
-    // The last ban did not help, so it proves nothing.
-    const unhelpful = this.certain.filter((ban) => this.#sinceAccepted.includes(ban));
-    this.certain = this.certain.filter((ban) => !unhelpful.includes(ban));
-    if (unhelpful.length) this.#doubted.push(unhelpful);
+  /** Whether a proxy's answers count. While suspects are being tried, only those of the one that rejected do. */
+  heeds(proxy: object): boolean {
+    return (this.#witness ?? proxy) === proxy;
+  }
+
+  /** With no suspect left, rolling back has not helped, and what was banned for it is let in again. */
+  rejected(proxy: object, suspects: readonly Ban[]): void {
+    // The last ban did not end the rejections, so it proves nothing.
+    const unproven = this.certain.filter((ban) => this.#sinceAccepted.includes(ban));
+    this.certain = this.certain.filter((ban) => !unproven.includes(ban));
+    if (unproven.length) this.#doubted.push(unproven);
     if (suspects.length === 1) this.certain = [...this.certain, ...suspects];
     else if (suspects.length) this.#doubted.push(suspects);
+    else this.#doubted = [];
     this.#sinceAccepted = suspects;
+    this.#witness = suspects.length ? proxy : undefined;
   }
 
   /** Returns whether that lifted any ban. */
-  accepted(): boolean {
+  accepted(proxy: object): boolean {
+    if (!this.heeds(proxy)) return false;
     this.#sinceAccepted = [];
     const group = this.#doubted.pop();
     if (group && group.length > 1) this.#doubted.push(group.slice(Math.ceil(group.length / 2)));
+    this.#witness = group && proxy;
     return group !== undefined;
   }
-}
 
-/** The resources that a rejection is about: those that are new to the proxy, and of these, the ones that Envoy names. */
-export function rejectedResources(
-  { type, message }: Rejection,
-  sent: ProxyConfig,
-  accepted: ProxyConfig | undefined,
-): object[] {
-  const fresh = changedIn(accepted, type, sent[type].flat());
-  const named = fresh.filter((resource) => message.includes(nameOf(resource)));
-  return named.length ? named : fresh;
-}
-
-/** Those of `resources` that a config does not have as they are. */
-export function changedIn(config: ProxyConfig | undefined, type: ResourceType, resources: readonly object[]): object[] {
-  const byName = groupBy<object, string>(config?.[type].flat() ?? [], nameOf);
-  return resources.filter((resource) => !byName.get(nameOf(resource))?.some((other) => equal(other, resource)));
-}
-
-/**
- * The pending objects that have a part in the rejected resources, of one kind: the last in the order of blame.
- * `rollBack` adds objects to the rollback with which the config was made.
- */
-export function suspectsOf(
-  inquiry: Inquiry,
-  type: ResourceType,
-  rejected: readonly object[],
-  rollBack: (ids: readonly ObjectId[]) => Rollback,
-): ObjectId[] {
-  const matters = (ids: readonly ObjectId[]): boolean =>
-    changedIn(inquiry.attempt(rollBack(ids)).config, type, rejected).length > 0;
-  const pending = [...otherObjects(inquiry), ...selectedFilters(inquiry)].filter((id) => isPending(inquiry, id));
-  const kinds = [...groupBy(inOrderOfBlame(inquiry.history, pending), rankOf).values()];
-  const ids = kinds.findLast(matters) ?? [];
-  if (ids.length > TRIED_SINGLY && !ids.some(isFilter)) return ids;
-  const singly = ids.filter((id) => matters([id]));
-  return singly.length ? singly : ids;
+  /** Returns whether a trial was left unfinished, for a peer to take over. */
+  left(proxy: object): boolean {
+    if (this.#witness !== proxy) return false;
+    this.#witness = undefined;
+    return this.#doubted.length > 0;
+  }
 }

@@ -124,7 +124,7 @@ export class Compiler {
     return compiledFrom(this.#judge.decide(subjectOf(identity)), this.#localPods.get(identity.id));
   }
 
-  /** Calls `listener` now, and whenever the proxy's config or diagnostics change. */
+  /** Calls `listener` now, and whenever the proxy's config, diagnostics or withheld objects change. */
   watch(identity: ProxyIdentity, listener: (compiled: Compiled) => void): Watch {
     return this.#watchers.add(subjectOf(identity), listener);
   }

@@ -27,8 +27,6 @@ export interface Search extends Inquiry {
   readonly banned: Rollback;
   /** Objects that were at fault for other proxies. Trying them first saves a search for each. */
   readonly known: readonly ObjectId[];
-  /** The oldest revision of an EnvoyFilter that this workload may go back to. */
-  readonly oldestAllowed: (id: ObjectId) => number;
 }
 
 const without = (rollback: Rollback, ids: readonly ObjectId[]): Rollback => {
@@ -89,9 +87,26 @@ export function findCulprits(search: Search, faults: readonly Fault[]): Culprit[
     return [...admit(ids.slice(0, half)), ...admit(ids.slice(half))];
   }
 
-  // An object may need one that came after it, so what was left out is tried again until that admits no more.
-  let left: readonly ObjectId[] = inOrderOfBlame(history, without(rollback, [...banned.keys()]).keys());
-  for (let before = Number.POSITIVE_INFINITY; left.length < before; left = admit(left)) before = left.length;
+  // Objects may be valid only together. So what was left out is tried again, apart from those that add a fault of
+  // their own to the rest, until that admits no more.
+  let left = admit(inOrderOfBlame(history, without(rollback, [...banned.keys()]).keys()));
+  for (let before = Number.POSITIVE_INFINITY; left.length < before; ) {
+    const all = left;
+    const together = faultsWith(without(rollback, all));
+    const addsFault = (id: ObjectId): boolean => {
+      const rest = faultsWith(
+        without(
+          rollback,
+          all.filter((other) => other !== id),
+        ),
+      );
+      return rest.length < together.length && !faultsBeyond(rest, together).length;
+    };
+    const guilty = all.length > 2 && all.every(isFilter) ? all.filter(addsFault) : [];
+    admit(all.filter((id) => !guilty.includes(id)));
+    before = all.length;
+    left = admit(all.filter((id) => rollback.has(id)));
+  }
 
   return left.map((id) => {
     const versions = history.versions(id);

@@ -34,8 +34,7 @@ export class Ledger {
     if (old && (old.revision > standing.revision || equal(old, standing))) return false;
     this.#standings.delete(workload);
     this.#standings.set(workload, standing);
-    const [oldest] = this.#standings.keys();
-    if (this.#standings.size > MOST_WORKLOADS) this.#standings.delete(oldest as string);
+    if (this.#standings.size > MOST_WORKLOADS) this.#standings.delete(this.#standings.keys().next().value as string);
     return true;
   }
 

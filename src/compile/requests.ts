@@ -3,59 +3,54 @@ import { cached } from '../base/cached.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { unpack } from '../envoy/any.ts';
+import type { Fields } from '../envoy/json.ts';
 import type { Cluster, Listener } from '../envoy/types.ts';
 import { MANAGER_TYPE } from '../patch/filters.ts';
+import type { Plan } from '../patch/plan.ts';
 import type { Parts } from './proxy-config.ts';
 
-export interface Requests {
-  readonly routes: readonly string[];
-  readonly extensionConfigs: readonly string[];
-}
-
-interface Discoverable {
-  readonly name?: string;
-  readonly configDiscovery?: object;
-}
-
-const discovered = (filters: readonly Discoverable[] = []): string[] =>
-  present(filters.map(({ name, configDiscovery }) => configDiscovery && name));
-
-const join = (all: readonly Requests[]): Requests => ({
-  routes: unique(all.flatMap(({ routes }) => routes)),
-  extensionConfigs: unique(all.flatMap(({ extensionConfigs }) => extensionConfigs)),
+const routeNamesOf = cached('route names', (_db, listeners: readonly Listener[]): readonly string[] => {
+  const chains = listeners.flatMap(({ filterChains = [], defaultFilterChain }) => [
+    ...filterChains,
+    defaultFilterChain,
+  ]);
+  const filters = chains.flatMap((chain) => chain?.filters ?? []);
+  return unique(present(filters.map(({ typedConfig }) => unpack(typedConfig, MANAGER_TYPE)?.rds?.routeConfigName)));
 });
 
-function requestsOfListener({ filterChains = [], defaultFilterChain, listenerFilters }: Listener): Requests {
-  const filters = [...filterChains, defaultFilterChain].flatMap((chain) => chain?.filters ?? []);
-  const managers = present(filters.map(({ typedConfig }) => unpack(typedConfig, MANAGER_TYPE)));
-  const httpFilters = managers.flatMap(({ httpFilters = [], upgradeConfigs = [] }) => [
-    ...httpFilters,
-    ...upgradeConfigs.flatMap((upgrade) => upgrade.filters ?? []),
-  ]);
-  return {
-    routes: present(managers.map(({ rds }) => rds?.routeConfigName)),
-    extensionConfigs: [listenerFilters, filters, httpFilters].flatMap(discovered),
-  };
+/** Filters of every kind can be discovered, also those within other filters, so this goes by shape. */
+function discoveredIn(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const { name, configDiscovery } = value as Fields;
+  return configDiscovery && typeof name === 'string' ? [name] : Object.values(value).flatMap(discoveredIn);
 }
 
-const requestsOfList = cached('listener requests', (_db, listeners: readonly Listener[]) =>
-  join(listeners.map(requestsOfListener)),
-);
+const extensionNamesOf = cached('extension names', (_db, holder: object) => unique(discoveredIn(holder)));
 
 const endpointNamesOf = cached('endpoint names', (_db, clusters: readonly Cluster[]): readonly string[] =>
   unique(
-    present(
-      clusters.map(({ type, edsClusterConfig, name }) => type === 'EDS' && (edsClusterConfig?.serviceName ?? name)),
-    ),
+    present(clusters.map(({ edsClusterConfig, name }) => edsClusterConfig && (edsClusterConfig.serviceName ?? name))),
   ),
 );
 
-export function requestsOfListeners(db: Database, parts: Parts<Listener>): Requests {
-  return join(parts.map((part) => requestsOfList(db, part)));
+export function routeNames(db: Database, parts: Parts<Listener>): string[] {
+  return unique(parts.flatMap((part) => routeNamesOf(db, part)));
+}
+
+/** Nothing that is generated asks for an extension config, so clusters and routes are searched through their patches. */
+export function extensionNames(db: Database, parts: Parts<Listener>, { sides, extensionConfigs }: Plan): string[] {
+  if (!extensionConfigs.length) return [];
+  const lists = Object.values(sides).flatMap(({ routes, clusters, addedClusters }) => [
+    routes,
+    clusters,
+    addedClusters,
+  ]);
+  const patches = [...lists.flatMap((list) => list.patches), ...extensionConfigs];
+  return unique([...parts.flat(), ...patches.map(({ value }) => value)].flatMap((each) => extensionNamesOf(db, each)));
 }
 
 /** The endpoint lists that each part asks for. Only a patch can make two parts ask for the same one. */
-export function requestsOfClusters(db: Database, parts: Parts<Cluster>, patched: boolean): Parts<string> {
+export function endpointNames(db: Database, parts: Parts<Cluster>, patched: boolean): Parts<string> {
   const lists = parts.map((part) => endpointNamesOf(db, part)).filter((names) => names.length);
   if (!patched || lists.length < 2) return lists;
   const seen = new Set<string>();

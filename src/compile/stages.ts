@@ -25,12 +25,17 @@ import type { RouteView } from '../view/routes.ts';
 import { type Fault, faultsOf } from './fault.ts';
 import { type Build, type Finished, finishClusters, finishExtensionConfigs, finishListeners } from './finish.ts';
 import type { Parts } from './proxy-config.ts';
-import { type Requests, requestsOfClusters, requestsOfListeners } from './requests.ts';
+import { endpointNames, extensionNames, routeNames } from './requests.ts';
 
 export interface Stage<Resource> {
   readonly parts: Parts<Resource>;
   readonly trace: Trace;
   readonly faults: readonly Fault[];
+}
+
+interface Requests {
+  readonly routes: readonly string[];
+  readonly extensionConfigs: readonly string[];
 }
 
 /** A change to one endpoint list revisits this many of the others. */
@@ -53,7 +58,13 @@ export const listenerStage = query(
     const stage = stageOf(lists, trace, (parts) =>
       verifyListenerSet(parts).map((each) => ({ ...each, type: 'listeners' })),
     );
-    return { ...stage, asks: intern(db, requestsOfListeners(db, stage.parts)) };
+    return {
+      ...stage,
+      asks: intern(db, {
+        routes: routeNames(db, stage.parts),
+        extensionConfigs: extensionNames(db, stage.parts, plan),
+      }),
+    };
   },
 );
 
@@ -65,7 +76,7 @@ export const clusterStage = query(
     const stage = stageOf(lists, trace, (parts) =>
       verifyNames('cluster', parts).map((each) => ({ ...each, type: 'clusters' })),
     );
-    return { ...stage, asks: intern(db, requestsOfClusters(db, stage.parts, trace !== NO_TRACE)) };
+    return { ...stage, asks: intern(db, endpointNames(db, stage.parts, trace !== NO_TRACE)) };
   },
 );
 

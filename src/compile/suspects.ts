@@ -13,6 +13,8 @@ export interface Inquiry {
   readonly standing: Standing | undefined;
   /** Its config from the latest inputs. */
   readonly latest: Draft;
+  /** The oldest revision of an EnvoyFilter that its workload may go back to. */
+  readonly oldestAllowed: (id: ObjectId) => number;
   readonly attempt: (rollback: Rollback) => Draft;
 }
 

@@ -66,6 +66,7 @@ export class Judge {
       history: this.#ledger.history,
       standing,
       latest: draftOf(this.#worlds.latest, identity, AS_STORED),
+      oldestAllowed: (id) => this.#ledger.oldestAllowed(id, standing),
       attempt,
     };
   }
@@ -122,7 +123,7 @@ export class Judge {
   #culprits(inquiry: Inquiry, banned: Rollback, previous: Verdict | undefined): readonly Culprit[] {
     const { faults } = inquiry.attempt(banned);
     if (!faults.length) return [];
-    const { history, standing } = inquiry;
+    const { history } = inquiry;
     // While a fault lasts, most changes have nothing to do with it.
     const stillHolds = ({ id, latest, faults: brought }: Culprit): boolean =>
       history.latest(id) === latest && !banned.has(id) && !faultsBeyond(brought, faults).length;
@@ -132,8 +133,7 @@ export class Judge {
     }
 
     for (const [id, version] of this.#known) if (history.latest(id) !== version) this.#known.delete(id);
-    const oldestAllowed = (id: ObjectId): number => this.#ledger.oldestAllowed(id, standing);
-    const culprits = findCulprits({ ...inquiry, banned, known: [...this.#known.keys()], oldestAllowed }, faults);
+    const culprits = findCulprits({ ...inquiry, banned, known: [...this.#known.keys()] }, faults);
     for (const { id, latest } of culprits) if (!isFilter(id)) this.#known.set(id, latest);
     return culprits;
   }

@@ -1,19 +1,18 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
 import type { Database } from '../base/database.ts';
-import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { idOf } from '../resources/kinds.ts';
-import { type Ban, changedIn, type Rejection, rejectedResources, suspectsOf } from './bans.ts';
+import type { Rejection } from './bans.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
 import { AS_STORED, draftOf } from './draft.ts';
-import { nameOf } from './fault.ts';
+import type { ResourceType } from './fault.ts';
 import { BEGINNING, type Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
 import type { ProxyConfig } from './proxy-config.ts';
+import { bansFor, rejectedNames } from './rejection.ts';
 import type { Standing } from './standing.ts';
-import { acceptedVersion } from './suspects.ts';
 import type { Judge, Subject, Verdict } from './verdict.ts';
-import type { Rollback, Worlds } from './worlds.ts';
+import type { Worlds } from './worlds.ts';
 
 /** A connected proxy's hold on its config. */
 export interface Watch {
@@ -26,6 +25,7 @@ export interface Watch {
 
 /** A config as it was handed out, with what accepting it means. */
 interface Offer {
+  readonly serial: number;
   readonly compiled: Compiled;
   readonly standing: Standing;
   readonly filters: readonly (Version | undefined)[];
@@ -34,11 +34,11 @@ interface Offer {
 interface Watcher extends Subject {
   readonly listener: (compiled: Compiled) => void;
   readonly offers: WeakMap<ProxyConfig, Offer>;
+  /** The types that it rejects whatever is rolled back. */
+  readonly hopeless: Set<ResourceType>;
   verdict?: Verdict;
   offer?: Offer;
   accepted?: Offer;
-  /** The last config that it rejected, so that a repeat counts once. */
-  rejected?: ProxyConfig;
   stopFallback?: () => void;
 }
 
@@ -56,13 +56,14 @@ export class Watchers {
   readonly #all = new Set<Watcher>();
   readonly #stale = new Set<Watcher>();
   #flushing = false;
+  #offered = 0;
 
   constructor(around: Surroundings) {
     this.#around = around;
   }
 
   add(subject: Subject, listener: Watcher['listener']): Watch {
-    const watcher: Watcher = { ...subject, listener, offers: new WeakMap() };
+    const watcher: Watcher = { ...subject, listener, offers: new WeakMap(), hopeless: new Set() };
     const db = this.#around.worlds.latest;
     const stop = db.watch(
       () => draftOf(db, subject.identity, AS_STORED),
@@ -74,10 +75,7 @@ export class Watchers {
       accept: (config) => this.#accept(watcher, config),
       reject: (nack) => this.#reject(watcher, nack),
       stop: () => {
-        if (!this.#all.delete(watcher)) return;
-        this.#stale.delete(watcher);
-        this.#catchUp(watcher);
-        watcher.stopFallback?.();
+        this.#remove(watcher);
         stop();
       },
     };
@@ -121,6 +119,16 @@ export class Watchers {
     }
   }
 
+  #remove(watcher: Watcher): void {
+    if (!this.#all.delete(watcher)) return;
+    this.#stale.delete(watcher);
+    this.#catchUp(watcher);
+    watcher.stopFallback?.();
+    if (!this.#around.ledger.bansOf(watcher.peers)?.left(watcher)) return;
+    const heir = [...this.#all].find(({ peers, offer, accepted }) => peers === watcher.peers && offer === accepted);
+    if (heir) this.#continueTrial(heir);
+  }
+
   /** Returns whether the listener has anything to hear. */
   #decide(watcher: Watcher): boolean {
     const { judge, ledger, localPods } = this.#around;
@@ -148,10 +156,13 @@ export class Watchers {
       .map((id) => (rollback.has(id) ? rollback.get(id) : ledger.history.latest(id)));
     const wasSettled = watcher.accepted !== undefined && watcher.accepted === watcher.offer;
     watcher.verdict = verdict;
-    watcher.offer = { compiled, standing, filters };
+    watcher.offer = { serial: ++this.#offered, compiled, standing, filters };
     watcher.offers.set(compiled.config, watcher.offer);
     if (wasSettled && compiled.config === before?.config) this.#accept(watcher, compiled.config);
-    return compiled.config !== before?.config || !equal(compiled.diagnostics, before.diagnostics);
+    return (
+      compiled.config !== before?.config ||
+      !equal([compiled.diagnostics, compiled.withheld], [before.diagnostics, before.withheld])
+    );
   }
 
   #catchUp(watcher: Watcher): void {
@@ -171,50 +182,36 @@ export class Watchers {
     const offer = watcher.offers.get(config);
     if (!offer || offer === watcher.accepted || !this.#all.has(watcher)) return;
     watcher.accepted = offer;
+    watcher.hopeless.clear();
     for (const version of offer.filters) if (version) version.proven = true;
     if (ledger.accept(watcher.workload, offer.standing)) onRecordChange();
-    const isCurrent = offer === watcher.offer && !this.#stale.has(watcher);
-    if (isCurrent && ledger.bansOf(watcher.peers)?.accepted()) this.refresh(({ peers }) => peers === watcher.peers);
+    if (offer === watcher.offer) this.#continueTrial(watcher);
   }
 
-  #reject(watcher: Watcher, { config, type, message }: Parameters<Watch['reject']>[0]): void {
+  #continueTrial(watcher: Watcher): void {
+    if (this.#stale.has(watcher) || !this.#around.ledger.bansOf(watcher.peers)?.accepted(watcher)) return;
+    this.refresh(({ peers }) => peers === watcher.peers);
+  }
+
+  #reject(watcher: Watcher, { config, ...rejection }: Parameters<Watch['reject']>[0]): void {
     const { ledger, judge, onRecordChange } = this.#around;
     const { verdict, offer, accepted } = watcher;
-    const sent = watcher.offers.get(config)?.compiled.meshConfig;
-    if (!verdict || !offer || !sent || watcher.rejected === config || !this.#all.has(watcher)) return;
-    watcher.rejected = config;
-    const rejected = rejectedResources({ type, message }, sent, accepted?.compiled.meshConfig);
-    // If they have changed since, the answer to that change is still to come.
-    if (!rejected.length || changedIn(offer.compiled.meshConfig, type, rejected).length === rejected.length) return;
-
-    // A replica that has accepted nothing yet cannot take away what its peers accepted.
-    const standing = accepted?.standing ?? ledger.standingOf(watcher.workload);
-    const inquiry = judge.inquiry(watcher.identity, standing);
-    const fallbackOf = (id: ObjectId): Version | undefined =>
-      standing
-        ? acceptedVersion(inquiry, id)
-        : ledger.history
-            .versions(id)
-            .slice(0, -1)
-            .findLast(({ revision }) => revision === ledger.oldestAllowed(id, undefined));
-    const rollBack = (ids: readonly ObjectId[]): Rollback =>
-      new Map([...verdict.rollback, ...ids.map((id) => [id, fallbackOf(id)] as const)]);
-    const unguarded = inquiry.attempt(verdict.rollback).config[type].flat();
-    const names = new Set(rejected.map(nameOf));
-    const suspects = suspectsOf(
-      inquiry,
-      type,
-      unguarded.filter((resource) => names.has(nameOf(resource))),
-      rollBack,
-    );
-    const ban = (id: ObjectId): Ban => ({
-      id,
-      type,
-      message,
-      revision: (ledger.history.latest(id) as Version).revision,
-      fallback: fallbackOf(id)?.revision ?? BEGINNING,
+    const sent = watcher.offers.get(config);
+    const bans = ledger.openBans(watcher.peers);
+    if (!verdict || !offer || !sent || !this.#all.has(watcher) || !bans.heeds(watcher)) return;
+    if (watcher.hopeless.has(rejection.type) || sent.serial <= (bans.answered[rejection.type] ?? 0)) return;
+    const names = rejectedNames(rejection, {
+      sent: sent.compiled.meshConfig,
+      accepted: accepted?.compiled.meshConfig,
+      current: offer.compiled.meshConfig,
     });
-    ledger.openBans(watcher.peers).rejected(suspects.map(ban));
+    if (!names.size) return;
+    // A replica that has accepted nothing yet cannot take away what its peers accepted.
+    const inquiry = judge.inquiry(watcher.identity, accepted?.standing ?? ledger.standingOf(watcher.workload));
+    const suspects = bansFor(inquiry, verdict.rollback, rejection, names);
+    bans.rejected(watcher, suspects);
+    if (suspects.length) bans.answered[rejection.type] = this.#offered;
+    else watcher.hopeless.add(rejection.type);
     onRecordChange();
     this.refresh(({ peers }) => peers === watcher.peers);
   }
