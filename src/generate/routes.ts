@@ -1,5 +1,6 @@
 import { nonEmpty } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
+import { field, from } from '../base/origin.ts';
 import { intern, query } from '../base/query.ts';
 import type { RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { parseSidecarRoute, type RouteView, serverPortsOf } from '../view/routes.ts';
@@ -43,7 +44,12 @@ export const generateRoute = query('route configuration', (db, view: RouteView, 
   const servers = view.servers.get(name);
   return {
     context: 'GATEWAY',
-    route: servers ? routeWith(name, gatewayVirtualHosts(db, view.client, servers, view.defaults)) : emptyRoute(name),
+    route: servers
+      ? {
+          ...routeWith(name, gatewayVirtualHosts(db, view.client, servers, view.defaults)),
+          ...from([field(servers[0], 'routeName'), field(servers[0]?.spec, 'tls')], { name }),
+        }
+      : emptyRoute(name),
     serverPorts: serverPortsOf(db, view.servers, name),
   };
 });

@@ -1,13 +1,9 @@
+import { hostWithin, isWildcard } from '../resources/host.ts';
+
+export { hostWithin, isWildcard };
+
 /** The cluster's DNS suffix. */
 export const CLUSTER_DOMAIN = 'cluster.local';
-
-export const isWildcard = (host: string): boolean => host.startsWith('*');
-
-/** Whether every name that `host` stands for is one that `pattern` stands for. */
-export function hostWithin(host: string, pattern: string): boolean {
-  if (!isWildcard(pattern)) return host === pattern;
-  return (isWildcard(host) ? host.slice(1) : host).endsWith(pattern.slice(1));
-}
 
 /** Whether some name fits both. */
 export function hostsOverlap(a: string, b: string): boolean {
