@@ -8,7 +8,7 @@ import {
   ScalarType,
   toJson,
 } from '@bufbuild/protobuf';
-import { FieldDescriptorProto_Type } from '@bufbuild/protobuf/wkt';
+import { FeatureSet_FieldPresence } from '@bufbuild/protobuf/wkt';
 import { camelCase } from '../../src/envoy/schema.ts';
 import type { EnumRow, FieldOptions, FieldRow, MessageRow } from '../../src/envoy/tables.ts';
 
@@ -35,14 +35,15 @@ export const scalarName = (scalar: ScalarType): string => ScalarType[scalar].toL
 
 function fieldRow(registry: Registry, field: DescField, isNewer: IsNewer): FieldRow {
   const type = field.message?.typeName ?? field.enum?.typeName ?? scalarName(field.scalar as ScalarType);
-  if (field.proto.type === FieldDescriptorProto_Type.GROUP) throw new Error(`${field} is a group`);
   const options: FieldOptions = {
     jsonName: field.jsonName === camelCase(field.name) ? undefined : field.jsonName,
     list: flag(field.fieldKind === 'list'),
     mapKey: field.fieldKind === 'map' ? scalarName(field.mapKey) : undefined,
     oneof: field.oneof?.name,
-    optional: flag(field.proto.proto3Optional),
-    deprecated: flag(field.deprecated),
+    optional: flag(
+      field.proto.proto3Optional ||
+        (!field.message && !field.oneof && field.presence === FeatureSet_FieldPresence.EXPLICIT),
+    ),
     disallowed: flag(option(registry, field, 'envoy.annotations.disallowed_by_default')),
     newer: flag(isNewer(field.parent.typeName, field.name)),
     rules: rulesOf(registry, field),

@@ -27,7 +27,7 @@ export interface DecodeOptions {
   readonly asIstiod?: boolean;
 }
 
-export const MAX_NESTING = 100;
+const MAX_NESTING = 100;
 const VALUE = 'google.protobuf.Value';
 
 /**

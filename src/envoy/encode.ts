@@ -1,6 +1,6 @@
 import { BinaryWriter, base64Decode, WireType } from '@bufbuild/protobuf/wire';
 import { sortedEntries } from '../base/collections.ts';
-import { typeNameOf, typeUrl } from './any.ts';
+import { typeNameOf } from './any.ts';
 import { envoySchema } from './envoy-schema.ts';
 import type { Any, Fields } from './json.ts';
 import { zeroOf } from './scalar.ts';
@@ -25,11 +25,6 @@ export function encode<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<
 /** For a message that will not be encoded again. Its parts are still cached. */
 export function encodeOnce<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Uint8Array {
   return bytesOf(encoderOf(typeName).write, value);
-}
-
-/** The bytes of an Any that holds `value`. */
-export function encodeAny<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Uint8Array {
-  return bytesOf((writer) => writeAnyFields(writer, typeUrl(typeName), encode(typeName, value)), value);
 }
 
 /** The bytes that an Any carries. */
@@ -79,11 +74,9 @@ function encoderOf(typeName: string): Encoder {
 }
 
 function writeAny(writer: BinaryWriter, value: Any): void {
-  if (value['@type']) writeAnyFields(writer, value['@type'], encodePayload(value));
-}
-
-function writeAnyFields(writer: BinaryWriter, url: string, payload: Uint8Array): void {
-  writer.tag(1, WireType.LengthDelimited).string(url);
+  if (!value['@type']) return;
+  writer.tag(1, WireType.LengthDelimited).string(value['@type']);
+  const payload = encodePayload(value);
   if (payload.length > 0) writer.tag(2, WireType.LengthDelimited).bytes(payload);
 }
 

@@ -85,8 +85,8 @@ export class Schema {
 
   // Every field gets every key, in one order, so that the code that walks them sees one shape.
   #field([number, name, type, options = {}]: FieldRow): Field {
-    const { jsonName = camelCase(name), list, mapKey, oneof, optional, deprecated, disallowed, newer, rules } = options;
+    const { jsonName = camelCase(name), list, mapKey, oneof, optional, disallowed, newer, rules } = options;
     const kind = type in this.#tables.messages ? 'message' : type in this.#tables.enums ? 'enum' : 'scalar';
-    return { number, name, jsonName, kind, type, list, mapKey, oneof, optional, deprecated, disallowed, newer, rules };
+    return { number, name, jsonName, kind, type, list, mapKey, oneof, optional, disallowed, newer, rules };
   }
 }

@@ -19,7 +19,6 @@ export interface FieldOptions {
   readonly mapKey?: string;
   readonly oneof?: string;
   readonly optional?: true;
-  readonly deprecated?: true;
   /** Deprecated for so long that Envoy refuses it. */
   readonly disallowed?: true;
   /** istiod's copy of the API lacks it. */

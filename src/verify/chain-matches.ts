@@ -1,23 +1,19 @@
 import type { Envoy, FilterChain } from '../envoy/types.ts';
-import { addressBits, checkIp } from './address.ts';
+import { checkIp, rangeKey } from './address.ts';
 import { all, byIdentity, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
 
 type Match = Envoy<'envoy.config.listener.v3.FilterChainMatch'>;
-type Range = Envoy<'envoy.config.core.v3.CidrRange'>;
 
 const RANGE_FIELDS = ['prefixRanges', 'directSourcePrefixRanges', 'sourcePrefixRanges'] as const;
 const MAX_COMBINATIONS = 100_000;
 const EVERYTHING: Match = {};
 
-function rangeKey({ addressPrefix = '', prefixLen = 0 }: Range): string {
-  const bits = addressBits(addressPrefix);
-  return prefixLen <= bits.length - 2 ? bits.slice(0, 2 + prefixLen) : `${bits}/${prefixLen}`;
-}
-
 /** Envoy files a chain under every combination of its match's values, and no two may share one. */
 const combinationsOf = byIdentity((match: Match): readonly string[] => {
   const dimensions = [
-    ...RANGE_FIELDS.map((name) => match[name]?.map(rangeKey)),
+    ...RANGE_FIELDS.map((name) =>
+      match[name]?.map(({ addressPrefix = '', prefixLen = 0 }) => rangeKey(addressPrefix, prefixLen)),
+    ),
     match.serverNames?.map((name) => name.toLowerCase().replace(/^\*\./, '.')),
     match.applicationProtocols,
     match.sourcePorts,

@@ -1,5 +1,5 @@
 import type { Listener } from '../envoy/types.ts';
-import { addressBits } from './address.ts';
+import { addressKey } from './address.ts';
 import { byIdentity, type Problem, quoted } from './problem.ts';
 
 /** A problem that only a whole list shows, with the name of the later resource. */
@@ -59,7 +59,7 @@ const addressClashes = clashFinder(
       // The system gives each listener that binds to port 0 a port of its own.
       if (!socket || apiListener || (bindToPort && !socket.portValue)) return [];
       return [
-        [socket.protocol, addressBits(socket.address ?? ''), socket.portValue, socket.networkNamespaceFilepath].join(
+        [socket.protocol, addressKey(socket.address ?? ''), socket.portValue, socket.networkNamespaceFilepath].join(
           ' ',
         ),
       ];

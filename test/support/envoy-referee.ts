@@ -31,8 +31,10 @@ export class Referee {
   #onRequest = (_: Envoy<'envoy.service.discovery.v3.DiscoveryRequest'>) => {};
   #count = 0;
   #program: string;
+  #patience: number;
 
-  constructor(program: string) {
+  constructor(program: string, patience = 20_000) {
+    this.#patience = patience;
     this.#program = program;
   }
 
@@ -136,7 +138,7 @@ export class Referee {
         resolve(request);
       };
       const giveUp = () => finish();
-      const timer = setTimeout(giveUp, 20_000);
+      const timer = setTimeout(giveUp, this.#patience);
       this.#envoy?.once('exit', giveUp);
       this.#onRequest = (request) => test(request) && finish(request);
     });
