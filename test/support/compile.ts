@@ -5,7 +5,7 @@ import { type Compiled, Compiler, type Watch } from '../../src/compile/compiler.
 import type { ProxyConfig } from '../../src/compile/proxy-config.ts';
 import { InputSet } from '../../src/sources/input-set.ts';
 import type { ProxyIdentity } from '../../src/view/identity.ts';
-import { istio, type Manifest, toYaml } from './manifests.ts';
+import { deployment, gateway, istio, type Manifest, service, to, toYaml } from './manifests.ts';
 
 export const GATEWAY = 'istio-ingressgateway.istio-system';
 export const MANAGER = 'envoy.filters.network.http_connection_manager';
@@ -150,3 +150,26 @@ export const flatten = (config: ProxyConfig) =>
   JSON.parse(JSON.stringify(Object.fromEntries(Object.entries(config).map(([type, parts]) => [type, parts.flat()]))));
 
 export const mentions = (config: unknown, text: string) => JSON.stringify(config).includes(text);
+
+/** A gateway on port 80, and the sidecar `web`, whose Service leads from port 80 to 8080. */
+export const shop = [
+  gateway([{ port: { number: 80, name: 'http', protocol: 'HTTP' }, hosts: ['shop.example'] }]),
+  istio('VirtualService', 'shop', {
+    hosts: ['shop.example'],
+    gateways: ['edge'],
+    http: [
+      { name: 'moved', match: [{ uri: { prefix: '/old' } }], redirect: { uri: '/' } },
+      { name: 'main', route: [to('web')] },
+    ],
+  }),
+  service('web', {}, {}, { ports: [{ name: 'http', port: 80, targetPort: 8080 }] }),
+  deployment('web'),
+];
+
+/** One proxy of `shop` under these patches. By default the target is istiod, from which nothing is withheld. */
+export function patched(pod: string, patches: object[], options: Options = {}) {
+  const mesh = new TestMesh({ shop, filter: envoyFilter('test', patches) }, { target: 'istio', ...options });
+  const { config, diagnostics, outcomes } = mesh.compile(pod);
+  const named = (type: keyof ProxyConfig, name: string) => config[type].flat().find((each) => each.name === name);
+  return { config, diagnostics, named, outcomes: outcomes(), results: outcomes().map(({ outcome }) => outcome) };
+}
