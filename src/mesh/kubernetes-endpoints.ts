@@ -8,7 +8,7 @@ import { type Instance, podNamed, podsAt, selectedEntries } from './instances.ts
 import { isIp } from './ip.ts';
 import { objects } from './objects.ts';
 import { hasPersistentSessions } from './service.ts';
-import { networkOf, podWorkload, unknownWorkload, type Workload } from './workload.ts';
+import { networkOf, podWorkload, unknownWorkload } from './workload.ts';
 
 type Slice = ResourceOf<'EndpointSlice'>;
 type KubernetesService = ResourceOf<'Service'>;
@@ -33,35 +33,36 @@ function healthOf({ conditions }: SliceEndpoint, persistentSessions: boolean): H
 }
 
 /** An endpoint that names a Pod waits for that Pod, without which its identity is not known. */
-function workloadBehind(
-  db: Database,
-  namespace: string,
-  { targetRef }: SliceEndpoint,
-  address: string,
-): Workload | undefined {
-  if (targetRef?.kind !== 'Pod')
-    return podsAt(db, namespace, address)[0]?.workload ?? unknownWorkload(networkOf(db, {}));
+function instanceAt(db: Database, namespace: string, member: SliceEndpoint, address: string): Instance | undefined {
+  const { targetRef } = member;
+  const listed = from(field(member, 'addresses'), { address });
+  if (targetRef?.kind !== 'Pod') {
+    return { ...listed, workload: podsAt(db, namespace, address)[0]?.workload ?? unknownWorkload(networkOf(db, {})) };
+  }
   const pod = podNamed(db, targetRef.namespace ?? '', targetRef.name ?? '');
-  return pod && podWorkload(db, pod);
+  return pod && { ...from(field(pod.status, 'podIP'), listed), workload: podWorkload(db, pod) };
 }
 
 export function sliceEndpoints(db: Database, namespace: string, name: string): Endpoint[] {
-  const persistentSessions = hasPersistentSessions(objects('Service').named(db, namespace, name)?.metadata ?? {});
-  const endpoints = slicesOf(db, `${namespace}/${name}`).flatMap(({ endpoints = [], ports = [] }) =>
-    endpoints.flatMap((member) =>
-      member.addresses.flatMap((address) => {
-        const workload = workloadBehind(db, namespace, member, address);
-        if (!workload) return [];
-        return ports.map((port) => ({
-          ...from(field(member, 'addresses'), { address }),
-          ...from(field(member, 'conditions'), { health: healthOf(member, persistentSessions) }),
-          ...from(field(port, 'port'), { port: port.port ?? 0 }),
-          ...from(field(port, 'name'), { portName: port.name ?? '' }),
-          workload,
-        }));
-      }),
-    ),
-  );
+  const service = objects('Service').named(db, namespace, name);
+  const persistentSessions = hasPersistentSessions(service?.metadata ?? {});
+  // With a selector, the slices are made from the Service, so that is where a port was chosen.
+  const chosenPorts = (service?.spec.selector && service.spec.ports) ?? [];
+  const endpoints = slicesOf(db, `${namespace}/${name}`).flatMap(({ endpoints = [], ports = [] }) => {
+    const slicePorts = ports.map((port) => {
+      const chosen = chosenPorts.find((each) => (each.name ?? '') === (port.name ?? ''));
+      return {
+        ...from([field(chosen, 'targetPort'), field(port, 'port')], { port: port.port ?? 0 }),
+        ...from(field(port, 'name'), { portName: port.name ?? '' }),
+      };
+    });
+    return endpoints.flatMap((member) => {
+      const health = from(field(member, 'conditions'), { health: healthOf(member, persistentSessions) });
+      return member.addresses
+        .flatMap((address) => instanceAt(db, namespace, member, address) ?? [])
+        .flatMap((instance) => slicePorts.map((port) => ({ ...instance, ...health, ...port })));
+    });
+  });
   // An endpoint that moves between slices is in both for a moment.
   return uniqueBy(endpoints, ({ address, portName }) => `${address} ${portName}`);
 }

@@ -1,12 +1,7 @@
 import type { ServicePort } from '../resources/kubernetes.ts';
-import type { Protocol } from './service.ts';
+import { type Protocol, parseProtocol } from '../resources/protocol.ts';
 
-const HTTP2: readonly Protocol[] = ['HTTP2', 'GRPC', 'GRPC-Web'];
-const HTTP: readonly Protocol[] = ['HTTP', 'HTTP_PROXY', ...HTTP2];
-const TLS: readonly Protocol[] = ['HTTPS', 'TLS'];
-const TCP: readonly Protocol[] = ['TCP', 'Mongo', 'Redis', 'MySQL', ...TLS];
-
-const BY_NAME = new Map([...HTTP, ...TCP, 'UDP' as const].map((protocol) => [protocol.toLowerCase(), protocol]));
+export { isHttp, isHttp2, isTcp, isTls, parseProtocol } from '../resources/protocol.ts';
 
 const KUBERNETES_APP_PROTOCOLS = new Map<string | undefined, Protocol>([
   ['kubernetes.io/h2c', 'HTTP2'],
@@ -16,15 +11,6 @@ const KUBERNETES_APP_PROTOCOLS = new Map<string | undefined, Protocol>([
 
 /** SMTP, DNS, MySQL and MongoDB. Detection would wait for a client that may be waiting for the server. */
 const NEVER_DETECTED = new Set([25, 53, 3306, 27017]);
-
-export const isHttp = (protocol: Protocol): boolean => HTTP.includes(protocol);
-export const isHttp2 = (protocol: Protocol): boolean => HTTP2.includes(protocol);
-export const isTcp = (protocol: Protocol): boolean => TCP.includes(protocol);
-export const isTls = (protocol: Protocol): boolean => TLS.includes(protocol);
-
-export function parseProtocol(text: string | undefined): Protocol {
-  return BY_NAME.get(text?.toLowerCase() ?? '') ?? 'AUTO';
-}
 
 /** A Kubernetes port declares its protocol by `appProtocol`, or else by a name of the form `protocol[-suffix]`. */
 export function protocolOfPort({ name, port, protocol, appProtocol }: ServicePort): Protocol {

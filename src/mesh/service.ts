@@ -1,21 +1,8 @@
 import type { ObjectId } from '../base/diagnostic.ts';
+import type { Protocol } from '../resources/protocol.ts';
 import type { Labels } from './labels.ts';
 
-/** `AUTO` is a port whose protocol is detected on each connection. */
-export type Protocol =
-  | 'HTTP'
-  | 'HTTP2'
-  | 'HTTP_PROXY'
-  | 'GRPC'
-  | 'GRPC-Web'
-  | 'HTTPS'
-  | 'TLS'
-  | 'TCP'
-  | 'UDP'
-  | 'Mongo'
-  | 'Redis'
-  | 'MySQL'
-  | 'AUTO';
+export type { Protocol };
 
 export interface ServicePort {
   readonly name: string;

@@ -1,4 +1,3 @@
-import { nonEmpty } from '../../base/collections.ts';
 import { from } from '../../base/origin.ts';
 import type { Cluster, Envoy } from '../../envoy/types.ts';
 import { isWildcard } from '../../mesh/host.ts';
@@ -24,7 +23,7 @@ function suits(check: HealthCheck, { port, http2 }: Checked): boolean {
 }
 
 const payload = (text: string): Envoy<'envoy.config.core.v3.HealthCheck.Payload'> => ({
-  binary: Buffer.from(text).toString('base64'),
+  text: Buffer.from(text).toString('hex'),
 });
 
 function probe({ http, grpc, tcp }: HealthCheck, { host, http2, meshTls }: Checked): EnvoyCheck {
@@ -61,10 +60,9 @@ function envoyCheck(check: HealthCheck, checked: Checked): EnvoyCheck {
   });
 }
 
+/** Envoy takes one check for each cluster. */
 export function healthCheckFields(checks: readonly HealthCheck[] | undefined, checked: Checked): Cluster | undefined {
-  const healthChecks = nonEmpty(
-    checks?.filter((check) => suits(check, checked)).map((check) => envoyCheck(check, checked)),
-  );
+  const check = checks?.find((each) => suits(each, checked));
   // Envoy would otherwise keep a removed endpoint for as long as it passes its checks.
-  return healthChecks && from(checks, { healthChecks, ignoreHealthOnHostRemoval: true });
+  return check && from(check, { healthChecks: [envoyCheck(check, checked)], ignoreHealthOnHostRemoval: true });
 }
