@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { splitDocuments } from './documents.ts';
 
 test.each([
-  ['separators', '---\na: 1\n--- # note\r\nb: --- 2\n---\n---', ['a: 1\n', 'b: --- 2\n']],
+  ['separators', '---\na: 1\n--- # note\nb: --- 2\n---\n---', ['a: 1\n', 'b: --- 2\n']],
   ['a value on the separator', 'a: 1\n--- {b: 2}\n', ['a: 1\n', '--- {b: 2}\n']],
   ['dashes that separate nothing', 'a: |\n  ---\n----: 1\n', ['a: |\n  ---\n----: 1\n']],
   ['a directive', '%YAML 1.1\n---\na: 1\n', ['a: 1\n']],

@@ -6,12 +6,15 @@ export interface DocumentText {
 }
 
 /** A `---` line, or only the start of one if a value follows on it. */
-const SEPARATOR = /---[ \t]*(?:#.*)?(?:\r?\n|$)|(?=--- )/y;
-const DIRECTIVES = /^(%(YAML|TAG) .*\r?\n)+$/;
+const SEPARATOR = /---[ \t]*(?:#.*)?(?:\n|$)|(?=--- )/y;
+const DIRECTIVES = /^(%(YAML|TAG) .*\n)+$/;
 /** The items of a List as kubectl prints it. */
-const LIST_START = /^apiVersion: v1\r?\nitems:\r?\n(?=- )/;
+const LIST_START = /^apiVersion: v1\nitems:\n(?=- )/;
 
-/** Splits a file as kubectl does, by its lines alone, so that each document can be parsed, cached or broken alone. */
+/**
+ * Splits a file as kubectl does, by its lines alone, so that each document can be parsed, cached or broken alone.
+ * Lines end in `\n`.
+ */
 export function* splitDocuments(text: string): Generator<DocumentText> {
   const separatorAt = (at: number): number | undefined => {
     SEPARATOR.lastIndex = at;
@@ -53,13 +56,13 @@ function splitJson(document: DocumentText): Iterable<DocumentText> {
 function splitList(document: DocumentText): Iterable<DocumentText> {
   const { text, offset } = document;
   const start = LIST_START.exec(text)?.[0].length;
-  const end = start === undefined ? -1 : text.search(/^kind: List\r?$/m);
+  const end = start === undefined ? -1 : text.search(/^kind: List$/m);
   if (start === undefined || end < 0 || /[:-] &[\w-]+\s/.test(text)) return [document];
   return splitAt({ text: text.slice(start, end), offset: offset + start }, '- ', () => 0);
 }
 
-export function countLines(text: string): number {
+export function countOf(sign: string, text: string): number {
   let count = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) count++;
   return count;
 }

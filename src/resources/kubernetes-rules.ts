@@ -5,7 +5,7 @@ import type { Resource, ResourceOf, WorkloadKind } from './kinds.ts';
 import type { IpFamily, PodSpec, ServiceSpec, StringMap } from './kubernetes.ts';
 import { matchesSelector } from './pod.ts';
 import { quote, type Report } from './report.ts';
-import { mustBe } from './syntax.ts';
+import { dnsSubdomain, mustBe } from './syntax.ts';
 
 export const familyOf = (ip: string): IpFamily => (ip.includes(':') ? 'IPv6' : 'IPv4');
 
@@ -36,6 +36,10 @@ function completePodSpec(written: PodSpec & { readonly serviceAccount?: string }
     // glassmesh runs no images, so it can do without.
     if (!image) at.at('image').warn('is missing, and Kubernetes would refuse that', { code: 'missing-field' });
   });
+  report.each('initContainers', spec.initContainers, ({ name }, at) => {
+    if (spec.containers.some((other) => other.name === name))
+      at.at('name').error(`is ${quote(name)}, like that of a container`);
+  });
   const account = spec.serviceAccountName || serviceAccount || 'default';
   return { ...spec, serviceAccountName: account === 'default' ? undefined : account };
 }
@@ -60,10 +64,15 @@ function completeWorkload(workload: ResourceOf<WorkloadKind>, report: Report): R
   return { ...workload, spec: { ...workload.spec, template: { ...template, spec } } };
 }
 
-function checkService({ type, ports, clusterIP, clusterIPs, externalName }: ServiceSpec, report: Report): void {
+function checkService(spec: ServiceSpec, report: Report): void {
+  const { type, ports, clusterIP, clusterIPs, externalName } = spec;
+  if (spec.externalTrafficPolicy && type === 'ClusterIP' && !spec.externalIPs?.length) {
+    report.at('externalTrafficPolicy').error('needs type NodePort or LoadBalancer, or externalIPs');
+  }
   const address = clusterIP || clusterIPs?.[0];
   if (type === 'ExternalName') {
     if (!externalName) report.missing('externalName', 'for type ExternalName');
+    else report.at('externalName').check(dnsSubdomain(externalName.replace(/\.$/, '')));
     if (address) report.at('clusterIP').error('must not be set for type ExternalName');
   } else if (address !== 'None') {
     if (!ports?.length) report.missing('ports', 'unless the Service is headless');
@@ -100,7 +109,9 @@ function completeSecret(written: ResourceOf<'Secret'> & { readonly stringData?: 
   return { ...secret, data };
 }
 
-function checkSlice({ addressType, endpoints }: ResourceOf<'EndpointSlice'>, report: Report): void {
+function checkSlice({ addressType, endpoints, ports }: ResourceOf<'EndpointSlice'>, report: Report): void {
+  if (ports && ports.filter(({ name }) => !name).length > 1)
+    report.at('ports').error('has several ports without a name');
   if (addressType === 'FQDN') return;
   report.each('endpoints', endpoints, ({ addresses }, endpoint) =>
     endpoint.each('addresses', addresses, (ip, at) => {

@@ -58,7 +58,7 @@ const container = record(
   {
     name: { type: 'string', syntax: dnsLabel },
     image: text,
-    args: list(text),
+    args: list({ ...text, default: '' }),
     env: list(record({ name: text, value: { ...text, secret: true } }, 'valueFrom', 'name')),
     ports: list(
       record({ name: textOf(portName), containerPort: port, protocol }, 'hostPort hostIP', 'containerPort'),
@@ -137,14 +137,14 @@ const clusterIP = textOf((value) => (value === 'None' ? undefined : ipAddress(va
 
 const serviceSpec = record(
   {
-    type: { ...choice('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName', ''), default: 'ClusterIP' },
+    type: { ...choice('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'), default: 'ClusterIP' },
     ports: list(servicePort, { 'x-kubernetes-list-map-keys': ['port', 'protocol'] }),
     selector: labels,
     clusterIP,
     clusterIPs: list(clusterIP, { maxItems: 2 }),
     ipFamilies: list(choice('IPv4', 'IPv6'), { maxItems: 2 }),
     ipFamilyPolicy: choice('SingleStack', 'PreferDualStack', 'RequireDualStack'),
-    externalName: textOf((value) => dnsSubdomain(value.replace(/\.$/, ''))),
+    externalName: text,
     externalIPs: list(textOf(ipAddress)),
     publishNotReadyAddresses: flag,
     sessionAffinity: choice('None', 'ClientIP', ''),
@@ -162,7 +162,10 @@ const serviceStatus = record(
 );
 
 const targetRef = record({ kind: text, name: text, namespace: text }, '*');
-const endpointPorts = list(record({ name: textOf(dnsLabel), port, protocol, appProtocol: text }, ''), BY_NAME);
+const endpointPorts = list(
+  record({ name: textOf(dnsLabel), port: { type: 'integer' }, protocol, appProtocol: text }, ''),
+  BY_NAME,
+);
 const addresses = list(record({ ip: textOf(ipAddress), hostname: text, nodeName: text, targetRef }, '', 'ip'));
 
 const sliceEndpoint = record(

@@ -5,6 +5,8 @@ import type { PodSpec } from './kubernetes.ts';
 import { isWorkload, proxyContainer } from './pod.ts';
 import type { Report } from './report.ts';
 
+const EARLY = "early Istio's kinds have no effect";
+
 /** By `group/Kind`, or by a whole group, each with the consequence. */
 const KINDS: Readonly<Record<string, string>> = {
   'security.istio.io/AuthorizationPolicy': 'no request is denied by it',
@@ -18,9 +20,9 @@ const KINDS: Readonly<Record<string, string>> = {
   'gateway.networking.x-k8s.io': "the Gateway API has no effect; use Istio's Gateway and VirtualService",
   'multicluster.x-k8s.io': 'the mesh is one cluster',
   'install.istio.io': 'mesh settings come from the ConfigMap istio-system/istio',
-  'config.istio.io': "early Istio's kinds have no effect",
-  'authentication.istio.io': "early Istio's kinds have no effect",
-  'rbac.istio.io': "early Istio's kinds have no effect",
+  'config.istio.io': EARLY,
+  'authentication.istio.io': EARLY,
+  'rbac.istio.io': EARLY,
 };
 
 const AMBIENT = 'there is no ambient mode';
@@ -82,6 +84,13 @@ export function reportUnimplementedKind(group: string, kind: string, report: Rep
   const note = [`${group}/${kind}`, group].filter((key) => Object.hasOwn(KINDS, key)).map((key) => KINDS[key])[0];
   if (note) report.at('kind').warn(`${kind} of ${group} is not implemented`, { code, note });
   return note !== undefined;
+}
+
+/** Istio 0.1 had a `type` in place of `apiVersion` and `kind`. */
+export function reportEarliestFormat(type: unknown, report: Report): void {
+  if (type === 'route-rule' || type === 'destination-policy' || type === 'ingress-rule') {
+    report.at('type').warn(`${type} is not implemented`, { code, note: EARLY });
+  }
 }
 
 export function reportUnimplementedSettings(settings: object, report: Report): void {

@@ -1,12 +1,10 @@
 import { EVENT_ID, getScalarValue, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import type { FieldPath } from '../base/diagnostic.ts';
 import { LIMITS } from './limits.ts';
-import { type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
+import { type Parsed, type Place, parseLeniently, placesIn } from './yaml-events.ts';
 
 /** Counts from 0, within a document. */
-export interface Span {
-  readonly line: number;
-  readonly column: number;
+export interface Span extends Place {
   readonly length?: number;
 }
 
@@ -24,6 +22,7 @@ export function positionsIn(text: string): (path: FieldPath) => Span {
   if (text.length > LIMITS.documentLength) return () => ({ line: 0, column: 0 });
   const parsed = parseLeniently(text);
   const root = outline(parsed);
+  const placeOf = placesIn(text, parsed.source);
   return (path) => {
     let node = root;
     for (const step of path) {
@@ -31,7 +30,7 @@ export function positionsIn(text: string): (path: FieldPath) => Span {
       if (!next) break;
       node = next;
     }
-    return { ...placeOf(text, parsed.source, node.start), length: Math.max(1, node.end - node.start) };
+    return { ...placeOf(node.start), length: Math.max(1, node.end - node.start) };
   };
 }
 

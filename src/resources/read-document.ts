@@ -1,6 +1,6 @@
 import type { FieldPath } from '../base/diagnostic.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
-import { countLines } from './documents.ts';
+import { countOf } from './documents.ts';
 import { type Reading, type ReadOptions, readObject } from './read-object.ts';
 import { readYaml } from './yaml.ts';
 import type { TextProblem } from './yaml-problems.ts';
@@ -18,8 +18,19 @@ export interface Document {
   readonly problems: readonly TextProblem[];
 }
 
+const ONE_STRING: TextProblem = {
+  code: 'not-an-object',
+  severity: 'error',
+  message: 'YAML reads this whole document as one string',
+  help: 'put a space after each ":", and start comments with #',
+  line: 0,
+  column: 0,
+};
+
 export function readDocument(text: string, options: ReadOptions): Document {
   const { value, problems } = readYaml(text);
+  if (typeof value === 'string' && value.includes('apiVersion'))
+    return { text, lines: countOf('\n', text), objects: [], problems: [ONE_STRING] };
   const objects: DocumentObject[] = [];
   const unpack = (item: unknown, prefix: FieldPath, implied?: Fields): void => {
     if (Array.isArray(item)) for (const [at, inner] of item.entries()) unpack(inner, [...prefix, at], implied);
@@ -37,7 +48,7 @@ export function readDocument(text: string, options: ReadOptions): Document {
   const matters = objects.length > 0 || /^\W*kind\W+[“”‘’„\u00a0]/m.test(text);
   return {
     text,
-    lines: countLines(text),
+    lines: countOf('\n', text),
     objects,
     problems: matters ? problems : problems.filter(({ severity }) => severity === 'error'),
   };

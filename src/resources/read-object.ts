@@ -7,7 +7,7 @@ import type { Metadata } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';
 import { checkMeshSettings, checkProxyAnnotation } from './mesh-settings.ts';
-import { reportUnimplementedFields } from './not-implemented.ts';
+import { reportEarliestFormat, reportUnimplementedFields } from './not-implemented.ts';
 import { recognise } from './recognise.ts';
 import { Report } from './report.ts';
 import { conform, type Shape } from './shape.ts';
@@ -59,6 +59,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     ? apiVersion || writtenKind
     : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
   if (isManifest && !writtenKind) header.missing('kind');
+  if (!isManifest) reportEarliestFormat(object.type, header);
   const kind = isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined;
   const id = idAs(kind ?? writtenKind);
   // What a cluster has stored is valid there, and that cluster may be newer than our lists of Kubernetes' fields.

@@ -50,7 +50,7 @@ export function recognise(apiVersion: string, written: string, report: Report): 
   const kinds = [...SERVED.keys()];
   const inGroup = kinds.filter((kind) => groupOf(SERVED.get(kind)?.[0] ?? '') === group);
   const kind = (kinds.find(sameWord) ?? nearest(written, inGroup)) as Kind | undefined;
-  if (kind !== written && (kind || (istio && !unimplemented))) {
+  if (kind !== written && (kind || (istio && !unimplemented) || /[^-A-Za-z\d]/.test(written))) {
     const help = kind && `did you mean "${kind}"?${sameWord(kind) ? ' The case matters' : ''}`;
     report.at('kind').error(`${quote(written)} does not exist in ${quote(apiVersion)}`, { code: 'unknown-kind', help });
   }

@@ -56,7 +56,7 @@ function checkList(shape: Shape, items: readonly Fields[], report: Report): void
   if (!keys || items.length < 2) return;
   const seen = new Set<string>();
   items.forEach((item, at) => {
-    const key = keys.map((name) => JSON.stringify(item[name])).join(' and ');
+    const key = keys.map((name) => JSON.stringify(item[name] || undefined)).join(' and ');
     if (key && seen.has(key)) report.at(at).error(`has the same ${keys.join(' and ')} as an earlier item: ${key}`);
     seen.add(key);
   });

@@ -66,7 +66,9 @@ export function conform(shape: Shape, value: unknown, report: Report): unknown {
   const { items } = shape;
   let result = value;
   if (items && Array.isArray(value)) {
-    result = value.map((item, at) => conform(items, item, report.at(at))).filter((item) => item !== undefined);
+    result = value
+      .map((item, at) => conform(items, item ?? items.default ?? null, report.at(at)))
+      .filter((item) => item !== undefined);
   } else if (isObject(value) && !shape['x-kubernetes-preserve-unknown-fields']) {
     result = conformFields(shape, value, report);
   }
@@ -85,12 +87,14 @@ function conformFields(shape: Shape, fields: Fields, report: Report): Fields {
       continue;
     }
     if (keySyntax) report.at(name).check(keySyntax(name));
-    const value = fields[name] ?? inner.default;
+    const value = inner.default === undefined ? (fields[name] ?? undefined) : orDefault(fields[name], inner);
     if (value !== undefined && name !== '__proto__') result[name] = conform(inner, value, report.at(name));
   }
   for (const name in properties) if (properties[name]?.default) result[name] ||= properties[name].default;
   return result;
 }
+
+const orDefault = (value: unknown, shape: Shape): unknown => (value === null || value === '' ? shape.default : value);
 
 function reportUnknown({ properties = {}, unread }: Shape, name: string, report: Report): void {
   const known = Object.keys(properties);

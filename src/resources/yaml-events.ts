@@ -1,5 +1,4 @@
 import { EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
-import { countLines } from './documents.ts';
 import { inMebibytes, LIMITS } from './limits.ts';
 
 /** `source` is the text that the events point into. It has the lines of the original, some indented further. */
@@ -40,13 +39,29 @@ export function parseLeniently(text: string): Parsed {
   }
 }
 
-/** The line and column in `text`, counted from 0, of an offset in its `source`. */
-export function placeOf(text: string, source: string, offset: number): { line: number; column: number } {
-  const line = countLines(source.slice(0, offset));
-  const width = (whole: string): number => whole.split('\n', line + 1)[line]?.length ?? 0;
-  const padding = source === text ? 0 : width(source) - width(text);
-  return { line, column: Math.max(0, offset - lineStart(source, offset) - padding) };
+export interface Place {
+  readonly line: number;
+  readonly column: number;
 }
+
+/** Gives the line and column in `text`, counted from 0, of any offset in its `source`. */
+export function placesIn(text: string, source: string): (offset: number) => Place {
+  const [written, parsed] = [text.split('\n'), source.split('\n')];
+  const starts = [0];
+  for (const { length } of parsed.slice(0, -1)) starts.push((starts.at(-1) ?? 0) + length + 1);
+  return (offset) => {
+    let [line, after] = [0, starts.length];
+    while (after - line > 1) {
+      const middle = (line + after) >> 1;
+      if ((starts[middle] ?? 0) <= offset) line = middle;
+      else after = middle;
+    }
+    const padding = (parsed[line]?.length ?? 0) - (written[line]?.length ?? 0);
+    return { line, column: Math.max(0, offset - (starts[line] ?? 0) - padding) };
+  };
+}
+
+export const placeOf = (text: string, source: string, offset: number): Place => placesIn(text, source)(offset);
 
 interface Extent {
   size: number;

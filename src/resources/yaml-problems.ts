@@ -35,6 +35,11 @@ const ODD_SPACE: Cause = {
   message: 'YAML reads this non-breaking or zero-width space as part of the text',
   help: 'replace it with an ordinary space',
 };
+const FENCE: Cause = {
+  code: 'markdown-fence',
+  message: 'this line is a Markdown code fence, not YAML',
+  help: 'remove it',
+};
 const UTF_16: Cause = {
   code: 'file-encoding',
   message: 'this file has NUL bytes, so it is UTF-16 or no text at all',
@@ -49,6 +54,7 @@ const NOT_UTF_8: Cause = {
 /** What makes the parser fail, often some lines further on. */
 const FATAL: readonly (readonly [RegExp, Cause])[] = [
   [/\0/, UTF_16],
+  [/^```/m, FENCE],
   [/\{\{(?<=^[^"'#\n]{0,200}\{\{)/m, TEMPLATE],
   [/\t(?<=^ *\t)(?=[ \t]{0,200}[^\s#])/m, TAB],
   [/[“”‘’„](?<=^[^"'#\n]{0,200}.)/m, CURLY_QUOTE],

@@ -1,5 +1,6 @@
 import { constructFromEvents, YAMLException } from 'js-yaml';
 import { GlassmeshError } from '../base/error.ts';
+import { countOf } from './documents.ts';
 import { inMebibytes, LIMITS } from './limits.ts';
 import { checkAliases, type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
 import { explainSyntaxError, findLookalikes, type TextProblem } from './yaml-problems.ts';
@@ -16,7 +17,7 @@ export function readYaml(text: string): YamlResult {
   const json = readJson(text);
   if (json) return { value: json, problems: [] };
   if (text.length > LIMITS.documentLength) {
-    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON`;
+    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON within ${LIMITS.jsonCollections} mappings and lists`;
     return { problems: [{ code: 'input-limit', severity: 'error', message, line: 0, column: 0 }] };
   }
   try {
@@ -39,10 +40,19 @@ export function parseYaml(text: string): unknown {
 }
 
 function construct(text: string, { source, events }: Parsed): YamlResult {
-  const build = (lastKeyWins: boolean): unknown =>
-    constructFromEvents(events, { source, schema: KUBERNETES_YAML, json: lastKeyWins })[0];
+  const build = (lastKeyWins: boolean): unknown[] =>
+    constructFromEvents(events, { source, schema: KUBERNETES_YAML, json: lastKeyWins });
   try {
-    return { value: build(false), problems: [] };
+    const [value, next] = build(false);
+    if (!next) return { value, problems: [] };
+    const message = 'as with kubectl, what follows the end of the first document here is ignored';
+    const end = placeOf(text, text, Math.max(0, text.search(/^\.\.\./m)));
+    return {
+      value,
+      problems: [
+        { code: 'missing-separator', severity: 'warning', message, help: 'put --- between documents', ...end },
+      ],
+    };
   } catch (error) {
     if (!(error instanceof YAMLException) || error.reason !== 'duplicated mapping key') throw error;
     const duplicate: TextProblem = {
@@ -52,17 +62,18 @@ function construct(text: string, { source, events }: Parsed): YamlResult {
       help: 'remove one of the two, or put --- between two objects',
       ...placeOf(text, source, error.mark?.position ?? 0),
     };
-    return { value: build(true), problems: [duplicate] };
+    return { value: build(true)[0], problems: [duplicate] };
   }
 }
 
 /** A faster way for clean JSON. Whatever needs a message, such as a duplicate key, is left to the YAML parser. */
 function readJson(text: string): object | undefined {
   if (!/^\s*\{\s*"/.test(text)) return undefined;
+  const large = text.length > LIMITS.documentLength;
+  if (large && countOf('{', text) + countOf('[', text) > LIMITS.jsonCollections) return undefined;
   try {
     const value: object = JSON.parse(text);
     const keys = countKeys(value, 1);
-    const large = text.length > LIMITS.documentLength;
     return (large ? keys >= 0 : keys === text.match(/[^\\]"\s*:/g)?.length) ? value : undefined;
   } catch {
     return undefined;

@@ -1,7 +1,8 @@
-import type { Diagnostic, Severity } from '../base/diagnostic.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { equal } from '../base/equal.ts';
 import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
-import { type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
+import { isBroken, type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
 
 /** What was found at a path: text, or the reason that there is none. */
 export type FileContent = { readonly name: string } & (
@@ -31,6 +32,8 @@ export interface FileVersion {
 const NOTHING: FileVersion = { text: '', documents: [], objects: [], diagnostics: [], broken: false, doubtful: false };
 
 const MOST_PROBLEMS = 50;
+/** NUL is a sign of UTF-16, in which the others cannot be seen. */
+const MANIFEST_SIGNS = /apiVersion|kind\W{0,2}:|type: (route-rule|destination-policy)|\0/;
 
 const pastLimit = (file: string, message: string, help?: string): Diagnostic => ({
   code: 'input-limit',
@@ -58,19 +61,18 @@ const warning = (file: string, code: string, message: string, help: string): Dia
   file,
 });
 
-const isError = ({ severity }: { readonly severity: Severity }): boolean => severity === 'error';
-
 export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
   if ('failure' in content) return keep(previous, [content.failure]);
-  const { name, text, incidental } = content;
-  if (!previous.objects.length && incidental && !/apiVersion|kind\W{0,2}:|\0/.test(text)) return NOTHING;
+  const { name, incidental } = content;
+  const text = content.text.includes('\r') ? content.text.replace(/\r\n?/g, '\n') : content.text;
+  if (!previous.objects.length && incidental && !MANIFEST_SIGNS.test(text)) return NOTHING;
   if (previous.objects.length && !text) {
     return keep(previous, [warning(name, 'file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);
   }
   const documents = readDocuments(name, text, previous.documents, options);
   if (!documents) return keep(previous, [tooMany(name)]);
   const troubled = documents.filter(({ document }) => document.problems.length);
-  const broken = troubled.filter(({ document }) => document.problems.some(isError));
+  const broken = troubled.filter(({ document }) => isBroken(document));
   const diagnostics = (broken.length ? broken : troubled).slice(0, MOST_PROBLEMS).flatMap(problemsOf);
   if (broken.length) return keep({ ...previous, documents }, diagnostics);
 
@@ -83,7 +85,9 @@ export function readVersion(content: FileContent, options: ReadOptions, previous
 function keep(previous: FileVersion, problems: readonly Diagnostic[]): FileVersion {
   const note = previous.objects.length ? "the file's last good objects stay in force" : undefined;
   const diagnostics = problems.map((problem) => ({ ...problem, note }));
-  return { ...previous, diagnostics, broken: problems.some(isError), doubtful: false };
+  const broken = problems.some(({ severity }) => severity === 'error');
+  // A warning about a save that is still going on would only be noise.
+  return { ...previous, diagnostics, broken, doubtful: !broken };
 }
 
 /** Half of a file is often valid YAML. This tells a loss that the user meant from one that only a bad save made. */
@@ -99,18 +103,20 @@ function guardLosses(name: string, previous: FileVersion, version: FileVersion):
     previous.text.length > text.length && previous.text.startsWith(text) ? previous.text.slice(text.length - 1) : '';
   const lostLines = /\n *[^\s#]/.test(rest);
   const endsInLine = lostLines
-    ? /^[^\n][^\r\n]/.test(rest)
+    ? /^[^\n]{2}/.test(rest)
     : lostLast && !rest && !text.endsWith('\n') && previous.text.endsWith('\n');
-  if (endsInLine) {
-    const message = `${name} has lost its end, and stops within a line`;
+  const last = objects.at(-1)?.object;
+  const lastBefore = previous.objects[objects.length - 1]?.object;
+  const endsInObject = lostLines && lostLast && !equal(last?.resource, lastBefore?.resource);
+  if (endsInLine || endsInObject) {
+    const message = `${name} has lost its end, and stops within ${endsInLine ? 'a line' : 'an object'}`;
     return keep({ ...previous, documents }, [
-      warning(name, 'file-cut-short', message, 'if that is meant, end it with a line break'),
+      warning(name, 'file-cut-short', message, 'if that is meant, end it with a comment line'),
     ]);
   }
   const doubtful = lostLast || lostLines;
   // An object that cannot be named may be one of those that seem gone, and a refused one at the end may be half of itself.
-  const unsure =
-    objects.some(({ object }) => !object.resource && object.refused) || (lostLast && objects.at(-1)?.object.refused);
+  const unsure = objects.some(({ object }) => !object.resource && object.refused) || (lostLast && last?.refused);
   if (!unsure || !lost.length) return { ...version, doubtful };
   const names = lost.slice(0, 5).map(({ object }) => object.id);
   const kept = warning(

@@ -17,7 +17,7 @@ const MISSING_MS = 300;
 /** A file that has lost its end may still be being written. */
 const SHORTENED_MS = 1000;
 /** File times are coarse: a file this young could change again and keep its stamp. */
-const YOUNG_MS = 20;
+const YOUNG_MS = 10;
 
 interface Pending {
   readonly stamp: string;

@@ -36,6 +36,7 @@ describe('files as people have them', () => {
   const items = ['a', 'b'].map((name) => ({ ...object, metadata: { name } }));
   const asItem = (text) => `- ${text.trimEnd().replaceAll('\n', '\n  ')}\n`;
   test.each([
+    ['CR', TWO.replaceAll('\n', '\r')],
     ['CRLF', TWO.replaceAll('\n', '\r\n')],
     ['empty and comment-only documents', `---\n# note\n---\n\n---\n${TWO}...\n---\n`],
     ['a List in JSON', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, '\t')],
@@ -57,6 +58,15 @@ describe('files as people have them', () => {
     expect(inputs.diagnostics()).toEqual([]);
     expect(inputs.changes).toEqual(readText(TWO).changes);
   });
+
+  test.each([
+    ['unknown-kind', rule('a').replace('DestinationRule', 'Ｄｅｓｔ').replace('networking.istio.io/', '')],
+    ['not-an-object', `// exported\n${JSON.stringify(items[0])}`],
+    ['markdown-fence', `\`\`\`yaml\n${rule('a')}\`\`\`\n`],
+    ['missing-separator', `${rule('a')}...\n${rule('b')}`],
+  ])('%s is reported', (code, text) =>
+    expect(readText(text).diagnostics()).toMatchObject([{ code, line: expect.any(Number) }]),
+  );
 
   test('of the same object twice, the later counts', () => {
     const inputs = readText(file(rule('a'), rule('a', 'other')));
@@ -128,6 +138,7 @@ describe('edits', () => {
     ['yaml-syntax', `${rule('a', 'other')}---\nspec: [`],
     ['file-empty', ''],
     ['file-cut-short', TWO.slice(0, TWO.indexOf('host: web') + 8)],
+    ['file-cut-short', TWO.slice(0, TWO.indexOf('  subsets'))],
     ['objects-kept', file(rule('a').replace('  name: a\n', '  labels: {}\n'), rule('b'))],
   ])('%s changes nothing', (code, text) => {
     const { save, codes } = session(TWO);

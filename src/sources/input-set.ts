@@ -134,7 +134,7 @@ export class InputSet {
   }
 
   #diagnostics(): Diagnostic[] {
-    const found: Diagnostic[] = [];
+    const found: Diagnostic[] = this.#files.size ? [] : [NO_FILES];
     const names = [...this.#files.keys()].sort((a, b) => (this.#ranks.get(a) ?? 0) - (this.#ranks.get(b) ?? 0));
     for (const { diagnostics, objects } of names.flatMap((name) => this.#files.get(name) ?? [])) {
       found.push(...diagnostics);
@@ -156,6 +156,13 @@ export class InputSet {
     return placed ? { ...diagnostic, ...locateField(placed, path.length ? path : NAME) } : diagnostic;
   }
 }
+
+const NO_FILES: Diagnostic = {
+  code: 'no-input',
+  severity: 'warning',
+  message: 'there is no file to read',
+  note: 'a folder gives its *.yaml, *.yml and *.json files, except hidden ones',
+};
 
 const NAME = ['metadata', 'name'];
 

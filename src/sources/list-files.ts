@@ -16,7 +16,12 @@ export type ListedFile = { readonly name: string } & (
 const MANIFEST = /\.(ya?ml|json)$/i;
 
 /** Hidden names cover editors' lock files and the `..data` folders of a mounted ConfigMap. */
-export const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+
+/** Whether an entry of a folder is read. Without `stats`, whether it may be. */
+export function isWanted(name: string, stats?: Stats): boolean {
+  return !isSkipped(name) && (!stats?.isFile() || MANIFEST.test(name));
+}
 
 export function cannotRead(name: string, error: unknown): Diagnostic {
   const { errno = 0, message } = error as NodeJS.ErrnoException;

@@ -1,5 +1,5 @@
 import type { Diagnostic, FieldPath, Location } from '../base/diagnostic.ts';
-import { countLines, type DocumentText, splitDocuments } from '../resources/documents.ts';
+import { countOf, type DocumentText, splitDocuments } from '../resources/documents.ts';
 import { LIMITS } from '../resources/limits.ts';
 import { positionsIn, type Span } from '../resources/position.ts';
 import { type Document, type DocumentObject, readDocument } from '../resources/read-document.ts';
@@ -17,6 +17,11 @@ export interface PlacedObject {
   readonly object: DocumentObject;
 }
 
+/** One is enough to set the file aside. */
+const MOST_BROKEN = 10;
+
+export const isBroken = ({ problems }: Document): boolean => problems.some(({ severity }) => severity === 'error');
+
 /** Reads a file's documents, except those that `known` has with the same text. Undefined if there are too many. */
 export function readDocuments(
   file: string,
@@ -27,8 +32,9 @@ export function readDocuments(
   const parts: DocumentText[] = [];
   for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return undefined;
   const indexes = new Map(known.map(({ document }, at) => [document.text, at]));
-  let [line, end, expected] = [1, 0, 0];
-  return parts.map((part) => {
+  let [line, end, expected, broken] = [1, 0, 0, 0];
+  const placed: PlacedDocument[] = [];
+  for (const part of parts) {
     // Most documents follow the one that they followed before, and comparing is much quicker than hashing.
     const at =
       known[expected]?.document.text === part.text ? expected : known.length ? indexes.get(part.text) : undefined;
@@ -36,11 +42,13 @@ export function readDocuments(
     // A slice of a string keeps the whole alive, and each edit would add a version of the file.
     const document =
       known[at ?? -1]?.document ?? readDocument(known.length ? structuredClone(part.text) : part.text, options);
-    const start = line + countLines(text.slice(end, part.offset));
+    const start = line + countOf('\n', text.slice(end, part.offset));
     line = start + document.lines;
     end = part.offset + part.text.length;
-    return { file, line: start, document };
-  });
+    placed.push({ file, line: start, document });
+    if (isBroken(document) && ++broken === MOST_BROKEN) break;
+  }
+  return placed;
 }
 
 export function problemsOf(place: PlacedDocument): Diagnostic[] {
@@ -50,20 +58,33 @@ export function problemsOf(place: PlacedDocument): Diagnostic[] {
   }));
 }
 
-const positions = new WeakMap<Document, (path: FieldPath) => Span>();
+/** What is worked out about a document only once a finding needs it. */
+interface Lookups {
+  /** None if it must not be shown. */
+  readonly lines: readonly string[];
+  spanOf?: (path: FieldPath) => Span;
+}
+
+const lookups = new WeakMap<Document, Lookups>();
+
+function lookupsOf(document: Document): Lookups {
+  const found = lookups.get(document) ?? { lines: mayHoldKeys(document.text) ? [] : document.text.split('\n') };
+  lookups.set(document, found);
+  return found;
+}
 
 export function locateField({ place, object }: PlacedObject, path: FieldPath): Location {
-  const find = positions.get(place.document) ?? positionsIn(place.document.text);
-  positions.set(place.document, find);
-  return locationOf(place, find([...object.prefix, ...path]));
+  const found = lookupsOf(place.document);
+  found.spanOf ??= positionsIn(place.document.text);
+  return locationOf(place, found.spanOf([...object.prefix, ...path]));
 }
 
 const LONGEST_EXCERPT = 1000;
 
-function locationOf({ file, line, document: { text } }: PlacedDocument, span: Span): Location {
+function locationOf({ file, line, document }: PlacedDocument, span: Span): Location {
   const location = { file, line: line + span.line, column: span.column + 1 };
-  const excerpt = text.split('\n', span.line + 1)[span.line]?.trimEnd();
-  if (!excerpt || excerpt.length > LONGEST_EXCERPT || mayHoldKeys(text)) return location;
+  const excerpt = lookupsOf(document).lines[span.line]?.trimEnd();
+  if (!excerpt || excerpt.length > LONGEST_EXCERPT) return location;
   return { ...location, excerpt, length: Math.max(1, Math.min(span.length ?? 1, excerpt.length - span.column)) };
 }
 

@@ -32,7 +32,7 @@ async function watch(path) {
   watched = await watchFiles({ paths: [path], target: 'glassmesh' }, ({ changes, diagnostics }) => {
     seen.push(
       ...describeChanges(changes),
-      ...diagnostics.filter(({ code }) => code !== 'file-empty').map(({ code }) => code),
+      ...diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code),
     );
   });
   return async (...expected) => {

@@ -3,7 +3,7 @@ import { watch } from 'chokidar';
 import { type FileOptions, readAll } from './files.ts';
 import { Follower, type Update } from './follower.ts';
 import { InputSet, type Inputs } from './input-set.ts';
-import { isSkipped, listFiles } from './list-files.ts';
+import { isWanted, listFiles } from './list-files.ts';
 import { load } from './texts.ts';
 
 export type { Update };
@@ -13,7 +13,7 @@ export interface WatchedInputs extends Inputs {
 }
 
 /** One save makes several events. This is also longer than a file counts as too young to trust its stamp. */
-const SETTLE_MS = 25;
+const SETTLE_MS = 15;
 /** Events do not come from every mount, nor from a folder that was replaced. */
 const POLL_MS = 2000;
 
@@ -45,7 +45,10 @@ export async function watchFiles(options: FileOptions, onUpdate: (update: Update
   const streams = new Set(['-', ...files.filter(({ type }) => type === 'stream').map(({ name }) => name)]);
   const roots = options.paths.filter((path) => !streams.has(path));
   const isRoot = (path: string): boolean => roots.some((root) => resolve(root) === resolve(path));
-  const watcher = watch(roots, { ignoreInitial: true, ignored: (path) => isSkipped(basename(path)) && !isRoot(path) });
+  const watcher = watch(roots, {
+    ignoreInitial: true,
+    ignored: (path, stats) => !isWanted(basename(path), stats) && !isRoot(path),
+  });
   // chokidar holds back an event that follows another closely; the raw ones all come. After an error, polling goes on.
   watcher.on('all', notice).on('raw', notice).on('ready', notice).on('error', notice);
   lookIn(POLL_MS);

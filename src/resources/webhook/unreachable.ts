@@ -35,7 +35,10 @@ export function checkReachable(
       const wider = [...prefixLengths].flatMap((length) =>
         prefix && length < prefix.length ? `${others} ${prefix.slice(0, length)}` : [],
       );
-      const winner = [own, ...wider].map((key) => earlier.get(key)).find((found) => found);
+      // An earlier match with no other conditions covers this one too.
+      const winner = [own, ...wider, ...[own, ...wider].map((key) => `{}${key.slice(others.length)}`)]
+        .map((key) => earlier.get(key))
+        .find((found) => found);
       if (winner) at.warn(`is never used, because a match of ${winner} covers it`, { code, help });
       else earlier.set(own, name);
       if (prefix) prefixLengths.add(prefix.length);
