@@ -63,7 +63,7 @@ const CAPTURE = 3;
 function leastProgramSize(regex: RE2JS): number {
   let size = 0;
   for (const { op, runes } of regex.re2().prog.inst as Instruction[]) {
-    const starts = runes.filter((rune, at) => at % 2 === 0 && rune <= 0xff);
+    const starts = runes.slice(0, 256).filter((rune, at) => at % 2 === 0 && rune <= 0xff);
     // RE2 drops all that surrounds a class which no byte is in.
     if (runes.length > 0 && starts.length === 0) return 0;
     if (op === CAPTURE) size++;
