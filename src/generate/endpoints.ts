@@ -4,7 +4,7 @@ import { resolvesByDns } from '../mesh/service.ts';
 import { ruleIn, serviceIn } from '../view/destination.ts';
 import type { EndpointView } from '../view/endpoints.ts';
 import { parseClusterName } from './cluster-name.ts';
-import { clusterNameOf, loadAssignment } from './endpoint/assignment.ts';
+import { loadAssignment } from './endpoint/assignment.ts';
 
 /** A name that means nothing to the mesh, such as one that a patch made up, gets an assignment without endpoints. */
 export function generateEndpoints(db: Database, view: EndpointView, clusterName: string): ClusterLoadAssignment {
@@ -14,5 +14,5 @@ export function generateEndpoints(db: Database, view: EndpointView, clusterName:
   const { port, subset, sni } = name;
   const destination = { service, rule: ruleIn(db, view.destinations, service), port, subset, sni };
   const assignment = loadAssignment(db, destination, view.place);
-  return clusterName === clusterNameOf(destination) ? assignment : { ...assignment, clusterName };
+  return assignment.clusterName === clusterName ? assignment : { ...assignment, clusterName };
 }

@@ -1,5 +1,6 @@
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
+import { query } from '../base/query.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { ContainerPort, PodSpec } from '../resources/kubernetes.ts';
 import { isReady } from '../resources/pod.ts';
@@ -38,15 +39,21 @@ function isHealthy({ metadata, status }: WorkloadEntry): boolean {
   return !checked || status?.conditions?.find(({ type }) => type === 'Healthy')?.status === 'True';
 }
 
-function podInstance(db: Database, pod: Pod): Instance {
-  const named = containerPorts(pod.spec).filter(({ name, protocol }) => name && protocol === 'TCP');
+/** By name, so that a change to a Pod that the mesh does not care about stops here. */
+export const podInstance = query('podInstance', (db, namespace: string, name: string): Instance | undefined => {
+  const pod = podNamed(db, namespace, name);
+  if (!pod) return undefined;
+  const named = containerPorts(pod.spec).filter((port) => port.name && port.protocol === 'TCP');
   return {
     ...from(field(pod.status, 'podIP'), { address: pod.status?.podIP ?? '' }),
     workload: podWorkload(db, pod),
     ports: from(named, Object.fromEntries(named.toReversed().map((port) => [port.name, port.containerPort]))),
     health: 'healthy',
   };
-}
+});
+
+const instancesOfPods = (db: Database, pods: readonly Pod[]): Instance[] =>
+  pods.flatMap(({ metadata }) => podInstance(db, metadata.namespace, metadata.name) ?? []);
 
 export function instanceOf(spec: WorkloadEntrySpec, workload: Workload): Instance {
   return { ...from(field(spec, 'address'), { address: spec.address ?? '' }), workload, ports: spec.ports };
@@ -65,10 +72,9 @@ const entriesByAddress = objects('WorkloadEntry').index((entry) =>
 );
 
 export function selectedPods(db: Database, namespace: string, selector: Labels | undefined): Instance[] {
-  return podsByLabels(db, namespace, selector)
-    .filter(isServing)
-    .map((pod) => podInstance(db, pod))
-    .filter(({ workload }) => selects(selector, workload.labels));
+  return instancesOfPods(db, podsByLabels(db, namespace, selector).filter(isServing)).filter(({ workload }) =>
+    selects(selector, workload.labels),
+  );
 }
 
 export function selectedEntries(db: Database, namespace: string, selector: Labels | undefined): Instance[] {
@@ -79,7 +85,7 @@ export function selectedEntries(db: Database, namespace: string, selector: Label
 }
 
 export function podsAt(db: Database, namespace: string, address: string): Instance[] {
-  return podsByAddress(db, `${namespace}/${address}`).map((pod) => podInstance(db, pod));
+  return instancesOfPods(db, podsByAddress(db, `${namespace}/${address}`));
 }
 
 export function entriesAt(db: Database, namespace: string, address: string): Instance[] {

@@ -4,11 +4,11 @@ import { field, from } from '../base/origin.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { ServicePort, SliceEndpoint } from '../resources/kubernetes.ts';
 import type { Endpoint, Health } from './endpoint.ts';
-import { type Instance, podNamed, podsAt, selectedEntries } from './instances.ts';
+import { type Instance, podInstance, podsAt, selectedEntries } from './instances.ts';
 import { isIp } from './ip.ts';
 import { objects } from './objects.ts';
 import { hasPersistentSessions } from './service.ts';
-import { networkOf, podWorkload, unknownWorkload } from './workload.ts';
+import { networkOf, unknownWorkload } from './workload.ts';
 
 type Slice = ResourceOf<'EndpointSlice'>;
 type KubernetesService = ResourceOf<'Service'>;
@@ -39,8 +39,8 @@ function instanceAt(db: Database, namespace: string, member: SliceEndpoint, addr
   if (targetRef?.kind !== 'Pod') {
     return { ...listed, workload: podsAt(db, namespace, address)[0]?.workload ?? unknownWorkload(networkOf(db, {})) };
   }
-  const pod = podNamed(db, targetRef.namespace ?? '', targetRef.name ?? '');
-  return pod && { ...from(field(pod.status, 'podIP'), listed), workload: podWorkload(db, pod) };
+  const pod = podInstance(db, targetRef.namespace ?? '', targetRef.name ?? '');
+  return pod && { ...from(field(pod, 'address'), listed), workload: pod.workload };
 }
 
 export function sliceEndpoints(db: Database, namespace: string, name: string): Endpoint[] {

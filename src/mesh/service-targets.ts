@@ -6,7 +6,7 @@ import type { ResourceOf } from '../resources/kinds.ts';
 import type { ServicePort } from '../resources/kubernetes.ts';
 import { entryEndpoint, inlineInstances } from './entry-endpoints.ts';
 import { entryPort, entryServices, type ServiceEntry } from './entry-services.ts';
-import { containerPorts, entriesAt, type Instance, podNamed, podsAt } from './instances.ts';
+import { containerPorts, entriesAt, type Instance, podInstance, podNamed, podsAt } from './instances.ts';
 import { canSelect, entryTargetPort, sliceEndpoints, sliceOwner } from './kubernetes-endpoints.ts';
 import { kubernetesService } from './kubernetes-services.ts';
 import type { Labels } from './labels.ts';
@@ -14,7 +14,6 @@ import { objects } from './objects.ts';
 import { indexBySelector } from './selection.ts';
 import type { ServiceTarget } from './service.ts';
 import { isDiscovered } from './store.ts';
-import { podWorkload } from './workload.ts';
 
 type KubernetesService = ResourceOf<'Service'>;
 
@@ -132,6 +131,6 @@ export const serviceTargetsOf = query(
 /** The labels that the mesh knows for a workload, which count for more than those that its proxy claims. */
 export function registryLabelsOf(db: Database, workload: WorkloadReference): Labels | undefined {
   if (!isDiscovered(db, workload.namespace)) return undefined;
-  const pod = podNamed(db, workload.namespace, workload.name);
-  return pod ? podWorkload(db, pod).labels : entryMemberships(db, workload)[0]?.[1].workload.labels;
+  const instance = podInstance(db, workload.namespace, workload.name) ?? entryMemberships(db, workload)[0]?.[1];
+  return instance?.workload.labels;
 }

@@ -60,12 +60,13 @@ interface Place {
 /** Adds the labels that say where a workload runs, so that subsets and failover can select by them. */
 export function withTopology(labels: Labels | undefined, place: Place): Labels {
   const [region, zone, subzone] = splitLocality(place.locality ?? '');
-  const { node, cluster = CLUSTER_ID } = place;
-  const network = labels?.[TOPOLOGY.network] ? undefined : place.network;
-  const known = Object.entries({ region, zone, subzone, cluster, node, network }).flatMap(([level, value]) =>
-    value ? [[TOPOLOGY[level as keyof typeof TOPOLOGY], value]] : [],
-  );
-  return { ...labels, ...from(field(place, 'locality', 'node', 'network'), Object.fromEntries(known)) };
+  const added: Record<string, string> = { [TOPOLOGY.cluster]: place.cluster || CLUSTER_ID };
+  if (region) added[TOPOLOGY.region] = region;
+  if (zone) added[TOPOLOGY.zone] = zone;
+  if (subzone) added[TOPOLOGY.subzone] = subzone;
+  if (place.node) added[TOPOLOGY.node] = place.node;
+  if (place.network && !labels?.[TOPOLOGY.network]) added[TOPOLOGY.network] = place.network;
+  return { ...labels, ...from(field(place, 'locality', 'node', 'network'), added) };
 }
 
 /** A label's value cannot hold a slash, so it may have dots in their place. */
@@ -84,8 +85,6 @@ function podLocality(db: Database, { metadata, spec }: Pod): Pick<Workload, 'loc
     locality: levels.some(Boolean) ? levels.join('/') : '',
   });
 }
-
-export const localityOf = (db: Database, pod: Pod): string => podLocality(db, pod).locality;
 
 export function networkOf(db: Database, labels: Labels | undefined): string {
   const system = objects('Namespace').named(db, undefined, SYSTEM_NAMESPACE);
@@ -136,7 +135,7 @@ function identityOf(
   });
 }
 
-export const podWorkload = query('podWorkload', (db, pod: Pod): Workload => {
+export function podWorkload(db: Database, pod: Pod): Workload {
   const { metadata, spec } = pod;
   const { labels, namespace } = metadata;
   const place = {
@@ -154,7 +153,7 @@ export const podWorkload = query('podWorkload', (db, pod: Pod): Workload => {
     ...identityOf(db, namespace, spec.serviceAccountName ?? 'default', field(spec, 'serviceAccountName')),
     labels: withTopology(labels, place),
   };
-});
+}
 
 /** An endpoint written inside a ServiceEntry. It has no name or namespace of its own. */
 export function inlineWorkload(db: Database, spec: WorkloadEntrySpec, ownerNamespace: string): Workload {

@@ -7,7 +7,7 @@ import { isObject } from '../envoy/json.ts';
 import { idOf, type ResourceOf } from './kinds.ts';
 import { parseYaml } from './yaml.ts';
 
-export const HEALTH_CHECK_ANNOTATION = 'glassmesh/health-check';
+const HEALTH_CHECK_ANNOTATION = 'glassmesh/health-check';
 
 /** One active health check. It has exactly one of `http`, `tcp` and `grpc`. Durations are canonical. */
 export interface HealthCheck {

@@ -52,9 +52,9 @@ function findRule(
 const ruleForHost = query('ruleForHost', findRule);
 
 /** The rule of a client that no rule singles out. */
-export function commonRuleFor(db: Database, { host, namespace }: Service): DestinationRule | undefined {
-  return ruleForHost(db, undefined, host, namespace);
-}
+export const commonRuleFor = query('commonRule', (db, { host, namespace }: Service) =>
+  findRule(db, undefined, host, namespace),
+);
 
 const rulesNaming = objects('DestinationRule').index(({ metadata, spec }) => [
   metadata.namespace,

@@ -6,7 +6,7 @@ import type { Endpoint } from '../../mesh/endpoint.ts';
 import { endpointsOf, hostEndpoints } from '../../mesh/endpoints.ts';
 import { isIp } from '../../mesh/ip.ts';
 import { networkGateways } from '../../mesh/network-gateways.ts';
-import { resolvesByDns } from '../../mesh/service.ts';
+import { resolvesByDns, type Service } from '../../mesh/service.ts';
 import { type LocalitySetting, localityPolicyFor } from '../../view/locality-policy.ts';
 import { narrowPlace, type Place } from '../../view/place.ts';
 import { trafficPolicyFor } from '../../view/traffic-policy.ts';
@@ -33,7 +33,7 @@ function candidates(db: Database, { service, port }: Destination): Endpoint[] {
   );
 }
 
-const assignment = query('loadAssignment', (db, destination: Destination, place: Place): ClusterLoadAssignment => {
+function assign(db: Database, destination: Destination, place: Place): ClusterLoadAssignment {
   const members = membersOf(db, destination, candidates(db, destination), place);
   const byDns = resolvesByDns(destination.service);
   const gateways = byDns ? [] : networkGateways(db);
@@ -50,9 +50,25 @@ const assignment = query('loadAssignment', (db, destination: Destination, place:
   }
   const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !byDns);
   return { clusterName: clusterNameOf(destination), endpoints: nonEmpty(ranked.map(localityEndpoints)) };
-});
+}
+
+// The parts of a destination are shared values, whose hashes are known. The whole is new on every call.
+const assignment = query(
+  'loadAssignment',
+  (db, service: Service, rule: Destination['rule'], port: number, subset: string, sni: boolean, place: Place) =>
+    assign(db, { service, rule, port, subset, sni }, place),
+);
 
 /** Clients in different places share one assignment unless their place changes it. */
 export function loadAssignment(db: Database, destination: Destination, place: Place): ClusterLoadAssignment {
-  return assignment(db, destination, narrowPlace(place, destination.service, localityPolicyOf(db, destination)));
+  const { service, rule, port, subset, sni } = destination;
+  return assignment(
+    db,
+    service,
+    rule,
+    port,
+    subset,
+    sni,
+    narrowPlace(place, service, localityPolicyOf(db, destination)),
+  );
 }
