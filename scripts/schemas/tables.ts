@@ -22,7 +22,7 @@ const listed = (items: string[]): string[] | undefined => (items.length > 0 ? it
 
 function option(registry: Registry, element: Annotated, name: string): unknown {
   const extension = registry.getExtension(name);
-  return extension && getOption(element, extension as never);
+  return extension && getOption(element as never, extension);
 }
 
 function rulesOf(registry: Registry, field: DescField): FieldOptions['rules'] {
