@@ -5,6 +5,7 @@ import type { Secret } from '../envoy/types.ts';
 import { objects } from '../mesh/objects.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
+import { flawOfCa, flawOfPair } from './secret-flaws.ts';
 
 /** A secret, or why the proxy does not get it. */
 export type SecretAnswer = { readonly secret: Secret } | { readonly refusal: Diagnostic };
@@ -63,8 +64,11 @@ function keyAndCertificate(name: string, stored: ResourceOf<'Secret'>): SecretAn
     const [certificateChain, privateKey, ocspStaple] = [keys.certificate, keys.key, keys.staple].map((key) =>
       bytesOf(stored, key),
     );
-    if (certificateChain && privateKey)
-      return { secret: { name, tlsCertificate: { certificateChain, privateKey, ocspStaple } } };
+    if (!certificateChain || !privateKey) continue;
+    const flaw = flawOfPair(certificateChain.inlineBytes, privateKey.inlineBytes);
+    return flaw
+      ? unusable(stored, flaw)
+      : { secret: { name, tlsCertificate: { certificateChain, privateKey, ocspStaple } } };
   }
   return incomplete(stored, '"tls.crt" and "tls.key", or "cert" and "key"');
 }
@@ -72,7 +76,11 @@ function keyAndCertificate(name: string, stored: ResourceOf<'Secret'>): SecretAn
 function trustedCa(name: string, stored: ResourceOf<'Secret'>): SecretAnswer {
   for (const keys of SPELLINGS) {
     const trustedCa = bytesOf(stored, keys.ca);
-    if (trustedCa) return { secret: { name, validationContext: { trustedCa, crl: bytesOf(stored, keys.crl) } } };
+    if (!trustedCa) continue;
+    const flaw = flawOfCa(trustedCa.inlineBytes);
+    return flaw
+      ? unusable(stored, flaw)
+      : { secret: { name, validationContext: { trustedCa, crl: bytesOf(stored, keys.crl) } } };
   }
   return incomplete(stored, '"ca.crt" or "cacert"');
 }
@@ -80,7 +88,12 @@ function trustedCa(name: string, stored: ResourceOf<'Secret'>): SecretAnswer {
 function incomplete(stored: ResourceOf<'Secret'>, needed: string): SecretAnswer {
   const filled = Object.keys(stored.data ?? {}).filter((key) => bytesOf(stored, key));
   const found = filled.length ? filled.map((key) => JSON.stringify(key)).join(', ') : 'no data';
-  return refused('secret-incomplete', `${idOf(stored)} needs ${needed}, but has ${found}`, {
+  return unusable(stored, `it needs ${needed}, but has ${found}`);
+}
+
+function unusable(stored: ResourceOf<'Secret'>, reason: string): SecretAnswer {
+  return refused('secret-unusable', `${idOf(stored)} cannot be used: ${reason}`, {
+    note: 'a proxy that has an earlier version of it keeps that',
     object: idOf(stored),
     path: ['metadata', 'name'],
   });

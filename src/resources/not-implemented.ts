@@ -58,6 +58,7 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
 /** In the data of the ConfigMap `istio-system/istio`. */
 const SETTINGS: Fields = {
   'mesh.configSources': 'objects come only from the given sources',
+  'mesh.defaultConfig.privateKeyProvider': 'Envoy signs with each key itself',
   'mesh.defaultProviders.accessLogging': 'use accessLogFile',
   'mesh.defaultProviders.tracing': 'no spans are sent',
   'mesh.serviceScopeConfigs': ONE_CLUSTER,
