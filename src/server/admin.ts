@@ -2,6 +2,7 @@ import { Hono, type HonoRequest } from 'hono';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
+import { redactKeys } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
 import { explain } from '../inspect/explain.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
@@ -66,7 +67,7 @@ export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject
       return context.json(reports);
     })
     .get('/api/v1/config', (context) =>
-      context.json(renderConfig(compiler.compile(proxyOf(context.req)).meshConfig) as object),
+      context.json(renderConfig(redactKeys(compiler.compile(proxyOf(context.req)).meshConfig)) as object),
     )
     .get('/api/v1/secrets', (context) => {
       const proxy = proxyOf(context.req);

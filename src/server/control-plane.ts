@@ -1,6 +1,5 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
 import { Authority, createRoots, type Roots } from '../identity/authority.ts';
@@ -70,8 +69,11 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   const credential = await authority.serverCredential();
   const xdsAddress = options.xds ?? (await state?.read('address')) ?? ANY_LOCAL_PORT;
 
-  const emit = (event: PlaneEvent): void =>
-    onEvent?.(event.type === 'diagnostic' ? { ...event, diagnostic: inputs.locate(event.diagnostic) } : event);
+  let closing = false;
+  const emit = (event: PlaneEvent): void => {
+    if (event.type === 'diagnostic') onEvent?.({ ...event, diagnostic: inputs.locate(event.diagnostic) });
+    else if (!closing) onEvent?.(event);
+  };
   const host = new ProxyHost(compiler, authority, emit);
   const server = new XdsServer(host);
   const statuses = (): ProxyStatus[] => server.statuses();
@@ -81,21 +83,17 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     locate: (found) => inputs.locate(found),
     secretsOf: (id) => host.secretsOf(id),
   });
-  const finishRecord =
-    state &&
-    keepRecord(compiler, state, (error) => {
-      if (!(error instanceof GlassmeshError)) throw error;
-      emit({ type: 'diagnostic', diagnostic: error.diagnostic });
-    });
   compiler.apply(options.changes);
 
   const listeners: Listening[] = [];
+  let finishRecord: (() => Promise<void>) | undefined;
   const open = async (...args: Parameters<typeof listen>): Promise<HostPort> => {
     const listening = await listen(...args);
     listeners.push(listening);
     return listening.address;
   };
   const close = async (): Promise<void> => {
+    closing = true;
     await finishRecord?.();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
@@ -107,10 +105,13 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   try {
     const plaintextXds =
       plaintextAddress && (await open(plaintextTransport(server), plaintextAddress, 'plaintext xDS'));
-    const xds = await open(mutualTlsTransport(server, credential), xdsAddress, 'xDS');
+    const secure = mutualTlsTransport(server, credential, (reason) => host.handshakeFailed(reason));
+    const xds = await open(secure, xdsAddress, 'xDS');
     const http = createServer(getRequestListener(api.fetch, { overrideGlobalObjects: false }));
     const admin = await open(http, adminAddress, 'the admin API');
+    // Only now, so that a second server that finds its port taken leaves the first one's state alone.
     await state?.write('address', xds);
+    finishRecord = state && keepRecord(compiler, state, (diagnostic) => emit({ type: 'diagnostic', diagnostic }));
     return {
       url: `http://${formatAddress(admin)}`,
       xds,

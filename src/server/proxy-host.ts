@@ -111,6 +111,15 @@ export class ProxyHost implements XdsHost {
     }
   }
 
+  handshakeFailed(reason: string): void {
+    this.#mention({
+      code: 'proxy-refused',
+      severity: 'warning',
+      message: `a TLS handshake for xDS failed: ${reason}`,
+      help: "a proxy needs a bootstrap that was made with this control plane's CA, less than a year ago",
+    });
+  }
+
   /** What a proxy has been given, over all its streams. */
   secretsOf(id: string): SecretSummary[] {
     return [...this.#secretsSent].flatMap(([{ identity }, secrets]) =>

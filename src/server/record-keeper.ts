@@ -1,3 +1,5 @@
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { StateDir } from './state-dir.ts';
 
@@ -6,11 +8,11 @@ const REST_FACTOR = 10;
 const MIN_REST_MS = 20;
 const MAX_REST_MS = 1000;
 
-/** Writes the compiler's record of accepted versions whenever it changes. Returns the way to finish. */
+/** Writes the compiler's record of accepted versions, now and whenever it changes. Returns the way to finish. */
 export function keepRecord(
   compiler: Compiler,
   state: StateDir,
-  onError: (error: unknown) => void,
+  report: (failure: Diagnostic) => void,
 ): () => Promise<void> {
   let changed = false;
   let stopping = false;
@@ -22,17 +24,23 @@ export function keepRecord(
       if (!stopping) await new Promise((resolve) => setTimeout(resolve, rest));
       changed = false;
       const began = performance.now();
-      await state.write('accepted', compiler.exportRecord()).catch(onError);
+      await state.write('accepted', compiler.exportRecord()).catch((error) => {
+        if (!(error instanceof GlassmeshError)) throw error;
+        report(error.diagnostic);
+      });
       rest = Math.min(Math.max(MIN_REST_MS, (performance.now() - began) * REST_FACTOR), MAX_REST_MS);
     }
     writing = undefined;
   }
 
-  compiler.onRecordChange(() => {
+  function onChange(): void {
     if (stopping) return;
     changed = true;
     writing ??= writeUntilCurrent();
-  });
+  }
+
+  compiler.onRecordChange(onChange);
+  onChange();
   return async () => {
     stopping = true;
     await writing;

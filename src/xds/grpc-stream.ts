@@ -1,7 +1,7 @@
-import { constants, type ServerHttp2Stream } from 'node:http2';
+import type { ServerHttp2Stream } from 'node:http2';
 import { joinSmall, sizeOf } from './response.ts';
 
-export const GRPC_STATUS = {
+const GRPC_STATUS = {
   ok: 0,
   invalidArgument: 3,
   deadlineExceeded: 4,
@@ -85,8 +85,7 @@ export class GrpcStream {
     this.#handler.closed(error);
     const stream = this.#stream;
     if (stream.destroyed || stream.closed) return;
-    // A status cannot follow half a message.
-    if (this.#unsent.splice(0).length) return void stream.close(constants.NGHTTP2_CANCEL);
+    for (const piece of this.#unsent.splice(0)) stream.write(piece);
     const { status, message } =
       error instanceof GrpcError ? error : new GrpcError(error ? 'internal' : 'ok', error ? 'internal error' : '');
     stream.once('wantTrailers', () => {

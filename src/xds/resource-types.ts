@@ -1,5 +1,7 @@
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 
+export { nameOf } from '../compile/fault.ts';
+
 export type ResourceKind = keyof ProxyConfig | 'secrets';
 
 /** Delta, or state of the world. */
@@ -37,7 +39,3 @@ const types = (Object.keys(MESSAGES) as ResourceKind[]).map(
 );
 
 export const TYPES_BY_URL: ReadonlyMap<string, ResourceType> = new Map(types.map((type) => [type.url, type]));
-
-export function nameOf(resource: XdsResource): string {
-  return resource.name ?? resource.clusterName ?? '';
-}

@@ -16,7 +16,9 @@ export interface Response {
 type Pieces = readonly Uint8Array[];
 
 /** From this size on, a piece is cheaper to write by itself than to copy. */
-const LARGE_BYTES = 16 * 1024;
+const LARGE_BYTES = 1024;
+/** A long list is likely to go to many proxies, so one copy saves many writes. */
+const LONG_LIST = { length: 8, largeBytes: 16 * 1024 };
 
 export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
 
@@ -31,12 +33,12 @@ function resourceField(form: XdsForm, type: ResourceType, resource: XdsResource)
   return form === 'sotw' ? any : nested(2, [textField(1, version), textField(3, nameOf(resource)), ...any]);
 }
 
-export function joinSmall(pieces: Pieces): Pieces {
+export function joinSmall(pieces: Pieces, largeBytes = LARGE_BYTES): Pieces {
   const joined: Uint8Array[] = [];
   let start = 0;
   for (let at = 0; at <= pieces.length; at++) {
     const piece = pieces[at];
-    if (piece && piece.length < LARGE_BYTES) continue;
+    if (piece && piece.length < largeBytes) continue;
     if (at > start) joined.push(Buffer.concat(pieces.slice(start, at)));
     if (piece) joined.push(piece);
     start = at + 1;
@@ -48,9 +50,11 @@ export function joinSmall(pieces: Pieces): Pieces {
 const joinedLists = { delta: new WeakMap<List, WeakRef<Pieces>>(), sotw: new WeakMap<List, WeakRef<Pieces>>() };
 
 function listFields(form: XdsForm, type: ResourceType, list: List): Pieces {
+  const fields = (): Pieces => list.flatMap((resource) => resourceField(form, type, resource));
+  if (list.length < LONG_LIST.length) return fields();
   let pieces = joinedLists[form].get(list)?.deref();
   if (!pieces) {
-    pieces = joinSmall(list.flatMap((resource) => resourceField(form, type, resource)));
+    pieces = joinSmall(fields(), LONG_LIST.largeBytes);
     joinedLists[form].set(list, new WeakRef(pieces));
   }
   return pieces;

@@ -68,6 +68,13 @@ test('a client that finishes gets OK, and is forgotten', async () => {
   expect([xds.server.statuses(), xds.outlets.size, xds.failures]).toEqual([[], 0, []]);
 });
 
+test('a client that finishes at once still gets all of its answer', async () => {
+  const client = (await startXds({ ...configTo('a'), clusters: largeClusters('x') } as never)).connect('sotw');
+  client.ask('clusters');
+  client.call.end();
+  expect([(await client.next()).names.length, (await client.status).code]).toEqual([40, status.OK]);
+});
+
 test('a request may arrive a byte at a time', async () => {
   const stream = bareStream((await startXds(configTo('some-cluster'))).port);
   for (const byte of clusterRequest()) await new Promise((written) => stream.write(Buffer.of(byte), written));

@@ -6,14 +6,9 @@ import {
   type ServerOptions,
 } from 'node:http2';
 import type { Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import type { Credential } from '../identity/credential.ts';
 import type { XdsServer } from './server.ts';
-
-export interface ServerCredentials {
-  readonly certificate: string;
-  readonly key: string;
-  /** Signs the certificates of the clients that are let in. */
-  readonly root: string;
-}
 
 const OPTIONS: ServerOptions = {
   // A proxy opens one stream for ADS, and one for each secret that it takes from `sds-grpc`.
@@ -35,7 +30,11 @@ export function plaintextTransport(xds: XdsServer): Http2Server {
 }
 
 /** No byte of HTTP/2 is read from a client before its certificate has been verified. */
-export function mutualTlsTransport(xds: XdsServer, { certificate, key, root }: ServerCredentials): Http2SecureServer {
+export function mutualTlsTransport(
+  xds: XdsServer,
+  { certificate, key, root }: Credential,
+  onStranger: (reason: string) => void,
+): Http2SecureServer {
   const server = createSecureServer({
     ...OPTIONS,
     cert: certificate,
@@ -44,6 +43,11 @@ export function mutualTlsTransport(xds: XdsServer, { certificate, key, root }: S
     requestCert: true,
     rejectUnauthorized: true,
     handshakeTimeout: HANDSHAKE_PATIENCE_MS,
+  });
+  server.on('tlsClientError', (error: NodeJS.ErrnoException, socket: TLSSocket) => {
+    const reason = String(socket.authorizationError ?? error.code);
+    // A port that is probed and left is no news.
+    if (reason !== 'ECONNRESET') onStranger(reason);
   });
   // Strangers get a bounded share of the connections, on top of those of proxies.
   server.maxConnections = MAX_HANDSHAKES;

@@ -86,6 +86,21 @@ describe('render', () => {
     expect(stderr).toContain('"subsets": 7');
   });
 
+  test('a key that was written into a patch is not printed', async () => {
+    const tls = {
+      '@type': 'type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext',
+      common_tls_context: {
+        tls_certificates: [{ certificate_chain: { inline_string: 'shown' }, private_key: { inline_string: 'hidden' } }],
+      },
+    };
+    const value = { name: 'own', transport_socket: { name: 'tls', typed_config: tls } };
+    const filter = istio('EnvoyFilter', 'own', {
+      configPatches: [{ applyTo: 'CLUSTER', patch: { operation: 'ADD', value } }],
+    });
+    const { stdout } = await glassmesh(['render', '-f', '-'], toYaml([MESH, filter]));
+    expect([stdout.includes('"shown"'), stdout.includes('hidden')]).toEqual([true, false]);
+  });
+
   test('broken YAML renders nothing', async () => {
     expect(await glassmesh(['render', '-f', '-'], 'kind: [')).toMatchObject({ status: 2, stdout: '' });
   });

@@ -130,8 +130,8 @@ async function startGateway(form: string) {
       return envoy;
     },
     get: (options = {}) => request(`127.0.0.1:${http}`, '/', options),
-    stats: async (pattern: string) =>
-      (await request(`127.0.0.1:${admin}`, `/stats?filter=${encodeURIComponent(pattern)}`)).body,
+    admin: (path: string) => request(`127.0.0.1:${admin}`, path),
+    stats: async (pattern: string) => (await mesh.admin(`/stats?filter=${encodeURIComponent(pattern)}`)).body,
   };
   const flags = ['--state-dir', state, '--out', bootstrap, '--xds-form', form, '--envoy-admin', `127.0.0.1:${admin}`];
   expect(await glassmesh(['bootstrap', 'edge', '-f', files, ...flags])).toMatchObject({ status: 0 });
@@ -151,6 +151,18 @@ describe.each(['delta', 'sotw'])('over %s xDS', (form) => {
     }
     expect(Object.keys(await traffic.stop())).toEqual(['200']);
     expect(await mesh.stats('^cluster_manager.cluster_removed')).toBe('cluster_manager.cluster_removed: 100\n');
+  });
+
+  test('a changed cluster finishes warming, on its old endpoints and a new certificate', async () => {
+    const mesh = await startGateway(form);
+    const [rule, routes] = mesh.round(0);
+    const trafficPolicy = { tls: { mode: 'ISTIO_MUTUAL' } };
+    const changed = { ...rule, spec: { ...rule.spec, trafficPolicy } };
+    expect(await mesh.apply('routes', [changed, routes])).toContain('taken by edge.default');
+    expect(await mesh.stats('^cluster_manager.(warming_clusters|cluster_modified)')).toBe(
+      'cluster_manager.cluster_modified: 2\ncluster_manager.warming_clusters: 0\n',
+    );
+    expect((await mesh.admin('/certs')).body).toContain('spiffe://cluster.local/ns/default/sa/default');
   });
 
   test('a restart changes nothing, even while a filter is broken', async () => {

@@ -99,7 +99,7 @@ describe('admission', () => {
   });
 
   test("no certificate, a foreign CA's and a workload's own all fail the handshake", async () => {
-    const { papersOf, connect } = await start();
+    const { papersOf, connect, events } = await start();
     const { node, credential } = await papersOf('web-v1.default');
     const issued = await connect({ node, credential }).subscribe('secrets', { names: ['default'] });
     const identity = {
@@ -119,6 +119,7 @@ describe('admission', () => {
       client.ask('clusters');
       expect([(await client.status).code, client.inbox]).toEqual([status.UNAVAILABLE, []]);
     }
+    expect(JSON.stringify(events)).toContain('a TLS handshake for xDS failed');
   });
 
   test('a pod that leaves the mesh loses its streams, and cannot come back', async () => {
