@@ -1,8 +1,9 @@
 // Bundles the CLI. Each command is a chunk of its own, so that starting one loads only what it uses.
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
 
-await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
+const { metafile } = await build({
+  entryPoints: { cli: 'src/cli/bin.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -13,5 +14,13 @@ await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 });
+
+// Chunks are named by their content, so old ones would pile up. Recent ones stay for a program that is still running.
+const KEEP_MS = 10 * 60 * 1000;
+for (const path of readdirSync('dist').map((name) => `dist/${name}`)) {
+  const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (!metafile.outputs[path] && age > KEEP_MS) rmSync(path, { force: true, recursive: true });
+}

@@ -1,9 +1,9 @@
-#!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
 import { outputOption, serverOption, withFiles, withInput } from './options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
 import { withUpOptions } from './up-options.ts';
+import { versionLine } from './version.ts';
 
 const COULD_NOT_RUN = 2;
 
@@ -22,6 +22,7 @@ function lazily<Options>(load: () => Promise<CommandModule<Options>>): (this: Co
 const program = new Command('glassmesh')
   .description('An Istio-compatible service mesh on real Envoy that shows what each line of config did')
   .showHelpAfterError('(add --help for usage)')
+  .version(versionLine, '--version', 'print the version')
   .exitOverride();
 
 withUpOptions(program.command('up'))
@@ -79,9 +80,12 @@ program
   .action(lazily(() => import('./version.ts')));
 
 // A reader such as `head` has seen enough.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : COULD_NOT_RUN));
-}
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') process.exit(0);
+  console.error(`error[cannot-write]: cannot write to standard output: ${error.code}`);
+  process.exit(COULD_NOT_RUN);
+});
+process.stderr.on('error', () => {});
 
 // istioctl and kubectl spell a switch's value `--verbose=false`, and a short option's `-o=json`.
 const args = process.argv.slice(2).flatMap((arg) => {
