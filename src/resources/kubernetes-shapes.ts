@@ -18,12 +18,18 @@ const map = (values: Shape, keySyntax: Syntax): Shape => ({
   keySyntax,
 });
 /** `unread` names the other fields, so that a misspelt one is refused. */
-const record = (properties: Properties, unread: string, ...required: string[]): Shape => ({
-  type: 'object',
-  properties,
-  unread: unread === '*' ? 'all others' : new Set(unread.split(/\s+/)),
-  required,
-});
+function record(properties: Properties, unread: string, ...required: string[]): Shape {
+  const defaults = Object.entries(properties).flatMap(([name, shape]) =>
+    shape.default ? [[name, shape.default]] : [],
+  );
+  return {
+    type: 'object',
+    properties,
+    unread: unread === '*' ? 'all others' : new Set(unread.split(/\s+/)),
+    required,
+    defaults: defaults.length ? Object.fromEntries(defaults) : undefined,
+  };
+}
 
 const BY_NAME: Shape = { 'x-kubernetes-list-map-keys': ['name'] };
 const protocol: Shape = { ...choice('TCP', 'UDP', 'SCTP'), default: 'TCP' };

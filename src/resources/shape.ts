@@ -30,6 +30,8 @@ export interface Shape {
   readonly 'x-kubernetes-validations'?: readonly { readonly rule: string; readonly message: string }[];
   /** Fields that exist, but that the mesh does not read. They are dropped. */
   readonly unread?: ReadonlySet<string> | 'all others';
+  /** The `default` of each property that has one. */
+  readonly defaults?: Fields;
   /** Says what is wrong with a string. */
   readonly syntax?: (text: string) => string | undefined;
   /** The same, for the keys of a map. */
@@ -90,8 +92,7 @@ function conformFields(shape: Shape, fields: Fields, report: Report): Fields {
     const value = inner.default === undefined ? (fields[name] ?? undefined) : orDefault(fields[name], inner);
     if (value !== undefined && name !== '__proto__') result[name] = conform(inner, value, report.at(name));
   }
-  for (const name in properties) if (properties[name]?.default) result[name] ||= properties[name].default;
-  return result;
+  return shape.defaults ? { ...shape.defaults, ...result } : result;
 }
 
 const orDefault = (value: unknown, shape: Shape): unknown => (value === null || value === '' ? shape.default : value);

@@ -74,7 +74,7 @@ function readJson(text: string): object | undefined {
   try {
     const value: object = JSON.parse(text);
     const keys = countKeys(value, 1);
-    return (large ? keys >= 0 : keys === text.match(/[^\\]"\s*:/g)?.length) ? value : undefined;
+    return (large ? keys >= 0 : keys === countOf('":', text) - countOf('\\":', text)) ? value : undefined;
   } catch {
     return undefined;
   }
