@@ -1,8 +1,11 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
+import { cached } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
+import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { PatchOutcome } from '../patch/outcome.ts';
+import type { ResourceType } from './fault.ts';
 import { localizeConfig } from './localize.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { diagnosticsOf, outcomesOf } from './report.ts';
@@ -20,17 +23,25 @@ export interface Compiled {
   outcomes(): readonly PatchOutcome[];
 }
 
-function keepUnchanged(before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
+/** Long lists are shared between proxies. One from another database is equal only in depth, which is found out once. */
+const LONG = 16;
+const compared = cached('compare lists', (_db, a: readonly object[], b: readonly object[]) => ({ same: equal(a, b) }));
+
+function keepUnchanged(db: Database, before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
   if (!before || before === after) return after;
-  const types = Object.keys(after) as (keyof ProxyConfig)[];
-  const changed = types.filter((type) => !equal(before[type], after[type]));
+  const sameList = (a: readonly object[], b: readonly object[] = []): boolean =>
+    a === b || (a.length === b.length && (a.length < LONG ? equal(a, b) : compared(db, a, b).same));
+  const changed = (Object.keys(after) as ResourceType[]).filter(
+    (type) =>
+      before[type].length !== after[type].length || !before[type].every((list, at) => sameList(list, after[type][at])),
+  );
   return changed.length ? { ...before, ...Object.fromEntries(changed.map((type) => [type, after[type]])) } : before;
 }
 
 export function compiledFrom(verdict: Verdict, pod: LocalPod | undefined, previous?: Compiled): Compiled {
-  const meshConfig = keepUnchanged(previous?.meshConfig, verdict.draft.config);
+  const meshConfig = keepUnchanged(verdict.db, previous?.meshConfig, verdict.draft.config);
   return {
-    config: pod ? keepUnchanged(previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
+    config: pod ? keepUnchanged(verdict.db, previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
     meshConfig,
     diagnostics: diagnosticsOf(verdict),
     withheld: unique(verdict.withheld.map(({ id }) => id)),

@@ -64,15 +64,21 @@ const selectionOf = query(
   },
 );
 
+const viewsOf = query('views', (db, proxy: ResolvedProxy) => ({
+  routes: routeViewOf(db, proxy),
+  endpoints: endpointViewOf(db, proxy),
+}));
+
 /** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
 export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: Amendments): Draft => {
   const selection = selectionOf(db, identity, amendments);
   const { proxy, plan, build } = selection;
   const listeners = listenerStage(db, proxy, plan, build);
-  const clusters = clusterStage(db, proxy, plan, build);
+  const clusters = clusterStage(db, proxy, plan.clusters, build);
   const outward = plan.sides[proxy.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
-  const routes = routeStage(db, routeViewOf(db, proxy), listeners.asks.routes, outward.routes, build);
-  const endpoints = endpointStage(db, endpointViewOf(db, proxy), clusters.asks);
+  const views = viewsOf(db, proxy);
+  const routes = routeStage(db, views.routes, listeners.asks.routes, outward.routes, build);
+  const endpoints = endpointStage(db, views.endpoints, clusters.asks);
   const extensions = extensionStage(db, plan.extensionConfigs, listeners.asks.extensionConfigs, build);
   const stages = [listeners, routes, clusters, endpoints, extensions, bootstrapStage(db, plan.bootstrap, build)];
   return {

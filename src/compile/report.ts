@@ -1,6 +1,7 @@
 // A verdict in words: diagnostics, and the outcomes of patches.
 import { uniqueBy } from '../base/collections.ts';
 import { type Diagnostic, type FieldPath, formatPath } from '../base/diagnostic.ts';
+import { redactText } from '../envoy/redact.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { outcomeOf, type PatchOutcome } from '../patch/outcome.ts';
 import { pathOfPatch } from '../view/patch.ts';
@@ -70,7 +71,7 @@ function ofWithheld({ id: object, cause, instead }: Withheld): Diagnostic[] {
     found.push({
       code: 'rejected-by-envoy',
       severity: 'error',
-      message: `Envoy rejected the ${NOUNS[cause.ban.type]} that ${object} makes: ${cause.ban.message}`,
+      message: `Envoy rejected the ${NOUNS[cause.ban.type]} that ${object} makes: ${redactText(cause.ban.message)}`,
       note: `the object is withheld from that workload, and ${INSTEAD[instead]}`,
       help: 'it is tried again when the object changes',
       object,
@@ -123,7 +124,7 @@ function whyWithheld({ cause, instead }: Withheld): string {
       ? `the object is invalid (${cause.message})`
       : cause.type === 'invalid'
         ? `Envoy would reject the result (${cause.culprit.faults[0]?.message})`
-        : `Envoy rejected the result (${cause.ban.message})`;
+        : `Envoy rejected the result (${redactText(cause.ban.message)})`;
   return `${why}; ${INSTEAD[instead]}`;
 }
 

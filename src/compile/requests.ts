@@ -9,6 +9,8 @@ import { MANAGER_TYPE } from '../patch/filters.ts';
 import type { Plan } from '../patch/plan.ts';
 import type { Parts } from './proxy-config.ts';
 
+const NO_NAMES: readonly string[] = [];
+
 const routeNamesOf = cached('route names', (_db, listeners: readonly Listener[]): readonly string[] => {
   const chains = listeners.flatMap(({ filterChains = [], defaultFilterChain }) => [
     ...filterChains,
@@ -33,13 +35,19 @@ const endpointNamesOf = cached('endpoint names', (_db, clusters: readonly Cluste
   ),
 );
 
-export function routeNames(db: Database, parts: Parts<Listener>): string[] {
-  return unique(parts.flatMap((part) => routeNamesOf(db, part)));
+export function routeNames(db: Database, parts: Parts<Listener>): readonly string[] {
+  const lists = parts.map((part) => routeNamesOf(db, part)).filter((names) => names.length);
+  // Usually one list has them all, and as a key it is cheapest as it is.
+  return lists.length > 1 ? unique(lists.flat()) : (lists[0] ?? NO_NAMES);
 }
 
 /** Nothing that is generated asks for an extension config, so clusters and routes are searched through their patches. */
-export function extensionNames(db: Database, parts: Parts<Listener>, { sides, extensionConfigs }: Plan): string[] {
-  if (!extensionConfigs.length) return [];
+export function extensionNames(
+  db: Database,
+  parts: Parts<Listener>,
+  { sides, extensionConfigs }: Plan,
+): readonly string[] {
+  if (!extensionConfigs.length) return NO_NAMES;
   const lists = Object.values(sides).flatMap(({ routes, clusters, addedClusters }) => [
     routes,
     clusters,

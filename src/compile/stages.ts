@@ -14,7 +14,7 @@ import { generateListeners } from '../generate/listeners.ts';
 import { generateRoute } from '../generate/routes.ts';
 import { extensionConfigs, patchClusters, patchListeners } from '../patch/batches.ts';
 import type { PatchList } from '../patch/kinds.ts';
-import type { Plan } from '../patch/plan.ts';
+import type { ClusterPlan, Plan } from '../patch/plan.ts';
 import { patchRouteConfiguration } from '../patch/routes.ts';
 import { joinTraces, NO_TRACE, type Patched, type Trace } from '../patch/trace.ts';
 import { verifyEndpoints, verifyListenerSet, verifyNames, verifyRouteConfiguration } from '../verify/verify.ts';
@@ -50,28 +50,29 @@ function stageOf<Resource>(
   return { parts, trace, faults: [...lists.flatMap(({ faults }) => faults), ...ofSet(parts)] };
 }
 
+// Memoised apart from the stages, so that editing a patch generates nothing.
+const generatedListeners = query('generated listeners', generateListeners);
+const generatedClusters = query('generated clusters', generateClusters);
+
 export const listenerStage = query(
   'listener stage',
   (db, proxy: ResolvedProxy, plan: Plan, build: Build): Stage<Listener> & { readonly asks: Requests } => {
-    const { value, trace } = patchListeners(db, generateListeners(db, proxy), plan);
+    const { value, trace } = patchListeners(db, generatedListeners(db, proxy), plan);
     const lists = value.map((listeners) => finishListeners(db, listeners, build));
     const stage = stageOf(lists, trace, (parts) =>
       verifyListenerSet(parts).map((each) => ({ ...each, type: 'listeners' })),
     );
     return {
       ...stage,
-      asks: intern(db, {
-        routes: routeNames(db, stage.parts),
-        extensionConfigs: extensionNames(db, stage.parts, plan),
-      }),
+      asks: { routes: routeNames(db, stage.parts), extensionConfigs: extensionNames(db, stage.parts, plan) },
     };
   },
 );
 
 export const clusterStage = query(
   'cluster stage',
-  (db, proxy: ResolvedProxy, plan: Plan, build: Build): Stage<Cluster> & { readonly asks: Parts<string> } => {
-    const { value, trace } = patchClusters(db, generateClusters(db, proxy), plan);
+  (db, proxy: ResolvedProxy, plan: ClusterPlan, build: Build): Stage<Cluster> & { readonly asks: Parts<string> } => {
+    const { value, trace } = patchClusters(db, generatedClusters(db, proxy), plan);
     const lists = value.map((clusters) => finishClusters(db, clusters, build));
     const stage = stageOf(lists, trace, (parts) =>
       verifyNames('cluster', parts).map((each) => ({ ...each, type: 'clusters' })),

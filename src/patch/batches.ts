@@ -13,7 +13,7 @@ import { patchInlineRoutes, patchListener } from './listeners.ts';
 import { keepList } from './lists.ts';
 import { noteMerge } from './merge-patch.ts';
 import { listValues } from './miss.ts';
-import type { Plan } from './plan.ts';
+import type { ClusterPlan, Plan } from './plan.ts';
 import { joinTraces, NO_TRACE, type Patched, Tracer } from './trace.ts';
 
 type Lists<Resource> = readonly (readonly Resource[])[];
@@ -77,7 +77,7 @@ export function patchListeners(
 export function patchClusters(
   db: Database,
   batches: readonly ClusterBatch[],
-  { sides }: Plan,
+  sides: ClusterPlan,
 ): Patched<Lists<Cluster>> {
   const tracer = new Tracer(db.mode === 'recording', '');
   const taken = new Set<string | undefined>();

@@ -19,9 +19,13 @@ export interface SidePlan {
   readonly addedClusters: PatchList;
 }
 
+export type ClusterPlan = Readonly<Record<Context, Pick<SidePlan, 'clusters' | 'addedClusters'>>>;
+
 /** The patches that can have an effect on a proxy. Proxies with the same patches share one plan. */
 export interface Plan {
   readonly sides: Readonly<Record<Context, SidePlan>>;
+  /** The part of `sides` that clusters depend on, interned. */
+  readonly clusters: ClusterPlan;
   readonly extensionConfigs: readonly Patch[];
   readonly bootstrap: readonly Patch[];
   /** Why the others cannot. */
@@ -34,6 +38,12 @@ const CONTEXTS: Readonly<Record<ProxyRole, readonly Context[]>> = {
 };
 
 const VERSION = 'ISTIO_VERSION';
+
+const bySide = <Value>(make: (context: Context) => Value): Record<Context, Value> => ({
+  GATEWAY: make('GATEWAY'),
+  SIDECAR_INBOUND: make('SIDECAR_INBOUND'),
+  SIDECAR_OUTBOUND: make('SIDECAR_OUTBOUND'),
+});
 
 export function planFor(db: Database, patches: readonly Patch[], { role, metadata }: ProxyIdentity): Plan {
   const keys = patches.flatMap(({ match: { proxy } }) =>
@@ -56,13 +66,13 @@ const plan = query(
       if (reason) tracer.noEffect(patch, reason);
       return !reason;
     });
-    const side = (context: Context): SidePlan => sidePlan(db, context, CONTEXTS[role].includes(context) ? live : []);
+    const sides = bySide((context) => sidePlan(db, context, CONTEXTS[role].includes(context) ? live : []));
     return {
-      sides: {
-        GATEWAY: side('GATEWAY'),
-        SIDECAR_INBOUND: side('SIDECAR_INBOUND'),
-        SIDECAR_OUTBOUND: side('SIDECAR_OUTBOUND'),
-      },
+      sides,
+      clusters: intern(
+        db,
+        bySide((context) => ({ clusters: sides[context].clusters, addedClusters: sides[context].addedClusters })),
+      ),
       extensionConfigs: live.filter(({ applyTo }) => applyTo === 'EXTENSION_CONFIG'),
       bootstrap: live.filter(({ applyTo }) => applyTo === 'BOOTSTRAP'),
       trace: tracer.finish(),
