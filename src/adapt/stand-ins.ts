@@ -8,7 +8,7 @@ const CONNECTION_MANAGER = 'envoy.extensions.filters.network.http_connection_man
 const ALPN = 'istio.envoy.config.filter.http.alpn.v2alpha1.FilterConfig';
 
 /** Istio's filters that only observe traffic, by type and by name. */
-const OBSERVERS = new Set([
+export const OBSERVERS: ReadonlySet<string> = new Set([
   'stats.PluginConfig',
   'envoy.tcp.metadataexchange.config.MetadataExchange',
   'io.istio.http.peer_metadata.Config',
@@ -28,7 +28,7 @@ interface AnyFilter {
 }
 
 /** What Envoy finds a filter's code by: its type, which a TypedStruct holds inside, or else its name. */
-function implementationOf({ name, typedConfig, configDiscovery }: AnyFilter): string {
+export function implementationOf({ name, typedConfig, configDiscovery }: AnyFilter): string {
   const struct = unpack(typedConfig, 'udpa.type.v1.TypedStruct') ?? unpack(typedConfig, 'xds.type.v3.TypedStruct');
   return typeNameOf(struct?.typeUrl ?? typedConfig?.['@type'] ?? configDiscovery?.typeUrls?.[0] ?? name ?? '');
 }

@@ -1,7 +1,8 @@
 import { isIP, isIPv6, type Socket } from 'node:net';
 import { type HostPort, isLoopback, LOOPBACK } from '../adapt/local-pod.ts';
 import type { Database } from '../base/database.ts';
-import { balance, entryAddress, resolveInCluster } from './directory.ts';
+import { entryAddress } from '../mesh/directory.ts';
+import { balance, resolveInCluster } from './directory.ts';
 import { ForbiddenAddress, type Outside } from './outside.ts';
 import type { Flow } from './proxy-protocol.ts';
 

@@ -3,7 +3,8 @@ import { lookup } from 'node:dns/promises';
 import { BlockList, connect, isIPv6, type Socket } from 'node:net';
 import type { HostPort } from '../adapt/local-pod.ts';
 import { CLUSTER_DOMAIN } from '../mesh/host.ts';
-import { canonicalHost, connected } from './sockets.ts';
+import { canonicalHost } from '../mesh/ip.ts';
+import { connected } from './sockets.ts';
 
 export type Resolver = (host: string) => Promise<readonly LookupAddress[]>;
 

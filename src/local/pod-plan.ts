@@ -1,6 +1,7 @@
 import { compareText, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
+import { canonicalHost } from '../mesh/ip.ts';
 import { selects } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
@@ -15,7 +16,6 @@ import {
   planApplication,
   tcpPorts,
 } from './application-plan.ts';
-import { canonicalHost } from './sockets.ts';
 
 /** What `up` runs for one pod. */
 export interface PodPlan {

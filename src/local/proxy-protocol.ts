@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { HostPort } from '../adapt/local-pod.ts';
-import { canonicalHost } from './sockets.ts';
+import { canonicalHost } from '../mesh/ip.ts';
 
 /** A connection's two ends, as the mesh sees them. */
 export interface Flow {

@@ -1,7 +1,7 @@
 import type { Database } from '../base/database.ts';
+import { clusterIps } from '../mesh/directory.ts';
 import { objects } from '../mesh/objects.ts';
 import type { Change, Resource } from '../resources/kinds.ts';
-import { clusterIps } from './directory.ts';
 import type { Outside } from './outside.ts';
 import { podIps } from './pod-plan.ts';
 

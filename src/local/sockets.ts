@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket, SocketAddress } from 'node:net';
+import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type HostPort, LOOPBACK } from '../adapt/local-pod.ts';
+import { canonicalHost } from '../mesh/ip.ts';
 
 /** A server on 127.0.0.1. Closing it ends its connections too. */
 export interface Listening {
@@ -73,13 +74,6 @@ export function nextChunk(socket: Socket): Promise<Buffer> {
     });
     socket.resume();
   });
-}
-
-/** One spelling for each address or name: IPv6 compressed and without a zone, IPv4-mapped as IPv4, names in lower case. */
-export function canonicalHost(host: string): string {
-  if (!isIPv6(host)) return host.toLowerCase();
-  const { address } = new SocketAddress({ address: host.replace(/%.*/, ''), family: 'ipv6' });
-  return address.replace(/^::ffff:(?=\d+\.)/, '');
 }
 
 export function parseHostPort(text: string, defaultPort?: number): HostPort | undefined {

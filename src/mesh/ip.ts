@@ -1,6 +1,13 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv6, SocketAddress } from 'node:net';
 
 export const isIp = (text: string): boolean => isIP(text) !== 0;
 
 /** For an address or a range that is known to be valid. */
 export const isIpv6 = (address: string): boolean => address.includes(':');
+
+/** One spelling for each address or name: IPv6 compressed and without a zone, IPv4-mapped as IPv4, names in lower case. */
+export function canonicalHost(host: string): string {
+  if (!isIPv6(host)) return host.toLowerCase();
+  const { address } = new SocketAddress({ address: host.replace(/%.*/, ''), family: 'ipv6' });
+  return address.replace(/^::ffff:(?=\d+\.)/, '');
+}

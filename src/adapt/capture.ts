@@ -1,7 +1,7 @@
 // Which connections Istio's iptables rules would hand to a sidecar.
 import { BlockList, isIP, isIPv6 } from 'node:net';
-import type { HostPort } from '../adapt/local-pod.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
+import type { HostPort } from './local-pod.ts';
 
 export const OUTBOUND_LISTENER_PORT = 15001;
 export const INBOUND_LISTENER_PORT = 15006;
@@ -14,7 +14,7 @@ function listed(proxy: ProxyIdentity, setting: string, otherwise = ''): string[]
 
 const hasPort = (ports: readonly string[], port: number): boolean => ports.includes('*') || ports.includes(`${port}`);
 
-function hasAddress(ranges: readonly string[], ip: string): boolean {
+export function hasAddress(ranges: readonly string[], ip: string): boolean {
   return ranges.some((range) => {
     const [network = '', bits] = range.split('/');
     const longest = isIPv6(network) ? 128 : 32;
