@@ -1,5 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
+import { withTraceOptions } from './inspect-commands.ts';
+import { certificateLifetimeOption } from './lifetime-option.ts';
 import { outputOption, serverOption, withFiles, withInput } from './options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
 import { withUpOptions } from './up-options.ts';
@@ -35,12 +37,17 @@ withInput(program.command('explain'))
   .addOption(outputOption('text', 'json'))
   .action(lazily(() => import('./explain.ts')));
 
+withTraceOptions(program.command('trace'))
+  .description("follow a request through the proxies' config, with the line behind each step")
+  .action(lazily(() => import('./trace.ts')));
+
 withFiles(program.command('serve'))
   .description('run the control plane alone, following the files as they change')
   .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
   .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')
   .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
   .option('--admin <host:port>', 'serve the admin API here, on loopback only (default: a free port)')
+  .addOption(certificateLifetimeOption())
   .action(lazily(() => import('./serve.ts')));
 
 withFiles(program.command('bootstrap'))

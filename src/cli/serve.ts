@@ -13,6 +13,7 @@ interface ServeOptions extends Pick<InputOptions, 'filename' | 'namespace'> {
   readonly xds?: string;
   readonly admin?: string;
   readonly plaintextXds?: string;
+  readonly certificateLifetime?: number;
   readonly stateDir?: string;
 }
 
@@ -60,6 +61,7 @@ export async function run(_operands: string[], options: ServeOptions): Promise<n
       inputs,
       changes: inputs.changes,
       state,
+      certificateLifetimeSeconds: options.certificateLifetime,
       onEvent: showEvent,
       ...addresses,
     });

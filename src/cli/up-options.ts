@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { certificateLifetimeOption } from './lifetime-option.ts';
 import { repeated, withFiles } from './options.ts';
 
 export interface UpOptions {
@@ -11,6 +12,7 @@ export interface UpOptions {
   readonly xds: 'delta' | 'sotw';
   readonly logDir?: string;
   readonly envoyLogLevel: string;
+  readonly certificateLifetime?: number;
   readonly maxPods: number;
 }
 
@@ -32,5 +34,6 @@ export function withUpOptions(command: Command): Command {
         .choices(['trace', 'debug', 'info', 'warning', 'error'])
         .default('warning'),
     )
+    .addOption(certificateLifetimeOption())
     .option('--max-pods <count>', 'refuse input with more pods than this', count, 100);
 }

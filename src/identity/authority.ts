@@ -1,6 +1,10 @@
+import { type Signal, signal } from '@preact/signals-core';
+import { unique } from '../base/collections.ts';
+import { equal } from '../base/equal.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import { createCertificate, DAY_SECONDS, type Issuer, issuerOf, type KeyPair } from './certificate.ts';
+import { createCertificate, DAY_SECONDS, type KeyPair } from './certificate.ts';
 import { CONTROL_PLANE_NAME, type Credential, claimOf } from './credential.ts';
+import type { MeshCa } from './plugged-ca.ts';
 import type { WorkloadSubject } from './workload-subject.ts';
 
 /** Two roots, so that a workload's certificate opens no xDS stream and a proxy's credential calls no workload. */
@@ -23,30 +27,57 @@ export async function createRoots(): Promise<Roots> {
   return { mesh, control };
 }
 
-export class Authority {
-  /** What workloads trust, in PEM. */
-  readonly meshRoot: string;
-  readonly workloadLifetimeSeconds: number;
-  readonly #controlRoot: string;
-  readonly #issuers: Promise<Record<keyof Roots, Issuer>>;
+/** How long proxies get to take one step of a change of CA, before the next is sent. */
+const LONGEST_STEP_SECONDS = 10;
 
-  constructor({ mesh, control }: Roots, workloadLifetimeSeconds = DAY_SECONDS) {
-    this.meshRoot = mesh.certificate;
+export class Authority {
+  readonly workloadLifetimeSeconds: number;
+  readonly #control: KeyPair;
+  readonly #builtIn: MeshCa;
+  readonly #mesh: Signal<MeshCa>;
+  #nextStep: NodeJS.Timeout | undefined;
+
+  /** Without `ca`, the built-in root signs workloads' certificates. */
+  constructor({ mesh, control }: Roots, workloadLifetimeSeconds = DAY_SECONDS, ca?: MeshCa) {
     this.workloadLifetimeSeconds = workloadLifetimeSeconds;
-    this.#controlRoot = control.certificate;
-    this.#issuers = Promise.all([issuerOf(mesh), issuerOf(control)]).then(([mesh, control]) => ({ mesh, control }));
+    this.#control = control;
+    this.#builtIn = { signer: mesh, chain: '', roots: [mesh.certificate] };
+    this.#mesh = signal(ca ?? this.#builtIn);
+  }
+
+  /** A watcher of the database that reads this hears when it changes. */
+  get mesh(): MeshCa {
+    return this.#mesh.value;
+  }
+
+  /** Moves to another CA in three steps, so that no handshake fails: trust both, sign with the new, trust only the new. */
+  changeCa(next: MeshCa = this.#builtIn): void {
+    clearTimeout(this.#nextStep);
+    const current = this.#mesh.peek();
+    const roots = unique([...current.roots, ...next.roots]);
+    const signsAlready = equal(current.signer, next.signer);
+    this.#takeSteps(signsAlready ? [next] : [{ ...current, roots }, { ...next, roots }, next]);
+  }
+
+  #takeSteps([step, ...later]: readonly MeshCa[]): void {
+    if (!step) return;
+    if (!equal(step, this.#mesh.peek())) this.#mesh.value = step;
+    const seconds = Math.min(LONGEST_STEP_SECONDS, this.workloadLifetimeSeconds / 2);
+    this.#nextStep = setTimeout(() => this.#takeSteps(later), seconds * 1000).unref();
   }
 
   async workloadCertificate({ spiffeId, unit }: WorkloadSubject): Promise<KeyPair> {
-    return createCertificate(
+    const { signer, chain } = this.#mesh.peek();
+    const { certificate, key } = await createCertificate(
       {
         subject: { OU: unit },
         names: [{ type: 'url', value: spiffeId }],
         uses: ['server', 'client'],
         lifetimeSeconds: this.workloadLifetimeSeconds,
       },
-      (await this.#issuers).mesh,
+      signer,
     );
+    return { certificate: certificate + chain, key };
   }
 
   /** Lets a proxy connect as this identity and no other. */
@@ -64,6 +95,6 @@ export class Authority {
     lifetimeSeconds: number,
   ): Promise<Credential> {
     const request = { subject: { CN: `xDS ${use}` }, names: [name], uses: [use], lifetimeSeconds };
-    return { ...(await createCertificate(request, (await this.#issuers).control)), root: this.#controlRoot };
+    return { ...(await createCertificate(request, this.#control)), root: this.#control.certificate };
   }
 }

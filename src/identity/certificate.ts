@@ -1,23 +1,7 @@
-import 'reflect-metadata';
-import { KeyObject, randomBytes, webcrypto } from 'node:crypto';
-import {
-  AuthorityKeyIdentifierExtension,
-  BasicConstraintsExtension,
-  ExtendedKeyUsage,
-  ExtendedKeyUsageExtension,
-  type JsonGeneralNames,
-  type JsonName,
-  KeyUsageFlags,
-  KeyUsagesExtension,
-  Name,
-  PemConverter,
-  SubjectAlternativeNameExtension,
-  SubjectKeyIdentifierExtension,
-  X509Certificate,
-  X509CertificateGenerator,
-} from '@peculiar/x509';
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
 
-/** Both in PEM. */
+/** Both in PEM. The certificate may be followed by those that lead from it to a root. */
 export interface KeyPair {
   readonly certificate: string;
   readonly key: string;
@@ -25,63 +9,66 @@ export interface KeyPair {
 
 export interface CertificateRequest {
   readonly subject: Readonly<Record<string, string>>;
-  readonly names: JsonGeneralNames;
+  readonly names: readonly { readonly type: 'url' | 'dns' | 'ip'; readonly value: string }[];
   readonly uses: readonly ('server' | 'client' | 'signing')[];
   readonly lifetimeSeconds: number;
 }
 
-export interface Issuer {
-  readonly certificate: X509Certificate;
-  readonly key: webcrypto.CryptoKey;
+export interface SigningJob {
+  readonly id: number;
+  readonly request: CertificateRequest;
+  readonly issuer?: KeyPair;
 }
+
+export type SigningResult = { readonly id: number } & ({ readonly pair: KeyPair } | { readonly error: unknown });
 
 export const DAY_SECONDS = 24 * 60 * 60;
 
-const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-/** A peer's clock may be behind. */
-const BACKDATING_MS = 2 * 60 * 1000;
-const PURPOSES = { server: ExtendedKeyUsage.serverAuth, client: ExtendedKeyUsage.clientAuth };
+/** An idle thread is ended, for its memory. */
+const IDLE_MS = 10_000;
 
-export async function issuerOf({ certificate, key }: KeyPair): Promise<Issuer> {
-  return {
-    certificate: new X509Certificate(certificate),
-    key: await webcrypto.subtle.importKey('pkcs8', PemConverter.decodeFirst(key), ALGORITHM, false, ['sign']),
-  };
+/** A certificate costs milliseconds of CPU, so a thousand proxies that start together would stall the compiler. */
+class SigningThread {
+  readonly #waiting = new Map<number, { resolve(pair: KeyPair): void; reject(error: unknown): void }>();
+  #worker: Worker | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #lastId = 0;
+
+  sign(request: CertificateRequest, issuer: KeyPair | undefined): Promise<KeyPair> {
+    clearTimeout(this.#idle);
+    this.#worker ??= this.#start();
+    this.#worker.ref();
+    const job: SigningJob = { id: ++this.#lastId, request, issuer };
+    this.#worker.postMessage(job);
+    return new Promise((resolve, reject) => this.#waiting.set(job.id, { resolve, reject }));
+  }
+
+  #start(): Worker {
+    return new Worker(createRequire(import.meta.url).resolve('glassmesh/signing-worker'), { execArgv: [] })
+      .on('message', (result: SigningResult) => this.#settle(result))
+      .on('error', (error) => {
+        this.#worker = undefined;
+        for (const id of this.#waiting.keys()) this.#settle({ id, error });
+      });
+  }
+
+  #settle(result: SigningResult): void {
+    const job = this.#waiting.get(result.id);
+    this.#waiting.delete(result.id);
+    if ('pair' in result) job?.resolve(result.pair);
+    else job?.reject(result.error);
+    if (this.#waiting.size) return;
+    this.#worker?.unref();
+    this.#idle = setTimeout(() => {
+      void this.#worker?.terminate();
+      this.#worker = undefined;
+    }, IDLE_MS).unref();
+  }
 }
 
+const thread = new SigningThread();
+
 /** A new key with its certificate, which signs itself if there is no issuer. */
-export async function createCertificate(request: CertificateRequest, issuer?: Issuer): Promise<KeyPair> {
-  const { names, uses, lifetimeSeconds } = request;
-  const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
-  // Typed values, since the library reads escapes and hex in plain strings.
-  const subject = new Name(
-    Object.entries(request.subject).map(([type, value]) => ({
-      [type]: [{ utf8String: value }],
-    })) as unknown as JsonName,
-  );
-  const signs = uses.includes('signing');
-  const purposes = uses.flatMap((use) => (use === 'signing' ? [] : [PURPOSES[use]]));
-  const issuerKeyId = issuer?.certificate.getExtension(SubjectKeyIdentifierExtension)?.keyId;
-  const certificate = await X509CertificateGenerator.create({
-    serialNumber: `01${randomBytes(16).toString('hex')}`,
-    subject,
-    issuer: issuer?.certificate.subjectName ?? subject,
-    notBefore: new Date(Date.now() - BACKDATING_MS),
-    notAfter: new Date(Date.now() + lifetimeSeconds * 1000),
-    signingAlgorithm: ALGORITHM,
-    publicKey,
-    signingKey: issuer?.key ?? privateKey,
-    extensions: [
-      new BasicConstraintsExtension(signs, undefined, true),
-      new KeyUsagesExtension(KeyUsageFlags.digitalSignature | (signs ? KeyUsageFlags.keyCertSign : 0), true),
-      ...(purposes.length ? [new ExtendedKeyUsageExtension(purposes)] : []),
-      ...(names.length ? [new SubjectAlternativeNameExtension(names)] : []),
-      ...(signs ? [await SubjectKeyIdentifierExtension.create(publicKey)] : []),
-      ...(issuerKeyId ? [new AuthorityKeyIdentifierExtension(issuerKeyId)] : []),
-    ],
-  });
-  return {
-    certificate: `${certificate.toString('pem')}\n`,
-    key: KeyObject.from(privateKey).export({ type: 'pkcs8', format: 'pem' }).toString(),
-  };
+export function createCertificate(request: CertificateRequest, issuer?: KeyPair): Promise<KeyPair> {
+  return thread.sign(request, issuer);
 }

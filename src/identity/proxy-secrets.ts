@@ -26,6 +26,7 @@ export class ProxySecrets {
   #stopWatching: (() => void) | undefined;
   #answers: readonly SecretAnswer[] = [];
   #workload: WorkloadSubject | undefined;
+  #signer: string | undefined;
   #certificate: Secret | undefined;
   #renewal: NodeJS.Timeout | undefined;
 
@@ -46,10 +47,12 @@ export class ProxySecrets {
         workload: names.has(OWN_CERTIFICATE)
           ? workloadSubject(this.#db, this.#identity.namespace, this.#identity.name)
           : undefined,
+        signer: this.#authority.mesh.signer.certificate,
       }),
-      ({ answers, workload }) => {
+      ({ answers, workload, signer }) => {
         this.#answers = answers;
-        if (!equal(workload, this.#workload)) this.#issue(workload);
+        if (!equal(workload, this.#workload) || signer !== this.#signer) this.#issue(workload && { ...workload });
+        this.#signer = signer;
         this.#deliver();
       },
     );
@@ -63,7 +66,7 @@ export class ProxySecrets {
 
   #answer(name: string, named: ReadonlySet<string>): SecretAnswer {
     const { namespace, role } = this.#identity;
-    const trustedCa = { inlineString: this.#authority.meshRoot };
+    const trustedCa = { inlineString: this.#authority.mesh.roots.join('') };
     const secret = name === MESH_ROOT ? { name, validationContext: { trustedCa } } : fileSecret(name);
     if (secret) return { secret };
     if (named.has(name)) return storedSecret(this.#db, { namespace, role }, name);

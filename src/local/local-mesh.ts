@@ -25,6 +25,7 @@ export interface LocalMeshOptions {
   readonly envoyLogLevel: string;
   readonly xds: 'delta' | 'sotw';
   readonly allowCommands: boolean;
+  readonly certificateLifetime?: number;
   readonly maxPods: number;
   readonly ports: readonly PortChoice[];
   /** For sockets and credentials. Only this user may be able to open it. */
@@ -106,6 +107,7 @@ export class LocalMesh {
         compiler: this.#compiler,
         changes: [...inputs.changes, ...(await this.#standIns())],
         inputs,
+        certificateLifetimeSeconds: this.#options.certificateLifetime,
         onEvent: (event) => event.type === 'diagnostic' && emit(event),
       });
       this.#plane = plane;

@@ -57,6 +57,9 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
 
 /** In the data of the ConfigMap `istio-system/istio`. */
 const SETTINGS: Fields = {
+  'mesh.ca': 'glassmesh signs certificates itself; give it a CA in the Secret cacerts',
+  'mesh.caCertificates[].pem': 'add the root to root-cert.pem in the Secret cacerts',
+  'mesh.caCertificates[].spiffeBundleUrl': 'add the root to root-cert.pem in the Secret cacerts',
   'mesh.configSources': 'objects come only from the given sources',
   'mesh.defaultConfig.privateKeyProvider': 'Envoy signs with each key itself',
   'mesh.defaultProviders.accessLogging': 'use accessLogFile',

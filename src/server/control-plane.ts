@@ -1,8 +1,11 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
+import type { Database } from '../base/database.ts';
+import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
 import { Authority, createRoots, type Roots } from '../identity/authority.ts';
+import { type MeshCa, pluggedCa } from '../identity/plugged-ca.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
@@ -61,11 +64,21 @@ async function rootsOf(state: StateDir | undefined): Promise<Roots> {
   return roots;
 }
 
+/** A team that brings a CA does not want the built-in one, so a flaw in theirs stops the start. */
+function initialCa(db: Database, inputs: ControlPlaneOptions['inputs']): MeshCa | undefined {
+  const found = pluggedCa(db);
+  if (!('flaw' in found)) return found.ca;
+  const { code, message, ...details } = inputs.locate(found.flaw);
+  throw new GlassmeshError(code, message, details);
+}
+
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { compiler, inputs, state, onEvent } = options;
   const adminAddress = requireLoopback(options.admin ?? ANY_LOCAL_PORT, 'the admin API');
   const plaintextAddress = options.plaintextXds && requireLoopback(options.plaintextXds, 'plaintext xDS');
-  const authority = new Authority(await rootsOf(state), options.certificateLifetimeSeconds);
+  const roots = rootsOf(state);
+  compiler.apply(options.changes);
+  const authority = new Authority(await roots, options.certificateLifetimeSeconds, initialCa(compiler.db, inputs));
   const credential = await authority.serverCredential();
   const xdsAddress = options.xds ?? (await state?.read('address')) ?? ANY_LOCAL_PORT;
 
@@ -83,7 +96,10 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     locate: (found) => inputs.locate(found),
     secretsOf: (id) => host.secretsOf(id),
   });
-  compiler.apply(options.changes);
+  const stopFollowingCa = compiler.db.watch(
+    () => pluggedCa(compiler.db),
+    (found) => ('flaw' in found ? emit({ type: 'diagnostic', diagnostic: found.flaw }) : authority.changeCa(found.ca)),
+  );
 
   const listeners: Listening[] = [];
   let finishRecord: (() => Promise<void>) | undefined;
@@ -94,6 +110,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   };
   const close = async (): Promise<void> => {
     closing = true;
+    stopFollowingCa();
     await finishRecord?.();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
