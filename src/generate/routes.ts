@@ -31,10 +31,9 @@ function sidecarRoute(db: Database, view: RouteView & { readonly role: 'sidecar'
   if (!wanted) return { route: emptyRoute(name) };
   const outbound = wanted.outbound && intern(db, wanted.outbound);
   const { defaults } = view;
-  const virtualHosts =
-    wanted.host === undefined
-      ? [...(outbound ? portVirtualHosts(db, outbound, defaults) : []), catchAllVirtualHost(view.unknown, defaults)]
-      : outbound && addressVirtualHosts(db, outbound, wanted.host, defaults);
+  const virtualHosts = !wanted.onAddress
+    ? [...(outbound ? portVirtualHosts(db, outbound, defaults) : []), catchAllVirtualHost(view.unknown, defaults)]
+    : outbound && addressVirtualHosts(db, outbound, name, defaults);
   return { context: 'SIDECAR_OUTBOUND', route: routeWith(name, virtualHosts ?? []) };
 }
 

@@ -3,7 +3,8 @@ import type { Service, ServicePort } from '../mesh/service.ts';
 interface StatSubject {
   readonly port: Pick<ServicePort, 'name' | 'port'>;
   readonly subset?: string;
-  readonly targetPort?: number;
+  /** `unread` leaves its placeholder as it is. */
+  readonly targetPort?: number | 'unread';
 }
 
 /** Fills in a pattern such as the mesh setting `outboundClusterStatName`. */
@@ -19,7 +20,7 @@ export function statName(
     SERVICE_PORT: port.port,
     SERVICE_PORT_NAME: port.name,
     SUBSET_NAME: subset,
-    TARGET_PORT: targetPort,
+    ...(targetPort !== 'unread' && { TARGET_PORT: targetPort }),
   };
   return Object.entries(values).reduce((text, [key, value]) => text.split(`%${key}%`).join(String(value)), pattern);
 }

@@ -48,7 +48,7 @@ export function routeViewOf(db: Database, proxy: ResolvedProxy): RouteView {
 export function parseSidecarRoute(
   client: Client,
   name: string,
-): { readonly outbound?: OutboundPort; readonly host?: string } | undefined {
+): { readonly outbound?: OutboundPort; readonly onAddress: boolean } | undefined {
   const isSocket = name.startsWith('unix://');
   const [, host, digits] = (!isSocket && /^(?:([^:]*):)?(\d+)$/.exec(name)) || [];
   if (digits === undefined && !isSocket && name !== HTTP_PROXY_ROUTE) return undefined;
@@ -56,7 +56,10 @@ export function parseSidecarRoute(
   const egress = client.scope.egress?.find(
     (each) => !each.port || (each.port.port === port && (port !== 0 || each.bind === name)),
   );
-  return { host, outbound: egress && { client, egress, port: egress.port?.protocol === 'HTTP_PROXY' ? 0 : port } };
+  return {
+    onAddress: host !== undefined,
+    outbound: egress && { client, egress, port: egress.port?.protocol === 'HTTP_PROXY' ? 0 : port },
+  };
 }
 
 /** The port in a gateway's route name, or 0 where a bind address or a dotted port name hides it from Istio. */

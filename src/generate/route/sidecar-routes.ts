@@ -74,7 +74,8 @@ export function addressVirtualHosts(
   name: string,
   defaults: RouteDefaults,
 ): VirtualHost[] {
-  const host = hostsByDomain(db, outbound).get(name);
+  const byDomain = hostsByDomain(db, outbound);
+  const host = byDomain.get(name) ?? byDomain.get(name.slice(0, name.lastIndexOf(':')));
   return host ? [virtualHostOn(db, outbound, { ...host, domains: ['*'] }, defaults)] : [];
 }
 

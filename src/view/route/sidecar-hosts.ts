@@ -99,9 +99,9 @@ function sitesOn(db: Database, outbound: OutboundPort): Site[] {
   const unclaimed = [...services.values()]
     .filter((service) => !taken.has(service) && service.resolution !== 'alias')
     .flatMap((service) => httpPorts(service).map(({ port }) => ({ host: service.host, port, service })));
-  const sites: Site[] = [...claimed, ...unclaimed];
   // Where one listener serves all ports, a bare name means port 80, so that port chooses its domains first.
-  return outbound.port ? sites : sites.sort((a, b) => Number(b.port === 80) - Number(a.port === 80));
+  if (!outbound.port) claimed.sort((a, b) => Number(b.port === 80) - Number(a.port === 80));
+  return [...claimed, ...unclaimed];
 }
 
 /** Each domain belongs to the first virtual host that asks for it. */
