@@ -4,11 +4,11 @@ import { localizeListener } from './local-listener.ts';
 import { LOOPBACK, type LocalPod } from './local-pod.ts';
 import { mapItems } from './rewrite.ts';
 
-/** The kernel routes nothing from these addresses off the machine, whatever a cluster of any type tries to dial. */
-const FROM_LOOPBACK = {
-  sourceAddress: { address: LOOPBACK, portValue: 0 },
-  extraSourceAddresses: [{ address: { address: '::1', portValue: 0 } }],
-};
+/**
+ * The kernel routes nothing from this address off the machine, whatever a cluster of any type tries to dial.
+ * IPv6 has no such address: Linux does send packets from `::1`. So Envoy dials IPv4 alone.
+ */
+const FROM_LOOPBACK = { sourceAddress: { address: LOOPBACK, portValue: 0 } };
 
 export const adminSocket = (socketFolder: string): string => `${socketFolder}/admin`;
 

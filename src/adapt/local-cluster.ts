@@ -2,6 +2,7 @@ import { present } from '../base/collections.ts';
 import { any, typeNameOf } from '../envoy/any.ts';
 import type { Cluster, ClusterLoadAssignment, TransportSocket } from '../envoy/types.ts';
 import { localizeEndpoints } from './local-endpoints.ts';
+import { localizeFields } from './local-fields.ts';
 import { type HostPort, isLoopback, LOOPBACK, type LocalPod, SWITCH_FIELD } from './local-pod.ts';
 
 const PLAINTEXT: TransportSocket = {
@@ -90,7 +91,7 @@ export function localizeCluster(original: Cluster, pod: LocalPod): Cluster {
     return passThrough(cluster, pod, toApplication, cluster.originalDstLbConfig?.upstreamPortOverride);
   }
   const resolved = resolvesNames(cluster);
-  if (cluster.clusterType && !resolved) return cluster;
+  if (cluster.clusterType && !resolved) return { ...localizeFields(cluster), dnsLookupFamily: 'V4_ONLY' };
   const loadAssignment = cluster.loadAssignment && localizeEndpoints(cluster.loadAssignment, pod, resolved);
   return wrapSockets(resolved ? staticCluster(cluster, loadAssignment) : { ...cluster, loadAssignment }, connectFirst);
 }

@@ -19,7 +19,7 @@ function localizeEndpoint(lbEndpoint: LbEndpoint, pod: LocalPod, index: number, 
     additionalAddresses: undefined,
     hostname,
   });
-  if (isLoopback(host)) {
+  if (isLoopback(host) && !host.includes(':')) {
     const hostname = endpoint.hostname ?? (resolved ? host : undefined);
     return { ...lbEndpoint, endpoint: at(isIpAddress(host) ? host : LOOPBACK, hostname) };
   }
@@ -43,7 +43,7 @@ function localizeEndpoint(lbEndpoint: LbEndpoint, pod: LocalPod, index: number, 
 }
 
 /**
- * Envoy dials an endpoint on loopback itself, and asks the switch for any other, names included.
+ * Envoy dials an endpoint on IPv4 loopback itself, and asks the switch for any other, names included.
  * `resolved` is for a DNS cluster, whose endpoints have their names as hostnames.
  */
 export function localizeEndpoints(

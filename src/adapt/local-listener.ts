@@ -1,7 +1,7 @@
-import { any, typeNameOf, typeUrl } from '../envoy/any.ts';
+import { any, typeNameOf } from '../envoy/any.ts';
 import type { Listener, ListenerFilter } from '../envoy/types.ts';
+import { localizeFields } from './local-fields.ts';
 import { ANY_ADDRESS, LOOPBACK, type LocalPod, listenerSocket } from './local-pod.ts';
-import { rewriter } from './rewrite.ts';
 
 const READ_ADDRESSES: ListenerFilter = {
   name: 'glassmesh.switch',
@@ -14,31 +14,13 @@ const KERNEL_FILTERS = new Set([
   'envoy.extensions.filters.listener.original_src.v3.OriginalSrc',
 ]);
 
-// `remote_ip` would not do for RBAC: it believes X-Forwarded-For.
-const RESTORED_PEER_FIELDS = [
-  ['directRemoteIp', 'sourceIp'],
-  ['direct_remote_ip', 'source_ip'],
-  ['directSourcePrefixRanges', 'sourcePrefixRanges'],
-] as const;
-
-const INPUTS = 'envoy.extensions.matching.common_inputs.network.v3';
-
-/** The direct peer is always the switch, so what matches on it must read the address in the switch's header. */
-export const readRestoredPeer = rewriter((fields) => {
-  if (fields['@type'] === typeUrl(`${INPUTS}.DirectSourceIPInput`)) return any(`${INPUTS}.SourceIPInput`, {});
-  const [direct, restored] = RESTORED_PEER_FIELDS.find(([name]) => fields[name] !== undefined) ?? [];
-  if (!direct || !restored) return fields;
-  const { [direct]: value, ...others } = fields;
-  return { ...others, [restored]: value };
-});
-
 /**
  * A listener that binds moves to a Unix socket, where the switch tells it each connection's addresses in a PROXY header.
  * Unlike a port, the socket cannot be taken already, is closed to other users, and is unknown to connection tracking,
  * whose answer would replace the address in the header.
  */
 export function localizeListener(original: Listener, pod: LocalPod): Listener {
-  const listener = readRestoredPeer(original);
+  const listener = localizeFields(original);
   const address = listener.address?.socketAddress;
   if (!address || listener.bindToPort === false || listener.deprecatedV1?.bindToPort === false) return listener;
   if (address.protocol === 'UDP') {

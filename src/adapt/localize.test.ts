@@ -86,3 +86,11 @@ test('rules on the direct peer read the restored address, however deep they are'
   expect(localized).toEqual(routes({ sourceIp: { addressPrefix: '10.0.0.0' } }));
   expect(localized.virtualHosts?.[0]).toBe(original.virtualHosts[0]);
 });
+
+test('a dynamic forward proxy resolves IPv4 alone, in its cluster and its filter alike', () => {
+  const proxy = (dnsLookupFamily: string) => ({ typedConfig: { dnsCacheConfig: { name: 'cache', dnsLookupFamily } } });
+  expect(localizeCluster({ clusterType: proxy('ALL') }, pod).clusterType).toEqual(proxy('V4_ONLY'));
+  expect(localizeListener({ filterChains: [{ filters: [proxy('ALL')] }] }, pod).filterChains).toEqual([
+    { filters: [proxy('V4_ONLY')] },
+  ]);
+});

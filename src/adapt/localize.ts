@@ -1,12 +1,12 @@
 // What changes so that a proxy can run beside all the others on one machine. Envoy keeps the mesh's real addresses, and a
 // switch outside it stands for iptables and the pod network.
 import type { RouteConfiguration, TypedExtensionConfig } from '../envoy/types.ts';
-import { readRestoredPeer } from './local-listener.ts';
+import { localizeFields } from './local-fields.ts';
 
 export { localizeCluster } from './local-cluster.ts';
 export { localizeEndpoints } from './local-endpoints.ts';
 export { localizeListener } from './local-listener.ts';
 
-export const localizeRoutes = (routes: RouteConfiguration): RouteConfiguration => readRestoredPeer(routes);
+export const localizeRoutes = (routes: RouteConfiguration): RouteConfiguration => localizeFields(routes);
 
-export const localizeExtensionConfig = (config: TypedExtensionConfig): TypedExtensionConfig => readRestoredPeer(config);
+export const localizeExtensionConfig = (config: TypedExtensionConfig): TypedExtensionConfig => localizeFields(config);

@@ -1,4 +1,5 @@
 import { nonEmpty } from '../base/collections.ts';
+import type { Fields } from '../envoy/json.ts';
 
 /** `value` with these fields, or `value` itself if it has them already. */
 export function withFields<Value extends object>(value: Value, fields: NoInfer<Partial<Value>>): Value {
@@ -26,8 +27,6 @@ export function onceEach<Value extends object, Result>(change: (value: Value) =>
     return results.get(value) as Result;
   };
 }
-
-type Fields = Readonly<Record<string, unknown>>;
 
 /** A function that applies `change` to every object in a value, innermost first, and copies only what changes. */
 export function rewriter(change: (fields: Fields) => Fields): <Value>(value: Value) => Value {

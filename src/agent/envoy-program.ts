@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
+import { unique } from '../base/collections.ts';
 
 /** Draining is as in Istio: a replaced filter chain asks its clients to leave at once, and gives them 45 seconds. */
 export function envoyArguments(bootstrapFile: string, logLevel: string): string[] {
@@ -27,4 +28,16 @@ export async function isServing(adminSocket: string): Promise<boolean> {
   if ((await text(await askAdmin(adminSocket, '/ready'))).trim() !== 'LIVE') return false;
   const stats = await text(await askAdmin(adminSocket, '/stats?usedonly&filter=%5Elistener_manager'));
   return /lds\.update_success: [1-9]/.test(stats) && stats.includes('workers_started: 1');
+}
+
+export async function hasRequestsInFlight(adminSocket: string): Promise<boolean> {
+  const stats = await text(await askAdmin(adminSocket, '/stats?usedonly&filter=upstream_rq_active'));
+  return /^cluster\.(inbound|outbound)\|.*: [1-9]/m.test(stats);
+}
+
+/** What a starting Envoy's listeners still wait for, in its own words. */
+export async function awaitedResources(adminSocket: string): Promise<string[]> {
+  const dump = await json(await askAdmin(adminSocket, '/init_dump'));
+  const { unready_targets_dumps: listeners = [] } = dump as { unready_targets_dumps?: { target_names?: string[] }[] };
+  return unique(listeners.flatMap(({ target_names = [] }) => target_names));
 }

@@ -53,11 +53,12 @@ export function formatOverview(mesh: LocalMesh): string {
 }
 
 /** Why a pod does not serve yet. */
-export function formatWaiting({ plan, application }: RunningPod, logs: string): string {
-  const [what, log] = application.ready
-    ? ['its Envoy to serve', 'envoy']
-    : ['its command to listen on $PORT', 'command'];
-  return `${plan.id}: still waiting for ${what}; see ${logs}/${plan.id}.${log}.log`;
+export async function formatWaiting({ plan, application, proxy }: RunningPod, logs: string): Promise<string> {
+  const waiting = `${plan.id}: still waiting for`;
+  if (!application.ready) return `${waiting} its command to listen on $PORT; see ${logs}/${plan.id}.command.log`;
+  const awaited = (await proxy?.awaited()) ?? [];
+  const lacks = awaited.length ? `, which lacks ${awaited.join(', ')}` : '';
+  return `${waiting} its Envoy${lacks}; see ${logs}/${plan.id}.envoy.log`;
 }
 
 export function formatEvent(event: Exclude<MeshEvent, { type: 'diagnostic' | 'state' }>): string {

@@ -1,9 +1,10 @@
+import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { findEnvoy } from '../agent/find-envoy.ts';
-import { createPrivateFolder } from '../agent/private-folder.ts';
+import { createPrivateFolder, type PrivateFolder } from '../agent/private-folder.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { MeshEvent } from '../local/events.ts';
 import { parsePortChoice } from '../local/gateway-ports.ts';
@@ -33,13 +34,26 @@ function cannotCreate(folder: string): (cause: Error) => never {
   };
 }
 
-async function announce(mesh: LocalMesh, paths: readonly string[], isRunning: () => boolean): Promise<void> {
-  await waitUntil(() => !isRunning() || mesh.state !== undefined, PATIENCE_MS);
-  if (!isRunning()) return;
+async function createFolders(logDir: string | undefined): Promise<{ folder: PrivateFolder; logFolder: string }> {
+  if (logDir) await mkdir(logDir, { recursive: true }).catch(cannotCreate(logDir));
+  const parent = Buffer.byteLength(resolve(tmpdir())) > LONGEST_SOCKET_PARENT ? '/tmp' : resolve(tmpdir());
+  const folder = await createPrivateFolder(parent).catch(cannotCreate(parent));
+  return { folder, logFolder: logDir ? resolve(logDir) : folder.path };
+}
+
+function print(event: MeshEvent): void {
+  if (event.type === 'diagnostic') printDiagnostics([event.diagnostic]);
+  else if (event.type === 'died') warn(formatEvent(event));
+  else if (event.type !== 'state') say(formatEvent(event));
+}
+
+async function announce(mesh: LocalMesh, paths: readonly string[], ending: AbortSignal): Promise<void> {
+  await waitUntil(() => ending.aborted || mesh.state !== undefined, PATIENCE_MS);
+  if (ending.aborted) return;
   const { logs } = mesh.addresses;
   say(formatOverview(mesh));
-  say(`Logs are in ${logs}. Save a file in ${paths.join(', ')} and the mesh follows. Ctrl-C stops it.`);
-  for (const pod of mesh.pods) if (!pod.ready) warn(formatWaiting(pod, logs));
+  say(`Logs are in ${logs}. Edit ${paths.join(', ')} and the mesh follows. Ctrl-C stops it.`);
+  for (const pod of mesh.pods) if (!pod.ready) warn(await formatWaiting(pod, logs));
 }
 
 export async function run(_operands: string[], options: UpOptions): Promise<number> {
@@ -47,51 +61,38 @@ export async function run(_operands: string[], options: UpOptions): Promise<numb
     throw new GlassmeshError('unsupported-platform', '`up` needs Linux or macOS', { help: 'run it in WSL' });
   }
   const paths = options.filename ?? [bundledExample()];
+  const allowCommands = options.allowCommands ?? options.filename === undefined;
   const ports = (options.port ?? []).map(parsePortChoice);
   const stateFile = options.stateFile === undefined ? undefined : new StateFile(options.stateFile);
 
-  let running = true;
-  let finish: (error?: unknown) => void = () => {};
-  const finished = new Promise<unknown>((settle) => {
-    finish = (error) => {
-      running = false;
-      settle(error);
-    };
-  });
-  let mesh: LocalMesh | undefined;
-  const early: Update[] = [];
-  const follow = (update: Update): void => {
-    printDiagnostics(update.diagnostics);
-    if (!mesh) early.push(update);
-    else if (update.changes.length || !update.diagnostics.length) mesh.follow(update).catch(finish);
-  };
-  const emit = (event: MeshEvent): void => {
-    if (!running) return;
-    if (event.type === 'diagnostic') printDiagnostics([event.diagnostic]);
-    else if (event.type !== 'state') (event.type === 'died' ? warn : say)(formatEvent(event));
-    else if (mesh?.state) {
-      try {
-        stateFile?.write(mesh.state);
-      } catch (error) {
-        finish(error);
-      }
-    }
-  };
+  // Its reason is a signal's name, or a failure.
+  const ending = new AbortController();
+  const ended = once(ending.signal, 'abort');
+  const end = (reason: unknown): void => ending.abort(reason);
 
-  const inputs = await watchFiles({ paths, namespace: options.namespace, target: 'glassmesh' }, follow);
+  // A file may be saved before there is a mesh to follow it, as while Envoy is downloaded.
+  const early: Update[] = [];
+  let follow = (update: Update): unknown => early.push(update);
+  const inputs = await watchFiles({ paths, namespace: options.namespace, target: 'glassmesh' }, (update) => {
+    printDiagnostics(update.diagnostics);
+    if (update.changes.length || !update.diagnostics.length) void follow(update);
+  });
   const cleanUp: (() => unknown)[] = [() => inputs.close()];
   try {
     printDiagnostics(inputs.diagnostics());
     if (inputs.broken()) return COULD_NOT_RUN;
     const envoy = await findEnvoy({ envoy: options.envoy, log: warn });
-    const parent = Buffer.byteLength(resolve(tmpdir())) > LONGEST_SOCKET_PARENT ? '/tmp' : resolve(tmpdir());
-    const folder = await createPrivateFolder(parent).catch(cannotCreate(parent));
-    cleanUp.unshift(folder.remove);
-    const logFolder = resolve(options.logDir ?? join(folder.path, 'logs'));
-    await mkdir(logFolder, { recursive: true }).catch(cannotCreate(logFolder));
-
-    const allowCommands = options.allowCommands ?? options.filename === undefined;
-    const local = new LocalMesh({
+    const { folder, logFolder } = await createFolders(options.logDir);
+    const emit = (event: MeshEvent): void => {
+      if (ending.signal.aborted) return;
+      print(event);
+      try {
+        if (event.type === 'state' && mesh.state) stateFile?.write(mesh.state);
+      } catch (error) {
+        end(error);
+      }
+    };
+    const mesh = new LocalMesh({
       ...options,
       envoy,
       ports,
@@ -101,21 +102,25 @@ export async function run(_operands: string[], options: UpOptions): Promise<numb
       inputs,
       emit,
     });
-    mesh = local;
-    cleanUp.unshift(
+    cleanUp.push(
       () => stateFile?.remove(),
-      () => local.close(),
+      () => mesh.close(),
+      folder.remove,
     );
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => finish());
-    const started = local.start();
-    for (const update of early) local.follow(update).catch(finish);
-    await started;
-    announce(local, paths, () => running).catch(finish);
-    const error = await finished;
-    if (error) throw error;
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, end);
+
+    mesh
+      .start()
+      .then(() => announce(mesh, paths, ending.signal))
+      .catch(end);
+    follow = (update) => mesh.follow(update).catch(end);
+    early.forEach(follow);
+    await ended;
+    if (typeof ending.signal.reason !== 'string') throw ending.signal.reason;
     return 0;
   } finally {
-    running = false;
+    // Should a step hang or fail, ending this process still ends all that it started.
+    setTimeout(() => process.exit(COULD_NOT_RUN), PATIENCE_MS).unref();
     for (const step of cleanUp) await step();
   }
 }

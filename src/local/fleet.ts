@@ -72,13 +72,14 @@ export class Fleet {
   }
 
   async retire(pods: readonly RunningPod[]): Promise<void> {
+    await Promise.all(pods.map((pod) => pod.proxy?.drain()));
     await Promise.all(pods.map((pod) => pod.close()));
     for (const pod of pods) this.#leaving.delete(pod);
-    this.#attach();
+    if (pods.length) this.#attach();
   }
 
-  close(): Promise<void> {
-    return this.retire([...this.#leaving, ...this.pods]);
+  async close(): Promise<void> {
+    await Promise.all([...this.#leaving, ...this.pods].map((pod) => pod.close()));
   }
 
   #attach(): void {

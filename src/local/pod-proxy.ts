@@ -1,10 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { adminSocket, localizeBootstrap } from '../adapt/local-bootstrap.ts';
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { completeBootstrap } from '../agent/bootstrap.ts';
-import { askAdmin, envoyArguments, isServing } from '../agent/envoy-program.ts';
+import { askAdmin, awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
 import { equal } from '../base/equal.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -28,6 +29,9 @@ const STATUS_PATHS = new Map([
   ['/healthz/ready', '/ready'],
 ]);
 
+const DRAIN_MS = 5000;
+const DRAIN_STEP_MS = 250;
+
 function serveStatus(admin: string): Promise<Listening> {
   return listen(
     createServer((request, response) => {
@@ -45,9 +49,11 @@ export class PodProxy {
   readonly admin: Listening;
   readonly status: Listening;
   readonly #context: PodContext;
+  readonly #adminSocket: string;
   #running: { identity: ProxyIdentity; connection: Bootstrap; bootstrap: Bootstrap; envoy: Supervisor } | undefined;
 
-  private constructor(context: PodContext, admin: Listening, status: Listening) {
+  private constructor(context: PodContext, path: string, admin: Listening, status: Listening) {
+    this.#adminSocket = path;
     this.#context = context;
     this.admin = admin;
     this.status = status;
@@ -56,7 +62,7 @@ export class PodProxy {
   static async open(context: PodContext, socketFolder: string): Promise<PodProxy> {
     const path = adminSocket(socketFolder);
     const admin = await listenTcp(async (client) => splice(client, await dial({ path })));
-    return new PodProxy(context, admin, await serveStatus(path));
+    return new PodProxy(context, path, admin, await serveStatus(path));
   }
 
   get ready(): boolean {
@@ -70,7 +76,7 @@ export class PodProxy {
     const before = this.#running;
     const connection =
       before && equal(before.identity, identity) ? before.connection : await source.connection(identity);
-    const admin = { pipe: { path: adminSocket(local.socketFolder) } };
+    const admin = { pipe: { path: this.#adminSocket } };
     const complete = completeBootstrap(connection, { admin, runtimeValues: config.runtimeValues });
     const bootstrap = localizeBootstrap(source.compiler.bootstrap(identity, complete), local);
     if (equal(before?.bootstrap, bootstrap)) return false;
@@ -90,11 +96,23 @@ export class PodProxy {
           grpc_proxy: `http://${formatHostPort(onLoopback(local.switchPort))}`,
           no_grpc_proxy: '',
         },
-        isReady: () => isServing(admin.pipe.path),
+        isReady: () => isServing(this.#adminSocket),
       },
     );
     this.#running = { identity, connection, bootstrap, envoy };
     return true;
+  }
+
+  awaited(): Promise<string[]> {
+    return awaitedResources(this.#adminSocket).catch(() => []);
+  }
+
+  /** Gives the requests that are on their way a moment to finish. */
+  async drain(): Promise<void> {
+    for (let waited = 0; waited < DRAIN_MS; waited += DRAIN_STEP_MS) {
+      await sleep(DRAIN_STEP_MS, undefined, { ref: false });
+      if (!(await hasRequestsInFlight(this.#adminSocket).catch(() => false))) return;
+    }
   }
 
   async close(): Promise<void> {
