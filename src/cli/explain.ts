@@ -11,9 +11,12 @@ interface ExplainOptions extends InputOptions {
 }
 
 async function explainFiles(object: string | undefined, options: ExplainOptions): Promise<Explanation> {
-  const [{ loadMesh }, { explain }] = await Promise.all([import('./load.ts'), import('../inspect/explain.ts')]);
-  const { compiler, inputs } = await loadMesh(options);
-  return explain(compiler, compiler.proxies(), {
+  const [{ loadSource }, { explain }] = await Promise.all([
+    import('./load-source.ts'),
+    import('../inspect/explain.ts'),
+  ]);
+  const { source, inputs } = await loadSource(options);
+  return explain(source, source.proxies(), {
     object,
     namespace: options.namespace,
     locate: (each) => inputs.locate(each),

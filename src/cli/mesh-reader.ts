@@ -34,7 +34,11 @@ function serverReader(server: string, namespace: string | undefined): MeshReader
 }
 
 async function fileReader(options: InputOptions, implyProxies: boolean | undefined): Promise<MeshReader> {
-  const { compiler, inputs } = await (await import('./load.ts')).loadMesh(options, { implyProxies });
+  const {
+    source: compiler,
+    inputs,
+    dumps,
+  } = await (await import('./load-source.ts')).loadSource(options, { implyProxies });
   const all = compiler.proxies();
   const byId = new Map(all.map((identity) => [identity.id, identity]));
   const identityOf = (name: string): (typeof all)[number] => byId.get(name) ?? findProxy(all, name, options.namespace);
@@ -45,10 +49,12 @@ async function fileReader(options: InputOptions, implyProxies: boolean | undefin
       const { config, diagnostics } = compiler.compile(identityOf(id));
       for (const diagnostic of diagnostics) found.add(diagnostic);
       // A prediction of istiod's config is exact, down to a key that the user wrote into a patch.
-      return renderConfig(options.target === 'istio' ? config : redactKeys(config));
+      return renderConfig(options.target === 'istio' && !dumps.length ? config : redactKeys(config));
     },
     secrets: async (id) => {
       const { describeSecrets } = await import('../server/inspection.ts');
+      const dump = dumps.find(({ identity }) => identity.id === id);
+      if (dump) return dump.secrets.map((await import('../identity/summary.ts')).summarize);
       return describeSecrets(compiler.db, identityOf(id), compiler.compile(identityOf(id)).config);
     },
     report: () => printDiagnostics(uniqueBy(found, keyOf).map((diagnostic) => inputs.locate(diagnostic))),

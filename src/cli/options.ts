@@ -19,12 +19,14 @@ export function withFiles(command: Command): Command {
 
 export function withInput(command: Command): Command {
   return withFiles(command)
-    .addOption(
-      new Option('--target <name>', 'compile for glassmesh, or predict istiod')
-        .choices(['glassmesh', 'istio'])
-        .default('glassmesh'),
-    )
+    .addOption(targetOption())
     .addOption(serverOption().conflicts(['filename', 'target']));
+}
+
+export function targetOption(): Option {
+  return new Option('--target <name>', 'compile for glassmesh, or predict istiod')
+    .choices(['glassmesh', 'istio'])
+    .default('glassmesh');
 }
 
 export function serverOption(): Option {

@@ -54,9 +54,11 @@ export function addProxyConfig(program: Command): void {
     const [name = '', ...aliases] = names;
     const command = parent.command(name).aliases(aliases).description(`show ${about}`);
     for (const filter of filters) command.addOption(FILTERS[filter]());
-    command.argument('<proxy>', 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix').action(async () => {
-      const { showProxyConfig } = await import('./proxy-config.ts');
-      process.exitCode = await showProxyConfig(subject as Subject, command.args, command.optsWithGlobals());
-    });
+    command
+      .argument('[proxy]', 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix; none for a config dump')
+      .action(async () => {
+        const { showProxyConfig } = await import('./proxy-config.ts');
+        process.exitCode = await showProxyConfig(subject as Subject, command.args, command.optsWithGlobals());
+      });
   }
 }

@@ -1,3 +1,5 @@
+import { GlassmeshError } from '../base/error.ts';
+import { redact } from '../envoy/redact.ts';
 import { type MeshReader, readMesh } from './mesh-reader.ts';
 import type { InputOptions } from './options.ts';
 import { printJson, printYaml, write } from './output.ts';
@@ -31,7 +33,7 @@ async function sectionsOf(
   filters: Filters,
 ): Promise<Record<string, Section>> {
   if (subject === 'secrets') return { secrets: secretSection(await mesh.secrets(id)) };
-  const config = await mesh.config(id);
+  const config = redact(await mesh.config(id));
   if (subject !== 'all') return { [subject]: SECTIONS[subject](config, filters) };
   const sections = Object.entries(SECTIONS).map(([kind, sectionOf]) => [kind, sectionOf(config, filters)]);
   return { ...Object.fromEntries(sections), secrets: secretSection(await mesh.secrets(id)) };
@@ -39,7 +41,11 @@ async function sectionsOf(
 
 export async function showProxyConfig(subject: Subject, names: string[], options: ProxyConfigOptions): Promise<number> {
   const mesh = await readMesh(options);
-  const [id = ''] = await mesh.proxies(names);
+  const [id = '', ...others] = await mesh.proxies(names);
+  if (!id || others.length) {
+    const help = 'name one as POD.NAMESPACE; the name may be left out only for a single config dump';
+    throw new GlassmeshError('no-proxy', `which proxy? There are ${id ? others.length + 1 : 'none'}`, { help });
+  }
   const sections = await sectionsOf(mesh, id, subject, options);
   mesh.report();
   if (options.output === 'short') {

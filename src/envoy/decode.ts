@@ -25,6 +25,8 @@ export interface Decoded {
 export interface DecodeOptions {
   /** Treat what istiod's older copy of the API lacks as unknown. */
   readonly asIstiod?: boolean;
+  /** Keep the fields, types and enum values that the schema lacks as they are written, for config that an Envoy has taken. */
+  readonly keepUnknown?: boolean;
 }
 
 const MAX_NESTING = 100;
@@ -54,10 +56,12 @@ class Decoder {
   readonly #path: (string | number)[] = [];
   readonly #schema: Schema;
   readonly #asIstiod: boolean;
+  readonly #keepUnknown: boolean;
 
-  constructor(schema: Schema, { asIstiod = false }: DecodeOptions) {
+  constructor(schema: Schema, { asIstiod = false, keepUnknown = false }: DecodeOptions) {
     this.#schema = schema;
     this.#asIstiod = asIstiod;
+    this.#keepUnknown = keepUnknown;
   }
 
   message(typeName: string, json: unknown): unknown {
@@ -80,6 +84,7 @@ class Decoder {
       if (!field || (field.newer && this.#asIstiod)) {
         const message = `${type.name} has no field ${JSON.stringify(key)}${field ? ' in istiod 1.29' : ''}`;
         this.unknown.push({ path: [...this.#path, key], message, typeName: type.name });
+        if (this.#keepUnknown && key !== '__proto__') result[key] = this.#at(key, () => this.#json(json[key]));
         continue;
       }
       if (key !== field.jsonName && json[field.jsonName] !== undefined) continue;
@@ -115,6 +120,7 @@ class Decoder {
     const isKnown = (name: string): boolean => numbers.has(name) && !(this.#asIstiod && newer?.includes(name));
     const number = typeof json === 'string' && isKnown(json) ? numbers.get(json) : json;
     if (typeof number === 'number' && number === (number | 0)) return enumJson(this.#schema, typeName, number);
+    if (this.#keepUnknown && typeof json === 'string') return json;
     return this.#expected(`one of ${[...numbers.keys()].filter(isKnown).join(', ')}`, json);
   }
 
@@ -122,6 +128,7 @@ class Decoder {
     if (!isObject(json)) return this.#expected('a mapping', json);
     const url = json['@type'];
     if (url === undefined) return this.#fail('a typed value needs an "@type"');
+    if (this.#keepUnknown && typeof url === 'string' && !this.#schema.find(typeNameOf(url))) return this.#json(json);
     const type = this.#at('@type', () => this.#namedType(url));
     if (!type) return undefined;
     if (!isWellKnown(type.name)) return { '@type': url, ...this.#fields(type, json, '@type') };

@@ -19,7 +19,8 @@ export function isSecretName(name: string): boolean {
 const PEM_KEY = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----|$)/g;
 /** How `PRIVATE KEY-----` reads in base64, at each of the three offsets. */
 const ENCODED_KEY = /UFJJVkFURSBLRVkt|BSSVZBVEUgS0VZLS|QUklWQVRFIEtFWS0/;
-const TOKEN = /\b(Bearer|Basic) +(?=[a-zA-Z]{0,15}[\d._~+/=-]|[a-zA-Z]{16})[\w.~+/=-]{6,}|(?<![\w-])eyJ[\w-]{8,}\.[\w.-]{8,}/g;
+const TOKEN =
+  /\b(Bearer|Basic) +(?=[a-zA-Z]{0,15}[\d._~+/=-]|[a-zA-Z]{16})[\w.~+/=-]{6,}|(?<![\w-])eyJ[\w-]{8,}\.[\w.-]{8,}/g;
 /** `name = "value"` in a script, `"name": "value"` in JSON, and `("name", "value")` in a call. */
 const QUOTED_SETTING = /(?<![\w-])([\w-]{1,60})((?:["']\]? ?[:=,]| ?[:=]) ?["'])([^"'\n]{1,4096})/g;
 const QUERY_PARAMETER = /([?&])([\w.-]{1,60})=[^&\s"]+/g;
@@ -41,7 +42,8 @@ export function redactText(text: string): string {
     .replace(URL_PASSWORD, `$1${REDACTED}@`);
 }
 
-const isInline = (value: unknown): boolean => isObject(value) && Object.keys(value).some((key) => INLINE_FIELD.test(key));
+const isInline = (value: unknown): boolean =>
+  isObject(value) && Object.keys(value).some((key) => INLINE_FIELD.test(key));
 
 /** The name of a file or of an SDS secret is no secret. */
 const holdsKey = (fields: Fields, key: string): boolean =>
@@ -68,7 +70,8 @@ export function holdsSecret(fields: Fields, key: string): boolean {
 /** What takes a secret's place. It keeps the shape, so that the result is still a value of its type. */
 function blank(value: unknown, key = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => blank(item));
-  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, blank(item, name)]));
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, blank(item, name)]));
   if (typeof value !== 'string' || key === '@type') return value;
   return key.endsWith('Bytes') ? btoa(REDACTED) : REDACTED;
 }

@@ -1,7 +1,6 @@
 import { compareText, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { Diagnostic, FieldPath, ObjectId } from '../base/diagnostic.ts';
-import type { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { rootNamespace } from '../mesh/settings.ts';
@@ -12,6 +11,7 @@ import type { ProxyIdentity } from '../view/identity.ts';
 import { type EnvoyFilter, pathOfPatch } from '../view/patch.ts';
 import { attaches, attachmentOf } from '../view/patch-selection.ts';
 import { resolveProxy } from '../view/proxy.ts';
+import type { ConfigSource } from './dump.ts';
 import { findFilter } from './find-filter.ts';
 
 export interface Position {
@@ -72,7 +72,7 @@ const pathOfMiss = ({ condition }: Miss): FieldPath =>
 
 /** What each patch did on each proxy that its object selects. Only those proxies are compiled. */
 export function explain(
-  compiler: Compiler,
+  compiler: ConfigSource,
   proxies: readonly ProxyIdentity[],
   { object, namespace, locate }: ExplainOptions,
 ): Explanation {

@@ -2,7 +2,7 @@ import { Hono, type HonoRequest } from 'hono';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
-import { redactKeys } from '../envoy/redact.ts';
+import { redact } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
 import { explain } from '../inspect/explain.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
@@ -11,6 +11,8 @@ import { findProxy } from './find-proxy.ts';
 import { describeSecrets, knownProxies } from './inspection.ts';
 import { isLoopback } from './listen.ts';
 import { renderConfig } from './rendering.ts';
+import { runningMesh } from './running-mesh.ts';
+import { traceRunning } from './trace-running.ts';
 
 export interface AdminSubject {
   readonly compiler: Compiler;
@@ -67,7 +69,7 @@ export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject
       return context.json(reports);
     })
     .get('/api/v1/config', (context) =>
-      context.json(renderConfig(redactKeys(compiler.compile(proxyOf(context.req)).meshConfig)) as object),
+      context.json(renderConfig(redact(compiler.compile(proxyOf(context.req)).meshConfig)) as object),
     )
     .get('/api/v1/secrets', (context) => {
       const proxy = proxyOf(context.req);
@@ -76,6 +78,8 @@ export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject
     .get('/api/v1/explain', (context) =>
       context.json(explain(compiler, knownProxies(compiler), { ...context.req.query(), locate }) as object),
     )
+    .get('/api/v1/trace', (context) => context.json(traceRunning(compiler, context.req.query(), locate) as object))
+    .get('/api/v1/configs', (context) => context.json(runningMesh(compiler) as object))
     .notFound((context) => context.json(failure('not-found', 'the admin API has no such path'), 404))
     .onError((error, context) =>
       error instanceof GlassmeshError

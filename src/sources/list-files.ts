@@ -15,6 +15,8 @@ export type ListedFile = { readonly name: string } & (
 
 const MANIFEST = /\.(ya?ml|json)$/i;
 
+export const isManifest = (name: string): boolean => MANIFEST.test(name);
+
 /** Hidden names cover editors' lock files and the `..data` folders of a mounted ConfigMap. */
 const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 

@@ -1,0 +1,58 @@
+import type { DatabaseMode } from '../base/database.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
+import { Compiler } from '../compile/compiler.ts';
+import { type ConfigDump, type ConfigSource, dumpSource } from '../inspect/dump.ts';
+import { isIstioKind } from '../resources/kinds.ts';
+import { separateDumps } from '../sources/config-dump.ts';
+import type { FileContent } from '../sources/file-version.ts';
+import { type Inputs, readAll } from '../sources/files.ts';
+import { InputSet } from '../sources/input-set.ts';
+import { listFiles } from '../sources/list-files.ts';
+import { load } from '../sources/texts.ts';
+import { printDiagnostics } from './diagnostics.ts';
+import { reportInputs, requirePaths } from './load.ts';
+import type { InputOptions } from './options.ts';
+
+export interface Loaded {
+  readonly source: ConfigSource;
+  readonly inputs: Inputs;
+  /** If there are any, they are the only proxies. */
+  readonly dumps: readonly ConfigDump[];
+}
+
+interface LoadOptions {
+  readonly mode?: DatabaseMode;
+  readonly implyProxies?: boolean;
+}
+
+function besideDump(inputs: Inputs): Diagnostic[] {
+  return inputs.changes.flatMap(({ kind, id }) => {
+    if (kind === 'EnvoyFilter' || !(isIstioKind(kind) || kind === 'Service')) return [];
+    const message = `${id} has no effect here: only EnvoyFilters can be tried against a config dump`;
+    return inputs.locate({ code: 'beside-dump', severity: 'warning', message, object: id });
+  });
+}
+
+/** Takes manifests, config dumps, or dumps with EnvoyFilters to try on them, and prints what is wrong with them. */
+export function loadContents(
+  { dumps, manifests }: ReturnType<typeof separateDumps>,
+  { namespace, target }: InputOptions,
+  { mode, implyProxies }: LoadOptions = {},
+): Loaded {
+  const inputs = load(new InputSet({ namespace, target, implyProxies }), manifests);
+  reportInputs(inputs);
+  const compiler = new Compiler({ target, mode });
+  compiler.apply(inputs.changes);
+  if (!dumps.length) return { source: compiler, inputs, dumps };
+  printDiagnostics([...dumps.flatMap(({ diagnostics }) => diagnostics), ...besideDump(inputs)]);
+  return { source: dumpSource(compiler.db, dumps), inputs, dumps };
+}
+
+export function readPaths(paths: readonly string[] | undefined): Promise<FileContent[]> {
+  return readAll(listFiles(requirePaths(paths)));
+}
+
+/** `loadMesh`, for a command that also takes config dumps. */
+export async function loadSource(options: InputOptions, settings?: LoadOptions): Promise<Loaded> {
+  return loadContents(separateDumps(await readPaths(options.filename)), options, settings);
+}

@@ -1,0 +1,31 @@
+import { Compiler } from '../compile/compiler.ts';
+import { refusals } from '../compile/refusals.ts';
+import { objects, targetOf } from '../mesh/objects.ts';
+import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
+
+const KINDS = [
+  'Namespace',
+  'Node',
+  'ConfigMap',
+  'Secret',
+  'Pod',
+  'Service',
+  'EndpointSlice',
+  ...Object.keys(SPEC_TYPES),
+] as Kind[];
+
+/** A compiler that records origins and gives each proxy what a running one gives it, withheld objects included. */
+export function replay(running: Compiler): Compiler {
+  const { db } = running;
+  const stored = KINDS.flatMap((kind) =>
+    objects(kind)
+      .all(db)
+      .map((resource): Change => ({ type: 'put', id: idOf(resource), kind, resource })),
+  );
+  const refused = refusals
+    .all(db)
+    .map((refusal): Change => ({ type: 'refuse', id: idOf(refusal.partial), kind: refusal.partial.kind, refusal }));
+  const compiler = new Compiler({ target: targetOf(db).name, mode: 'recording', record: running.exportRecord() });
+  compiler.apply([...stored, ...refused]);
+  return compiler;
+}
