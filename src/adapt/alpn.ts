@@ -1,3 +1,4 @@
+import { condition, field, from } from '../base/origin.ts';
 import { any, unpack } from '../envoy/any.ts';
 import type { Cluster, HttpFilter, TransportSocket } from '../envoy/types.ts';
 import { mapItems, onceEach, withFields } from './rewrite.ts';
@@ -70,5 +71,8 @@ export function withHttpProtocols(cluster: Cluster): Cluster {
     cluster.transportSocketMatches?.some(({ transportSocket }) => offersIstio(transportSocket));
   if (!mutual || filterMetadata?.istio?.alpn_override === 'false') return cluster;
   const glassmesh = { ...filterMetadata?.glassmesh, alpn: httpProtocols(cluster) };
-  return { ...cluster, metadata: { ...cluster.metadata, filterMetadata: { ...filterMetadata, glassmesh } } };
+  const options = cluster.typedExtensionProtocolOptions;
+  const sources = [field(cluster, 'transportSocket', 'transportSocketMatches'), options?.[HTTP_OPTIONS]];
+  const added = from(condition([sources, field(cluster, 'typedExtensionProtocolOptions')]), { glassmesh });
+  return { ...cluster, metadata: { ...cluster.metadata, filterMetadata: { ...filterMetadata, ...added } } };
 }

@@ -11,6 +11,8 @@ export interface Location {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  /** The template or base from which Helm or Kustomize made this part of the file. */
+  readonly source?: string;
   /** The source line, left out where it could hold a key. */
   readonly excerpt?: string;
   /** How many characters of the excerpt the finding is about. */
@@ -33,6 +35,11 @@ export interface Diagnostic extends Partial<Location> {
   readonly help?: string;
   readonly object?: ObjectId;
   readonly path?: FieldPath;
+}
+
+/** `FILE:LINE`, with the template behind it. Empty if the place is not known. */
+export function formatPlace({ file, line, source }: Partial<Location>): string {
+  return file ? `${file}${line ? `:${line}` : ''}${source ? ` (from ${source})` : ''}` : '';
 }
 
 /** `['spec', 'http', 0, 'x-y']` as `spec.http[0]["x-y"]`. */

@@ -1,10 +1,20 @@
-import type { FieldPath, ObjectId } from './diagnostic.ts';
+import type { FieldPath, Location, ObjectId } from './diagnostic.ts';
 
 /** An input field that had a part in making a value. */
 export interface Origin {
   readonly object: ObjectId;
   readonly path: FieldPath;
+  /** It had a say in whether the value is there, but did not supply it. */
+  readonly indirect?: true;
 }
+
+/** An origin in the user's own terms: a Deployment's field, say, where the compiler saw a Pod's. */
+export interface PlacedOrigin extends Origin, Partial<Pick<Location, 'file' | 'line' | 'column' | 'source'>> {
+  /** Nobody wrote it: Kubernetes or Istio fills it in. Its line, if any, is that of the nearest field around it. */
+  readonly implied?: true;
+}
+
+export type PlaceOrigin = (origin: Origin) => PlacedOrigin;
 
 /** A part of an input, a value that was tagged with `from`, the result of `field`, or a list of these. */
 export type Source = object | undefined;
@@ -46,14 +56,38 @@ export function originsOf(source: Source): readonly Origin[] {
   return whole ?? distinct(Object.keys(source).flatMap((name) => fieldOrigins(source, name)));
 }
 
+const keys = new WeakMap<Origin, string>();
+
+function keyOf(origin: Origin): string {
+  let key = keys.get(origin);
+  if (key === undefined) {
+    key = `${origin.object} ${origin.path.join(' ')}`;
+    keys.set(origin, key);
+  }
+  return key;
+}
+
 function distinct(origins: readonly Origin[]): readonly Origin[] {
-  return [...new Map(origins.map((origin) => [`${origin.object} ${origin.path.join(' ')}`, origin])).values()];
+  if (origins.length < 2) return origins;
+  const byField = new Map<string, Origin>();
+  for (const origin of origins) {
+    const key = keyOf(origin);
+    if (byField.get(key)?.indirect ?? !byField.has(key)) byField.set(key, origin);
+  }
+  return [...byField.values()];
 }
 
 /** Some fields of a value, as a source for `from`. */
 export function field<Value extends object>(value: Value | undefined, ...names: (keyof Value & string)[]): Source {
   if (!value || !isRecorded(value)) return undefined;
   return standFor({}, distinct(names.flatMap((name) => fieldOrigins(value, name))));
+}
+
+/** Marks a source that only chooses, as a selector or a mode does. A field with no other origin is still a default. */
+export function condition(source: Source): Source {
+  if (!isRecorded(source)) return undefined;
+  const origins = originsOf(source).map((origin): Origin => ({ ...origin, indirect: true }));
+  return standFor({}, origins);
 }
 
 /**
@@ -69,6 +103,12 @@ export function from<const Value extends object | undefined>(source: Source, val
   const tagged: Tagged = { ...value, [RECORDED]: true };
   for (const name of Object.keys(value)) tagged[fieldKey(name)] = distinct([...fieldOrigins(value, name), ...origins]);
   return tagged as Value;
+}
+
+/** To spread into a merge of two values: a field's origins in the upper one, and then those that it had before. */
+export function layered(name: string, upper: Source, lower: object): object | undefined {
+  if (!isRecorded(upper)) return undefined;
+  return { [RECORDED]: true, [fieldKey(name)]: distinct([...originsOf(upper), ...fieldOrigins(lower, name)]) };
 }
 
 /** The origins of the field at `path` and of the fields that hold it, the innermost first. None means a default. */

@@ -12,7 +12,7 @@ const printable = (text: string): string =>
 
 /** A finding in the style of rustc, without a final line break. */
 export function formatDiagnostic(diagnostic: Diagnostic, { color = false }: { readonly color?: boolean } = {}): string {
-  const { severity, code, message, object, file, line, column, note, help } = diagnostic;
+  const { severity, code, message, object, file, line, column, source, note, help } = diagnostic;
   const paint = (style: Style, text: string): string =>
     color ? styleText(style, text, { validateStream: false }) : text;
   const margin = ' '.repeat(String(line ?? 0).length);
@@ -27,7 +27,7 @@ export function formatDiagnostic(diagnostic: Diagnostic, { color = false }: { re
     const carets = `${' '.repeat(excerpt.start)}${paint(COLORS[severity], '^'.repeat(excerpt.length))}`;
     lines.push(bar, `${paint('blue', `${line} |`)} ${printable(excerpt.text)}`, `${bar} ${carets}`);
   }
-  for (const [label, text] of Object.entries({ note, help })) {
+  for (const [label, text] of Object.entries({ source, note, help })) {
     if (text) lines.push(`${margin} ${paint('blue', '=')} ${paint('bold', label)}: ${printable(text)}`);
   }
   return lines.join('\n');

@@ -1,3 +1,4 @@
+import { formatPlace } from '../base/diagnostic.ts';
 import type { Citation, Result, Trace, TraceStep } from '../inspect/trace/trace.ts';
 import { counted, printable, someOf } from './printable.ts';
 
@@ -8,7 +9,7 @@ const MARKS = { skipped: 'not ', uncertain: '? ' };
 /** Besides the first input, only those that people write to steer traffic are shown. */
 const RULE = /^(EnvoyFilter|DestinationRule|VirtualService|\w+Authentication|AuthorizationPolicy)\//;
 
-const placeOf = ({ object, file, line }: Partial<Citation>): string => (file ? `${file}:${line}` : (object ?? ''));
+const placeOf = (citation: Partial<Citation>): string => formatPlace(citation) || (citation.object ?? '');
 
 function stepLine(step: TraceStep): string {
   const places = [step, ...(step.also ?? []).filter(({ object }) => RULE.test(object))].map(placeOf).filter(Boolean);

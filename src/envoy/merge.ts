@@ -1,5 +1,6 @@
 import { equal } from '../base/equal.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { condition, field as fieldOf, layered } from '../base/origin.ts';
 import { typeNameOf } from './any.ts';
 import { encodeOnce, encodePayload } from './encode.ts';
 import { envoySchema } from './envoy-schema.ts';
@@ -57,18 +58,16 @@ function mergeFields(typeName: string, target: Fields, patch: Fields, options: M
     if (!field || !isPopulated(envoySchema, field, patch[key])) continue;
     const value = mergeField(field, target[key], patch[key], options);
     if (value === target[key]) continue;
-    result ??= { ...target, ...symbolsOf(patch) };
+    result ??= { ...target };
+    // A message that was there keeps its maker; the fields within it say what the patch set.
+    const isMergedInto = value !== patch[key] && !field.list;
+    const source = fieldOf(patch, key);
+    Object.assign(result, layered(key, isMergedInto ? condition(source) : source, target));
     if (field.oneof)
       for (const other in target) if (type.byName.get(other)?.oneof === field.oneof) delete result[other];
     result[key] = value;
   }
   return result ?? target;
-}
-
-/** Symbol keys say where a value's fields came from. */
-function symbolsOf(value: object): object {
-  const copy: Record<PropertyKey, unknown> = { ...value };
-  return Object.fromEntries(Object.getOwnPropertySymbols(copy).map((key) => [key, copy[key]]));
 }
 
 function mergeField(field: Field, target: unknown, patch: unknown, options: MergeOptions): unknown {
@@ -82,7 +81,9 @@ function mergeMap(target: Fields, patch: Fields): Fields {
   const changed = Object.entries(patch).filter(
     ([key, value]) => value !== undefined && !(Object.hasOwn(target, key) && equal(target[key], value)),
   );
-  return changed.length === 0 ? target : { ...target, ...symbolsOf(patch), ...Object.fromEntries(changed) };
+  if (changed.length === 0) return target;
+  const origins = changed.map(([key]) => layered(key, fieldOf(patch, key), target));
+  return Object.assign({ ...target, ...Object.fromEntries(changed) }, ...origins);
 }
 
 /** An Any is a URL and bytes. A patch with no bytes overwrites only the URL, so the old bytes are read as its type. */

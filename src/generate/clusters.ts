@@ -1,5 +1,6 @@
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
+import { condition, field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { Cluster } from '../envoy/types.ts';
 import { resolvesByDns, type Service } from '../mesh/service.ts';
@@ -93,18 +94,21 @@ const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: ResolvedProxy
   inboundBatch(db, clusterClientOf(db, proxy), inboundUpstreamsOf(db, proxy)),
 );
 
+const askedFor = (source: Source, batch: ClusterBatch): ClusterBatch =>
+  source ? { ...batch, resources: from(condition(source), batch.resources) } : batch;
+
 export function generateClusters(db: Database, proxy: ResolvedProxy): ClusterBatch[] {
   const client = clusterClientOf(db, proxy);
   const { destinations } = endpointViewOf(db, proxy);
   // Only DNS clusters hold their endpoints, so without them proxies in all places share a batch.
   const resolved = dnsServices(db, destinations.services);
   const place = resolved.length ? placeOf(db, proxy, resolved) : ANYWHERE;
-  const routesBySni =
-    proxy.role === 'gateway' && gatewayServers(db, proxy).some(({ spec }) => spec.tls?.mode === 'AUTO_PASSTHROUGH');
+  const servers = proxy.role === 'gateway' ? gatewayServers(db, proxy) : [];
+  const bySni = servers.find(({ spec }) => spec.tls?.mode === 'AUTO_PASSTHROUGH')?.spec.tls;
   return present([
     outboundBatch(db, destinations, client, place, false),
     builtInBatch(db, client),
-    routesBySni && outboundBatch(db, destinations, client, place, true),
+    bySni && askedFor(field(bySni, 'mode'), outboundBatch(db, destinations, client, place, true)),
     proxy.role === 'sidecar' && inboundBatchOf(db, proxy),
     client.sockets.credentials && secretsBatch(db, outboundContext(client)),
   ]);

@@ -1,3 +1,4 @@
+import type { FieldPath } from '../base/diagnostic.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { Container, StringMap } from '../resources/kubernetes.ts';
 import { PROXY_CONTAINER, proxyContainer } from '../resources/pod.ts';
@@ -47,6 +48,19 @@ export function inject(pod: Pod, namespaceLabels: StringMap | undefined): Pod {
     metadata: { ...metadata, labels },
     spec: { ...spec, containers, initContainers: spec.initContainers?.map(complete) },
   };
+}
+
+const COPIED_LABELS: ReadonlyMap<unknown, readonly string[]> = new Map([
+  ['service.istio.io/canonical-name', ['app.kubernetes.io/name', 'app']],
+  ['service.istio.io/canonical-revision', ['app.kubernetes.io/version', 'version']],
+]);
+
+/** The field of a pod as written that a field of the injected pod was copied from. */
+export function beforeInjection({ metadata: { labels = {} } }: Pod, path: FieldPath): FieldPath {
+  const [part, field, key] = path;
+  if (part !== 'metadata' || field !== 'labels' || Object.hasOwn(labels, key ?? '')) return path;
+  const original = COPIED_LABELS.get(key)?.find((each) => labels[each]);
+  return original ? [part, field, original] : path;
 }
 
 function injectedLabels({ metadata: { name, labels = {} } }: Pod, isGateway: boolean): StringMap {

@@ -1,7 +1,7 @@
 import type { FieldPath } from '../base/diagnostic.ts';
 import { idOf, type ResourceOf, type WorkloadKind } from '../resources/kinds.ts';
 import type { StringMap } from '../resources/kubernetes.ts';
-import { inject } from './inject.ts';
+import { beforeInjection, inject } from './inject.ts';
 import type { Lowered } from './lowered.ts';
 
 type Pod = ResourceOf<'Pod'>;
@@ -47,7 +47,7 @@ export function podOf(workload: ResourceOf<WorkloadKind>): Lowered<Pod> {
     (field === 'annotations' && !ours.some(([own]) => own === key && !written?.[own]));
   const sourceOf: Lowered['sourceOf'] = (path) => ({
     object: idOf(workload),
-    path: isInTemplate(path) ? ['spec', 'template', ...path] : path,
+    path: isInTemplate(path) ? ['spec', 'template', ...beforeInjection(resource, path)] : path,
   });
   return { resource, sourceOf };
 }

@@ -1,6 +1,6 @@
 import { compareText, nonEmpty, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { field, from } from '../base/origin.ts';
+import { condition, field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { Endpoint } from './endpoint.ts';
 import { entryEndpoints } from './entry-endpoints.ts';
@@ -71,11 +71,13 @@ export const serverIdentities = query(
     const settings = meshSettings(db);
     const identities = unique([...workloads.flatMap(({ identity }) => identity || []), ...(newest?.identities ?? [])]);
     const aliased = identities.flatMap((identity) => withAliases(identity, settings.trustDomainAliases ?? []));
+    const selected = Object.keys(newest?.selector ?? {});
     return from(
       [
         ...workloads.map((workload) => field(workload, 'identity')),
         field(newest, 'identities'),
         field(settings, 'trustDomainAliases'),
+        condition([field(newest, 'selector'), workloads.map(({ labels }) => field(labels, ...selected))]),
       ],
       { identities: nonEmpty(unique(aliased).sort()) },
     );

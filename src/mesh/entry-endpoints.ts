@@ -1,5 +1,5 @@
 import type { Database } from '../base/database.ts';
-import { field, from } from '../base/origin.ts';
+import { condition, field, from } from '../base/origin.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { EntryPort, ServiceEntry } from './entry-services.ts';
 import { type Instance, instanceOf, selectedEntries, selectedPods } from './instances.ts';
@@ -20,7 +20,7 @@ function instancesOf(db: Database, entry: ServiceEntry, host: string): Instance[
     const selector = spec.workloadSelector.labels;
     return [...selectedEntries(db, metadata.namespace, selector), ...selectedPods(db, metadata.namespace, selector)]
       .filter(({ address }) => usesDns(entry) || address === '' || isIp(address))
-      .map((instance) => from(field(spec, 'workloadSelector'), instance));
+      .map((instance) => from(condition(field(spec, 'workloadSelector')), instance));
   }
   if (spec.endpoints || !usesDns(entry)) return inlineInstances(db, entry);
   return [{ ...from(field(spec, 'hosts'), { address: host }), workload: { ...unknownWorkload(), labels: {} } }];

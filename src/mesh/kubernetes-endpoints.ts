@@ -1,6 +1,6 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { field, from } from '../base/origin.ts';
+import { condition, field, from } from '../base/origin.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { ServicePort, SliceEndpoint } from '../resources/kubernetes.ts';
 import type { Endpoint, Health } from './endpoint.ts';
@@ -90,7 +90,9 @@ export function selectedEndpoints(db: Database, service: KubernetesService): End
       const port = entryTargetPort(servicePort, instance);
       if (port === undefined) return [];
       return {
-        ...from([field(instance, 'address'), field(service.spec, 'selector')], { address: instance.address }),
+        ...from([field(instance, 'address'), condition(field(service.spec, 'selector'))], {
+          address: instance.address,
+        }),
         ...from([instance.ports, field(servicePort, 'targetPort')], { port }),
         portName: servicePort.name ?? '',
         workload: instance.workload,

@@ -1,7 +1,7 @@
 import { unique, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
-import { field, from, recordOrigins } from '../base/origin.ts';
+import { field, from, originsOf, recordOrigins, type Source } from '../base/origin.ts';
 import { decode } from '../envoy/decode.ts';
 import { isObject } from '../envoy/json.ts';
 import { type Istio, istioSchema } from '../resources/istio.ts';
@@ -90,9 +90,15 @@ function overlayProxyConfig(base: ProxyConfig, written: unknown, decoded: ProxyC
 }
 
 /** Lays a ProxyConfig, as parsed from YAML, over another. One that does not decode changes nothing. */
-export function mergeProxyConfig(base: ProxyConfig, written: unknown): ProxyConfig {
+export function mergeProxyConfig(base: ProxyConfig, written: unknown, text?: Source): ProxyConfig {
   const { value, errors } = decode(istioSchema, PROXY_CONFIG, written);
-  return errors.length ? base : overlayProxyConfig(base, written, value as ProxyConfig);
+  return errors.length ? base : overlayProxyConfig(base, written, parsedFrom(text, value as ProxyConfig));
+}
+
+/** Records origins in what was parsed from a field's text. */
+function parsedFrom<Value>(text: Source, value: Value): Value {
+  const [origin] = originsOf(text);
+  return origin ? recordOrigins(value, origin.object, origin.path) : value;
 }
 
 function readSettings({ data }: ResourceOf<'ConfigMap'>): MeshSettings {
@@ -106,8 +112,7 @@ function readSettings({ data }: ResourceOf<'ConfigMap'>): MeshSettings {
   const { value, errors } = decode(istioSchema, MESH_CONFIG, written);
   if (errors.length) return BUILT_IN;
 
-  const recording = field(data, 'mesh') !== undefined;
-  const decoded = (recording ? recordOrigins(value, SETTINGS_ID, ['data', 'mesh']) : value) as MeshConfig;
+  const decoded = parsedFrom(field(data, 'mesh'), value as MeshConfig);
   const writtenProxyConfig = written.defaultConfig ?? written.default_config;
   const providers = [...(decoded.extensionProviders ?? []), ...(BUILT_IN.extensionProviders ?? [])];
   return {

@@ -26,4 +26,4 @@ test.each([
   [['spec', 'http', 1, 'timeout'], 1, 2, 7],
   [['spec', 'http', 7, 'absent'], 7, 2, 4],
   [['spec', 'mesh', 'outer', 'inner'], 13, 6, 5],
-])('%j', (path, line, column, length) => expect(positionsIn(TEXT)(path)).toEqual({ line, column, length }));
+])('%j', (path, line, column, length) => expect(positionsIn(TEXT)(path)).toMatchObject({ line, column, length }));

@@ -6,6 +6,8 @@ import { type Parsed, type Place, parseLeniently, placesIn } from './yaml-events
 /** Counts from 0, within a document. */
 export interface Span extends Place {
   readonly length?: number;
+  /** The field is not in the text, and this is the nearest one around it. */
+  readonly absent?: boolean;
 }
 
 /** A value, spanning its key or, in a list, its first word. */
@@ -25,12 +27,15 @@ export function positionsIn(text: string): (path: FieldPath) => Span {
   const placeOf = placesIn(text, parsed.source);
   return (path) => {
     let node = root;
+    let absent = false;
     for (const step of path) {
       const next = childOf(node.block ? outlineBlock(parsed.source, node.block) : node, step);
+      // A path may go on into a string that holds YAML.
+      absent = !next && (node.children ?? node.block) !== undefined;
       if (!next) break;
       node = next;
     }
-    return { ...placeOf(node.start), length: Math.max(1, node.end - node.start) };
+    return { ...placeOf(node.start), length: Math.max(1, node.end - node.start), absent };
   };
 }
 

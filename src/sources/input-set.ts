@@ -1,13 +1,14 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
+import type { Origin, PlacedOrigin } from '../base/origin.ts';
 import { TARGETS, type TargetName } from '../base/target.ts';
 import { ImpliedCluster, isLowered } from '../lower/cluster.ts';
 import type { Change, Resource } from '../resources/kinds.ts';
 import { LIMITS } from '../resources/limits.ts';
 import type { DocumentObject } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
-import { type FileContent, type FileVersion, readVersion, tooMany } from './file-version.ts';
-import { locateField, type PlacedObject } from './source-file.ts';
+import { type FileContent, type FileVersion, NOTHING, readVersion, tooMany } from './file-version.ts';
+import { isWritten, locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
 
 export interface InputOptions {
   /** For objects that name none. */
@@ -26,6 +27,7 @@ export interface Inputs {
   broken(): boolean;
   /** Adds the file, line and column of the field that a diagnostic names, or of the nearest one around it. */
   locate(diagnostic: Diagnostic): Diagnostic;
+  place(origin: Origin): PlacedOrigin;
 }
 
 export interface Applied {
@@ -60,6 +62,11 @@ export class InputSet {
     return readVersion(content, this.#options, this.#files.get(content.name));
   }
 
+  /** What a file means by itself. Those of its documents that are among `known` are not parsed again. */
+  readFirst(content: FileContent, known: readonly PlacedDocument[]): FileVersion {
+    return readVersion(content, this.#options, { ...NOTHING, documents: known });
+  }
+
   /** Takes new versions of files, or their removal. `order` names all the files. */
   apply(versions: ReadonlyMap<string, FileVersion | undefined>, order: readonly string[]): Applied {
     this.#ranks = new Map(order.map((name, rank) => [name, rank]));
@@ -87,6 +94,7 @@ export class InputSet {
       diagnostics: () => this.#diagnostics(),
       broken: () => [...this.#files.values()].some(({ broken }) => broken),
       locate: (diagnostic) => this.#locate(diagnostic),
+      place: (origin) => this.#place(origin),
     };
   }
 
@@ -147,6 +155,14 @@ export class InputSet {
       }
     }
     return [...found, ...this.#cluster.diagnostics().map((diagnostic) => this.#locate(diagnostic))];
+  }
+
+  #place(origin: Origin): PlacedOrigin {
+    const own = { ...origin, ...this.#cluster.sourceOf(origin.object, origin.path) };
+    const placed = this.#definitions.get(own.object)?.at(-1);
+    if (!placed) return { ...own, implied: true };
+    const { file, line, column, source } = locateField(placed, own.path.length ? own.path : NAME);
+    return { ...own, file, line, column, source, implied: isWritten(placed, own.path) ? undefined : true };
   }
 
   #locate(diagnostic: Diagnostic): Diagnostic {

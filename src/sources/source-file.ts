@@ -62,28 +62,43 @@ export function problemsOf(place: PlacedDocument): Diagnostic[] {
 interface Lookups {
   /** None if it must not be shown. */
   readonly lines: readonly string[];
+  readonly source?: string;
   spanOf?: (path: FieldPath) => Span;
 }
 
 const lookups = new WeakMap<Document, Lookups>();
 
+const HELM_SOURCE = /^# Source: (.{1,500})$/m;
+/** Kustomize writes this annotation under `buildMetadata: [originAnnotations]`. */
+const KUSTOMIZE_ORIGIN = /^ {1,20}config\.kubernetes\.io\/origin: \|\n {1,20}(?:path|configuredIn): (.{1,500})$/m;
+
+const sourceOf = (text: string): string | undefined =>
+  (HELM_SOURCE.exec(text) ?? KUSTOMIZE_ORIGIN.exec(text))?.[1]?.trim();
+
 function lookupsOf(document: Document): Lookups {
-  const found = lookups.get(document) ?? { lines: mayHoldKeys(document.text) ? [] : document.text.split('\n') };
+  const { text } = document;
+  const found = lookups.get(document) ?? { lines: mayHoldKeys(text) ? [] : text.split('\n'), source: sourceOf(text) };
   lookups.set(document, found);
   return found;
 }
 
-export function locateField({ place, object }: PlacedObject, path: FieldPath): Location {
+function spanOfField({ place, object }: PlacedObject, path: FieldPath): Span {
   const found = lookupsOf(place.document);
   found.spanOf ??= positionsIn(place.document.text);
-  return locationOf(place, found.spanOf([...object.prefix, ...path]));
+  return found.spanOf([...object.prefix, ...path]);
 }
+
+export const locateField = (placed: PlacedObject, path: FieldPath): Location =>
+  locationOf(placed.place, spanOfField(placed, path));
+
+export const isWritten = (placed: PlacedObject, path: FieldPath): boolean => !spanOfField(placed, path).absent;
 
 const LONGEST_EXCERPT = 1000;
 
 function locationOf({ file, line, document }: PlacedDocument, span: Span): Location {
-  const location = { file, line: line + span.line, column: span.column + 1 };
-  const excerpt = lookupsOf(document).lines[span.line]?.trimEnd();
+  const { lines, source } = lookupsOf(document);
+  const location = { file, line: line + span.line, column: span.column + 1, ...(source && { source }) };
+  const excerpt = lines[span.line]?.trimEnd();
   if (!excerpt || excerpt.length > LONGEST_EXCERPT) return location;
   return { ...location, excerpt, length: Math.max(1, Math.min(span.length ?? 1, excerpt.length - span.column)) };
 }

@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.ts';
-import { from } from '../base/origin.ts';
+import { condition, field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import { hostsOverlap, hostWithin } from '../mesh/host.ts';
 import { parseProtocol } from '../mesh/protocol.ts';
@@ -76,7 +76,8 @@ function imported(egress: Egress, whole: Service): Service | undefined {
   const service = patterns && (egress.onlyPort ? withPorts(whole, [egress.onlyPort]) : whole);
   if (!patterns || !service) return undefined;
   const aliases = service.aliases?.filter(({ host }) => patterns.some((pattern) => hostWithin(host, pattern)));
-  return aliases?.length === service.aliases?.length ? service : { ...service, aliases };
+  const visible = aliases?.length === service.aliases?.length ? service : { ...service, aliases };
+  return from(condition(field(egress, 'imports')), visible);
 }
 
 /** Of several namespaces that define a host, one counts: the viewer's own, then Kubernetes', then the first. */

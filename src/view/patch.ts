@@ -1,6 +1,6 @@
 import type { Database } from '../base/database.ts';
 import { type FieldPath, formatPath, type ObjectId } from '../base/diagnostic.ts';
-import { field, from } from '../base/origin.ts';
+import { condition, field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import { decode } from '../envoy/decode.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
@@ -56,7 +56,7 @@ function decodePatch(db: Database, object: ObjectId, index: number, written: Wri
     applyTo,
     operation: operation.startsWith('INSERT_') && !ORDERED.includes(applyTo) ? 'ADD' : operation,
     match: written.match ?? {},
-    value: db.mode === 'recording' ? (withOriginsOf(json, value) as Fields) : value,
+    value: db.mode === 'recording' ? (withOriginsOf(json, value, condition(written)) as Fields) : value,
     filterClass: target.filterClass ? filterClass : undefined,
     error: written.applyTo ? errors[0]?.message : 'it has no applyTo',
     zeroFields: zeroPaths(json, []).map(formatPath),
@@ -70,13 +70,13 @@ function zeroPaths(value: unknown, path: FieldPath): FieldPath[] {
 }
 
 /** Decoding builds fresh objects and respells their keys, so each field is given the origin of the one that was written. */
-function withOriginsOf(written: unknown, decoded: unknown): unknown {
+function withOriginsOf(written: unknown, decoded: unknown, patch: Source): unknown {
   if (Array.isArray(decoded) && Array.isArray(written))
-    return decoded.map((item, at) => withOriginsOf(written[at], item));
+    return decoded.map((item, at) => withOriginsOf(written[at], item, patch));
   if (!isObject(decoded) || !isObject(written)) return decoded;
   const fields = Object.entries(decoded).map(([name, item]) => {
     const spelling = name in written ? name : (Object.keys(written).find((key) => camelCase(key) === name) ?? name);
-    return from(field(written, spelling), { [name]: withOriginsOf(written[spelling], item) });
+    return from([field(written, spelling), patch], { [name]: withOriginsOf(written[spelling], item, patch) });
   });
   return Object.assign({}, ...fields);
 }

@@ -28,7 +28,7 @@ const parseAnnotation = query('proxy config annotation', (_db, text: string): un
 });
 
 /** Istio's injector and agent apply a pod's own settings. A hand-written proxy container never gets them from istiod. */
-function appliesPodSettings(db: Database, { namespace, name }: ProxyIdentity): boolean {
+export function appliesPodSettings(db: Database, { namespace, name }: ProxyIdentity): boolean {
   if (targetOf(db).name === 'glassmesh') return true;
   const pod = objects('Pod').named(db, namespace, name);
   return Boolean(pod && proxyContainer(pod)?.env?.some((variable) => variable.name === 'PROXY_CONFIG'));
@@ -57,7 +57,7 @@ function layeredConfig(db: Database, { namespace, annotations }: ProxyIdentity, 
     .reduce(withResource, meshDefault(db));
   const written = annotations[ANNOTATION] && parseAnnotation(db, annotations[ANNOTATION]);
   return withResource(
-    written ? from(field(annotations, ANNOTATION), mergeProxyConfig(inherited, written)) : inherited,
+    written ? mergeProxyConfig(inherited, written, field(annotations, ANNOTATION)) : inherited,
     specsIn(namespace).find(({ selector }) => selector?.matchLabels && selects(selector.matchLabels, labels)),
   );
 }

@@ -1,4 +1,5 @@
 import type { Database } from '../base/database.ts';
+import { condition, field, from } from '../base/origin.ts';
 import { intern, query } from '../base/query.ts';
 import { isIpv6 } from '../mesh/ip.ts';
 import { type Labels, selects } from '../mesh/labels.ts';
@@ -71,7 +72,9 @@ const sidecarScope = query(
   (db, namespace: string, sidecar: ResourceOf<'Sidecar'> | undefined): Scope =>
     intern(db, {
       namespace,
-      egress: (sidecar?.spec.egress ?? [{ hosts: ['*/*'] }]).map((each) => egressOf(each, namespace)),
+      egress: (sidecar?.spec.egress ?? [{ hosts: ['*/*'] }]).map((each) =>
+        from(condition(field(sidecar?.spec, 'workloadSelector')), egressOf(each, namespace)),
+      ),
     }),
 );
 

@@ -1,4 +1,4 @@
-import { field, from } from '../base/origin.ts';
+import { condition, field, from } from '../base/origin.ts';
 import type { DestinationRule, Subset, TrafficPolicy } from '../mesh/destination-rules.ts';
 
 /** What one layer says for a port. A port's own settings replace the layer whole, even where they are silent. */
@@ -6,7 +6,7 @@ function forPort(policy: TrafficPolicy | undefined, port: number): TrafficPolicy
   const own = policy?.portLevelSettings?.find((settings) => settings.port?.number === port);
   if (!own) return policy ?? {};
   const silent = { connectionPool: undefined, loadBalancer: undefined, outlierDetection: undefined, tls: undefined };
-  return from(field(own, 'port'), { ...silent, ...own });
+  return { ...silent, ...own };
 }
 
 export function subsetOf(rule: DestinationRule | undefined, name: string | undefined): Subset | undefined {
@@ -17,7 +17,8 @@ export function subsetOf(rule: DestinationRule | undefined, name: string | undef
 export function trafficPolicyFor(rule: DestinationRule | undefined, port: number, subsetName?: string): TrafficPolicy {
   if (!rule) return {};
   const subset = subsetOf(rule, subsetName);
-  return from(field(rule, 'host', 'selector', 'exportTo'), {
+  const ports = [rule, subset].map((each) => each?.trafficPolicy?.portLevelSettings?.map((own) => field(own, 'port')));
+  return from(condition([field(rule, 'host', 'selector', 'exportTo'), ports]), {
     ...forPort(rule.trafficPolicy, port),
     ...forPort(subset?.trafficPolicy, port),
   });

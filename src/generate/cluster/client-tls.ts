@@ -1,5 +1,5 @@
 import type { Database } from '../../base/database.ts';
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import type { TrafficPolicy } from '../../mesh/destination-rules.ts';
 import { endpointsOf, serverIdentities } from '../../mesh/endpoints.ts';
@@ -9,6 +9,7 @@ import { meshSettings } from '../../mesh/settings.ts';
 import type { ClusterClient } from '../../view/cluster-client.ts';
 import { subsetOf } from '../../view/traffic-policy.ts';
 import { outboundClusterName, sniClusterName } from '../cluster-name.ts';
+import { nameSources } from '../endpoint/assignment.ts';
 import type { Destination } from '../endpoint/members.ts';
 
 /** A rule's TLS settings, or those that the mesh chose in their place. */
@@ -31,7 +32,7 @@ function automaticTls(db: Database, { service, rule, subset, port }: Destination
   if (dialsDirectly && !allHaveProxies(db, service, port)) return undefined;
   const modes = mtlsModes(db, service.namespace);
   if (modes.mode === 'DISABLE') return undefined;
-  const sources = [field(modes, 'mode'), field(settings, 'enableAutoMtls'), field(service, 'meshExternal')];
+  const sources = [field(modes, 'mode'), field(settings, 'enableAutoMtls'), condition(field(service, 'meshExternal'))];
   return from(sources, { mode: 'ISTIO_MUTUAL', automatic: true });
 }
 
@@ -63,10 +64,11 @@ export function clientTlsFor(
   return { ...meshNames(db, destination), ...tls };
 }
 
-function meshNames(db: Database, { service, port, subset }: Destination): ClientTls {
+function meshNames(db: Database, destination: Destination): ClientTls {
+  const { service, port, subset } = destination;
   const servers = serverIdentities(db, service.host, service.namespace);
   return {
-    ...from(field(service, 'host', 'ports'), { sni: sniClusterName(service.host, port, subset) }),
+    ...from(nameSources(destination), { sni: sniClusterName(service.host, port, subset) }),
     ...from(servers, { subjectAltNames: servers.identities }),
   };
 }

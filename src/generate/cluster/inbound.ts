@@ -37,6 +37,8 @@ function discovery(name: string, { endpoint, backends: [first] }: InboundUpstrea
   }
   return {
     type: 'STATIC',
+    lbPolicy: undefined,
+    cleanupInterval: undefined,
     loadAssignment: singleEndpoint(name, addressOf(endpoint.address, endpoint.port)),
     upstreamBindConfig: endpoint.address === '127.0.0.1' || endpoint.address === '::1' ? undefined : upstreamBindConfig,
   };

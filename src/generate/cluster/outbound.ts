@@ -1,6 +1,6 @@
 import { present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import type { Cluster } from '../../envoy/types.ts';
 import type { DestinationRule, TrafficPolicy } from '../../mesh/destination-rules.ts';
@@ -10,7 +10,7 @@ import type { ClusterClient } from '../../view/cluster-client.ts';
 import { localityPolicyFor } from '../../view/locality-policy.ts';
 import type { Place } from '../../view/place.ts';
 import { subsetOf, trafficPolicyFor } from '../../view/traffic-policy.ts';
-import { clusterNameOf, loadAssignment } from '../endpoint/assignment.ts';
+import { clusterNameOf, loadAssignment, nameSources } from '../endpoint/assignment.ts';
 import type { Destination } from '../endpoint/members.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
 import { statName } from '../stat-name.ts';
@@ -45,7 +45,7 @@ function names(db: Database, { destination, port, policy }: Plan): Cluster {
   const name = clusterNameOf(destination);
   const pattern = settings.outboundClusterStatName;
   const subsetName = field(subsetOf(rule, subset), 'name');
-  const sources = [subsetName, field(port, 'port'), field(service, 'host')];
+  const sources = nameSources(destination);
   const originates = policy.tls?.mode === 'SIMPLE' || policy.tls?.mode === 'MUTUAL';
   return {
     ...from(sources, { name }),
@@ -54,7 +54,7 @@ function names(db: Database, { destination, port, policy }: Plan): Cluster {
     }),
     metadata: istioMetadata([service], rule, {
       ...(subset ? from(subsetName, { subset }) : undefined),
-      ...(service.meshExternal && !subset ? from(field(service, 'meshExternal'), { external: true }) : undefined),
+      ...from(field(service, 'meshExternal'), { external: (service.meshExternal && !subset) || undefined }),
       ...(originates ? from(field(policy.tls, 'mode'), { alpn_override: 'false' }) : undefined),
     }),
   };
@@ -68,16 +68,18 @@ function discovery(db: Database, { destination, policy, client, place, type }: P
   if (type === 'ORIGINAL_DST') return { ...from(resolution, direct), ...originalDestinationFields(service, port) };
   const balanced = {
     ...from(resolution, { type }),
-    ...from(field(policy, 'loadBalancer'), loadBalancerFields(policy.loadBalancer)),
+    ...from(condition([field(policy, 'loadBalancer'), resolution]), loadBalancerFields(policy.loadBalancer)),
   };
   if (type === 'EDS') {
-    const named = [field(service, 'host', 'ports'), field(subsetOf(destination.rule, destination.subset), 'name')];
+    const named = [nameSources(destination), condition(resolution)];
     return passesThrough(policy) ? direct : { ...balanced, ...from(named, edsFields(clusterNameOf(destination))) };
   }
   const assignment = loadAssignment(db, destination, place);
   if (!assignment.endpoints) return undefined;
   const dns = from(resolution, dnsFields(meshSettings(db), client));
-  return passesThrough(policy) ? { ...dns, ...direct } : { ...dns, ...balanced, loadAssignment: assignment };
+  return passesThrough(policy)
+    ? { ...dns, ...direct }
+    : { ...dns, ...balanced, ...from(condition(resolution), { loadAssignment: assignment }) };
 }
 
 function commonLbConfig(db: Database, { destination, policy }: Plan, checked: boolean): Cluster['commonLbConfig'] {
@@ -110,6 +112,7 @@ function outboundCluster(db: Database, plan: Plan): Cluster | undefined {
     httpOptions(client, port, policy.connectionPool, upgrade),
   );
   const http2 = speaksHttp2(http);
+  const version = from(field(http, 'explicitHttpConfig'), { http2 });
   // A passthrough gateway relays the client's own TLS, and could not take part in a check.
   const tls = sni ? undefined : clientTlsFor(db, destination, policy, client);
   const naming = automaticNames(tls);
@@ -125,7 +128,10 @@ function outboundCluster(db: Database, plan: Plan): Cluster | undefined {
       from(field(policy, 'outlierDetection'), { outlierDetection: outlierDetection(policy.outlierDetection) })),
     ...(sni
       ? undefined
-      : transportFields(db, tls && { tls, service, sockets: client.sockets, http2 }, policy, perEndpoint)),
+      : from(
+          condition(field(service, 'resolution')),
+          transportFields(db, tls && { tls, service, sockets: client.sockets, ...version }, policy, perEndpoint),
+        )),
     ...checks,
     commonLbConfig: commonLbConfig(db, plan, checks !== undefined),
     filters: PEER_EXCHANGE_FILTERS,

@@ -1,5 +1,5 @@
 import type { Database } from '../../base/database.ts';
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from } from '../../base/origin.ts';
 import { any } from '../../envoy/any.ts';
 import type { Cluster, Envoy, TransportSocket } from '../../envoy/types.ts';
 import type { TrafficPolicy } from '../../mesh/destination-rules.ts';
@@ -31,7 +31,8 @@ const PLAIN_TEXT: TransportSocket = {
   typedConfig: any('envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer', {}),
 };
 
-function meshContext({ tls, http2 }: TlsUse): CommonTlsContext {
+function meshContext(use: TlsUse): CommonTlsContext {
+  const { tls, http2 } = use;
   return {
     tlsParams: VERSIONS,
     tlsCertificateSdsSecretConfigs: OWN_CERTIFICATE,
@@ -41,7 +42,7 @@ function meshContext({ tls, http2 }: TlsUse): CommonTlsContext {
       }),
       validationContextSdsSecretConfig: MESH_ROOT,
     },
-    alpnProtocols: http2 ? MESH_ALPN_HTTP2 : MESH_ALPN,
+    ...from(field(use, 'http2'), { alpnProtocols: http2 ? MESH_ALPN_HTTP2 : MESH_ALPN }),
   };
 }
 
@@ -89,7 +90,7 @@ function originationContext(db: Database, use: TlsUse): CommonTlsContext {
     },
     ...clientCertificate(use),
     ...serverValidation(db, use),
-    alpnProtocols: use.http2 ? ['h2'] : undefined,
+    ...from(field(use, 'http2'), { alpnProtocols: use.http2 ? ['h2'] : undefined }),
   };
 }
 
@@ -131,7 +132,7 @@ export function transportFields(
 ): Cluster {
   if (!use && !policy.proxyProtocol) return {};
   const transportSocket = withProxyProtocol(use ? tlsSocket(db, use) : { ...PLAIN_TEXT, name: 'raw_buffer' }, policy);
-  const sources = [field(use?.tls, 'mode'), field(policy, 'tls', 'proxyProtocol')];
+  const sources = [field(use?.tls, 'mode'), condition(field(policy, 'tls', 'proxyProtocol'))];
   if (!use?.tls.automatic || !perEndpoint) return from(sources, { transportSocket });
   return from(sources, {
     transportSocketMatches: [

@@ -1,5 +1,6 @@
 import { nonEmpty } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
+import { condition, field, from, type Source } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import type { ClusterLoadAssignment } from '../../envoy/types.ts';
 import type { Endpoint } from '../../mesh/endpoint.ts';
@@ -9,7 +10,7 @@ import { networkGateways } from '../../mesh/network-gateways.ts';
 import { resolvesByDns, type Service } from '../../mesh/service.ts';
 import { type LocalitySetting, localityPolicyFor } from '../../view/locality-policy.ts';
 import { narrowPlace, type Place } from '../../view/place.ts';
-import { trafficPolicyFor } from '../../view/traffic-policy.ts';
+import { subsetOf, trafficPolicyFor } from '../../view/traffic-policy.ts';
 import { outboundClusterName, sniClusterName } from '../cluster-name.ts';
 import { byLocality, localityEndpoints, withMembers } from './groups.ts';
 import { applyLocality } from './locality.ts';
@@ -18,6 +19,17 @@ import { throughGateways } from './networks.ts';
 
 export function clusterNameOf({ service, port, subset, sni }: Destination): string {
   return (sni ? sniClusterName : outboundClusterName)(service.host, port, subset);
+}
+
+/** The inputs that `clusterNameOf` spells out. */
+export function nameSources({ service, rule, port, subset }: Destination): Source {
+  const written = service.ports.find((each) => each.port === port);
+  return [
+    field(subsetOf(rule, subset), 'name'),
+    field(service, 'host'),
+    field(written, 'port'),
+    condition(field(service, 'ports')),
+  ];
 }
 
 function localityPolicyOf(db: Database, { service, rule, port, subset }: Destination): LocalitySetting | undefined {
@@ -49,7 +61,11 @@ function assign(db: Database, destination: Destination, place: Place): ClusterLo
     );
   }
   const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !byDns);
-  return { clusterName: clusterNameOf(destination), endpoints: nonEmpty(ranked.map(localityEndpoints)) };
+  const sources = [nameSources(destination), condition(field(destination.service, 'resolution'))];
+  return {
+    ...from(sources, { clusterName: clusterNameOf(destination) }),
+    endpoints: nonEmpty(ranked.map(localityEndpoints)),
+  };
 }
 
 // The parts of a destination are shared values, whose hashes are known. The whole is new on every call.

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../base/collections.ts';
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from } from '../../base/origin.ts';
 import { splitLocality } from '../../mesh/workload.ts';
 import { type LocalitySetting, parsePriority } from '../../view/locality-policy.ts';
 import type { Place } from '../../view/place.ts';
@@ -16,7 +16,7 @@ function distribute(groups: readonly Group[], setting: LocalitySetting, place: P
   const entry = setting.distribute?.find((each) => fits(place.locality ?? '', each.from ?? ''));
   if (!entry) return groups;
   const shares = Object.entries(entry.to ?? {});
-  const source = [entry, field(place, 'locality')];
+  const source = [entry, condition([field(place, 'locality'), field(setting, 'enabled')])];
   const byShare = groupBy(groups, ({ locality }) => shares.find(([pattern]) => fits(locality, pattern)));
   return [...byShare].flatMap(([share, sharers]) => {
     const total = sharers.reduce((sum, { weight }) => sum + (weight || 1), 0);

@@ -1,5 +1,5 @@
 import type { Database } from '../../base/database.ts';
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from } from '../../base/origin.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import type { DestinationRule } from '../../mesh/destination-rules.ts';
 import type { Endpoint } from '../../mesh/endpoint.ts';
@@ -54,7 +54,7 @@ function tlsModeOf(db: Database, { rule, subset, port }: Destination, endpoint: 
   const tls = policy?.portLevelSettings?.find((each) => each.port?.number === port && each.tls)?.tls ?? policy?.tls;
   const modes = !tls && workload.tlsMode === 'istio' ? mtlsModes(db, workload.namespace, workload.labels) : undefined;
   const mutual = modes ? (modes.ports[endpoint.port] ?? modes.mode) !== 'DISABLE' : tls?.mode === 'ISTIO_MUTUAL';
-  return from([field(workload, 'tlsMode'), field(tls, 'mode'), modes], {
+  return from([field(workload, 'tlsMode'), field(tls, 'mode'), condition(modes)], {
     tlsMode: mutual && workload.tlsMode !== 'disabled' ? workload.tlsMode || undefined : undefined,
   });
 }
@@ -71,8 +71,9 @@ export function membersOf(
     .filter((endpoint) => selects(selector, endpoint.workload.labels) && isUsable(endpoint, service, place))
     .map((endpoint) => {
       const { labels, weight = 1 } = endpoint.workload;
+      const chosen = selector && [selector, field(labels, ...Object.keys(selector))];
       return {
-        ...from(selector && [selector, field(labels, ...Object.keys(selector))], endpoint),
+        ...from(condition([chosen, field(endpoint.workload, 'network')]), endpoint),
         ...(labels[DRAINING] ? from(field(labels, DRAINING), { health: 'draining' }) : {}),
         ...from(field(endpoint.workload, 'weight'), { weight }),
         ...tlsModeOf(db, destination, endpoint),
@@ -85,6 +86,7 @@ export function lbEndpoint(member: Member): Envoy<'envoy.config.endpoint.v3.LbEn
   const { name, namespace, labels } = workload;
   const revision = canonicalRevision(labels);
   const description = [name, namespace, canonicalName(labels, name), revision === 'latest' ? '' : revision, CLUSTER_ID];
+  const socketMatch = { 'envoy.transport_socket_match': tlsMode ? { tlsMode } : undefined };
   const describedBy = [
     field(workload, 'name', 'namespace'),
     field(labels, ...CANONICAL_NAME_LABELS, ...CANONICAL_REVISION_LABELS),
@@ -94,7 +96,7 @@ export function lbEndpoint(member: Member): Envoy<'envoy.config.endpoint.v3.LbEn
     ...from(field(member, 'health'), { healthStatus: health && HEALTH[health] }),
     metadata: {
       filterMetadata: {
-        ...(tlsMode ? from(field(member, 'tlsMode'), { 'envoy.transport_socket_match': { tlsMode } }) : {}),
+        ...(from(field(member, 'tlsMode'), socketMatch) as object),
         ...from(describedBy, { istio: { workload: description.join(';') } }),
       },
     },

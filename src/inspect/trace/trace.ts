@@ -13,6 +13,7 @@ export interface Citation {
   readonly file?: string;
   readonly line?: number;
   readonly column?: number;
+  readonly source?: string;
 }
 
 /** A step with the first input behind it. Steps are listed depth first, and each branch closes with one of stage `end`. */
@@ -60,8 +61,8 @@ export function trace(
   const endings: { readonly ending: Ending; readonly share: number }[] = [];
   const citations = (origins: readonly Origin[] = []): Citation[] => {
     const all = origins.slice(0, MOST_CITED).map(({ object, path }) => {
-      const { file, line, column } = locate({ code: 'trace', severity: 'info', message: '', object, path });
-      return { object, file, line, column };
+      const { file, line, column, source } = locate({ code: 'trace', severity: 'info', message: '', object, path });
+      return { object, file, line, column, source };
     });
     const placed = all.filter(({ file }) => file);
     return placed.length ? uniqueBy(placed, ({ file, line }) => `${file}:${line}`) : all.slice(0, 1);

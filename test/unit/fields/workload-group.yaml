@@ -1,0 +1,5 @@
+apiVersion: networking.istio.io/v1
+kind: WorkloadGroup
+metadata: { name: machines, namespace: shop }
+spec:
+  template: { serviceAccount: fleet }
