@@ -23,14 +23,13 @@ export interface Compiled {
   outcomes(): readonly PatchOutcome[];
 }
 
-/** Long lists are shared between proxies. One from another database is equal only in depth, which is found out once. */
-const LONG = 16;
+/** A list from another database is equal only in depth. Proxies share lists, so that is found out once. */
 const compared = cached('compare lists', (_db, a: readonly object[], b: readonly object[]) => ({ same: equal(a, b) }));
 
 function keepUnchanged(db: Database, before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
   if (!before || before === after) return after;
   const sameList = (a: readonly object[], b: readonly object[] = []): boolean =>
-    a === b || (a.length === b.length && (a.length < LONG ? equal(a, b) : compared(db, a, b).same));
+    a === b || (a.length === b.length && compared(db, a, b).same);
   const changed = (Object.keys(after) as ResourceType[]).filter(
     (type) =>
       before[type].length !== after[type].length || !before[type].every((list, at) => sameList(list, after[type][at])),

@@ -139,6 +139,12 @@ export class Compiler {
     return patchBootstrap(db, base, draft.selection.plan.bootstrap).value;
   }
 
+  /** Gives it the keys that were fetched from a token issuer, or takes them away. */
+  setKeySet(url: string, keys: string | undefined): void {
+    this.#worlds.storeKeySet(url, keys);
+    this.#watchers.flush();
+  }
+
   /** Says where on this machine a proxy runs, or that it no longer does. */
   setLocal(proxyId: string, pod: LocalPod | undefined): void {
     if (pod) this.#localPods.set(proxyId, pod);

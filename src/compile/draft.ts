@@ -1,8 +1,10 @@
 import { needsStandIns } from '../adapt/stand-ins.ts';
+import type { Database } from '../base/database.ts';
+import type { ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { type Plan, planFor } from '../patch/plan.ts';
-import { joinTraces, type Trace } from '../patch/trace.ts';
+import { findingOf, joinTraces, NO_TRACE, type Trace } from '../patch/trace.ts';
 import type { Refusal } from '../resources/kinds.ts';
 import { endpointViewOf } from '../view/endpoints.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
@@ -11,7 +13,7 @@ import { filtersFor, type Substitute } from '../view/patch-selection.ts';
 import { type ResolvedProxy, resolveProxy } from '../view/proxy.ts';
 import { routeViewOf } from '../view/routes.ts';
 import { bootstrapStage } from './bootstrap-stage.ts';
-import type { Fault } from './fault.ts';
+import { crashOf, type Fault } from './fault.ts';
 import type { Build } from './finish.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { refusalsFor } from './refusals.ts';
@@ -69,9 +71,20 @@ const viewsOf = query('views', (db, proxy: ResolvedProxy) => ({
   endpoints: endpointViewOf(db, proxy),
 }));
 
-/** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
+const NOTHING: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
+
+/** A bug that one object sets off is a fault like any other, so that the object is found and the rest goes on. */
 export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: Amendments): Draft => {
   const selection = selectionOf(db, identity, amendments);
+  try {
+    return runStages(db, selection);
+  } catch (error) {
+    return { selection, config: NOTHING, trace: NO_TRACE, faults: [crashOf(error)] };
+  }
+});
+
+/** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
+function runStages(db: Database, selection: Selection): Draft {
   const { proxy, plan, build } = selection;
   const listeners = listenerStage(db, proxy, plan, build);
   const clusters = clusterStage(db, proxy, plan.clusters, build);
@@ -93,4 +106,8 @@ export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: 
     trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
     faults: stages.flatMap(({ faults }) => faults),
   };
-});
+}
+
+export function hasApplied({ selection, trace }: Draft, filter: ObjectId): boolean {
+  return selection.patches.some((patch) => patch.object === filter && findingOf(trace, patch)?.outcome === 'applied');
+}

@@ -13,6 +13,15 @@ export interface Fault extends Problem {
   readonly value?: string | number | boolean;
 }
 
+const CRASH = 'internal';
+
+export function crashOf(error: unknown): Fault {
+  const message = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  return { code: CRASH, message, path: [], type: 'listeners', name: '' };
+}
+
+export const isCrash = ({ code }: Fault): boolean => code === CRASH;
+
 export const NO_FAULTS: readonly Fault[] = [];
 
 export const NOUNS: Readonly<Record<Fault['type'], string>> = {

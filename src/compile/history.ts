@@ -6,7 +6,7 @@ import { isIstioKind, type Kind, type Resource } from '../resources/kinds.ts';
 export interface Version {
   readonly revision: number;
   readonly resource: Resource;
-  /** Some proxy that it selects has accepted it. */
+  /** Some proxy has accepted a config that it changed. */
   proven?: boolean;
 }
 

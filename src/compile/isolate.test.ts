@@ -149,6 +149,13 @@ test('each workload keeps the last version that was good for it', () => {
   expect([mentions(edge.config, '-- one'), mentions(web.config, '-- two')]).toEqual([true, true]);
 });
 
+test('proxies that a filter does not change accept nothing on behalf of those that it does', () => {
+  const mesh = new TestMesh({ base, routes, filter: check('-- good', 'GATEWAY') });
+  mesh.connect('web');
+  mesh.save({ filter: check(BROKEN, 'GATEWAY') });
+  expect(mentions(mesh.connect(GATEWAY).config, '-- good')).toBe(true);
+});
+
 test('of two filters that collide, the one that changed is withheld', () => {
   const upgrade = (name: string, priority: number) =>
     envoyFilter(
@@ -224,6 +231,15 @@ describe('a VirtualService that Envoy would reject', () => {
     expect(flatten(proxy.config)).toEqual(flatten(expected.compile(GATEWAY).config));
     mesh.save({ own: site('own', '/mended') });
     expect(mentions(proxy.config, '/mended')).toBe(true);
+  });
+
+  test('in hundreds of copies does not keep the search going', () => {
+    const http = [{ headers: { request: { set: { share: '%lower%' } } }, route: [to('web')] }];
+    const copies = Array.from({ length: 200 }, (_, at) =>
+      istio('VirtualService', `copy${at}`, { hosts: [`copy${at}.example`], gateways: ['edge'], http }),
+    );
+    const { config, withheld } = new TestMesh({ base, others, copies }).compile(GATEWAY);
+    expect([withheld.length, mentions(config, 'site7.example'), mentions(config, 'copy')]).toEqual([200, true, false]);
   });
 
   test('is at fault even when a new Gateway brings it to light', () => {

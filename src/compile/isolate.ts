@@ -29,6 +29,9 @@ export interface Search extends Inquiry {
   readonly known: readonly ObjectId[];
 }
 
+/** After this many failed trials of objects other than EnvoyFilters, a group that fails is withheld whole. */
+const MOST_FAILURES = 256;
+
 const without = (rollback: Rollback, ids: readonly ObjectId[]): Rollback => {
   const rest = new Map(rollback);
   for (const id of ids) rest.delete(id);
@@ -52,7 +55,8 @@ function* baselines(search: Search, faults: readonly Fault[]): Generator<Rollbac
     yield back(pending(otherObjects(search)));
     yield out(filters);
   }
-  yield out([...otherObjects(search), ...filters]);
+  // Without its Services a proxy has next to no config, so they would seem to be at fault for anything.
+  yield out([...otherObjects(search).filter((id) => !id.startsWith('Service/')), ...filters]);
 }
 
 /** The first baseline without faults, or else the one with the fewest. */
@@ -74,13 +78,22 @@ export function findCulprits(search: Search, faults: readonly Fault[]): Culprit[
   let { rollback } = baseline;
   const faultsWith = (trial: Rollback): readonly Fault[] => faultsBeyond(search.attempt(trial).faults, baseline.faults);
 
+  const brought = new Map<ObjectId, readonly Fault[]>();
+  let failures = 0;
+  const isSpent = (ids: readonly ObjectId[]): boolean => failures > MOST_FAILURES && !ids.some(isFilter);
+
   function admit(ids: readonly ObjectId[]): readonly ObjectId[] {
     const trial = without(rollback, ids);
-    if (!ids.length || !faultsWith(trial).length) {
+    const found = ids.length ? faultsWith(trial) : [];
+    if (!found.length) {
       rollback = trial;
       return [];
     }
-    if (ids.length === 1) return ids;
+    if (!ids.some(isFilter)) failures++;
+    if (ids.length === 1 || isSpent(ids)) {
+      for (const id of ids) brought.set(id, found);
+      return ids;
+    }
     // Filters go apart from the rest, so that trying them needs no database of its own.
     const firstFilter = ids.findIndex(isFilter);
     const half = firstFilter > 0 ? firstFilter : ids.length >> 1;
@@ -90,7 +103,7 @@ export function findCulprits(search: Search, faults: readonly Fault[]): Culprit[
   // Objects may be valid only together. So what was left out is tried again, apart from those that add a fault of
   // their own to the rest, until that admits no more.
   let left = admit(inOrderOfBlame(history, without(rollback, [...banned.keys()]).keys()));
-  for (let before = Number.POSITIVE_INFINITY; left.length < before; ) {
+  for (let before = Number.POSITIVE_INFINITY; left.length < before && failures <= MOST_FAILURES; ) {
     const all = left;
     const together = faultsWith(without(rollback, all));
     const addsFault = (id: ObjectId): boolean => {
@@ -110,11 +123,11 @@ export function findCulprits(search: Search, faults: readonly Fault[]): Culprit[
 
   return left.map((id) => {
     const versions = history.versions(id);
-    const brought = faultsWith(without(rollback, [id]));
     const oldest = isFilter(id) ? search.oldestAllowed(id) : 0;
     const earlier = versions.slice(0, -1).filter(({ revision }) => revision >= oldest);
-    const fallback = earlier.findLast((version) => !faultsWith(new Map(rollback).set(id, version)).length);
-    rollback = new Map(rollback).set(id, fallback);
-    return { id, latest: versions.at(-1) as Version, fallback, faults: brought };
+    const works = (version: Version): boolean => !faultsWith(new Map(rollback).set(id, version)).length;
+    const fallback = isSpent([id]) ? rollback.get(id) : earlier.findLast(works);
+    if (fallback !== rollback.get(id)) rollback = new Map(rollback).set(id, fallback);
+    return { id, latest: versions.at(-1) as Version, fallback, faults: brought.get(id) ?? [] };
   });
 }

@@ -4,6 +4,7 @@ import { InputTable } from '../base/input.ts';
 import { rootNamespace } from '../mesh/settings.ts';
 import { idOf, type Refusal, type Resource, type ResourceOf } from '../resources/kinds.ts';
 import { attaches, attachmentOf, type Selectable } from '../view/patch-selection.ts';
+import { attachmentOfPolicy } from '../view/security/selection.ts';
 
 const POLICY_KINDS = ['AuthorizationPolicy', 'PeerAuthentication', 'RequestAuthentication'] as const;
 
@@ -20,14 +21,7 @@ const refusalsIn = refusals.index(({ partial }) =>
 /** Whether an EnvoyFilter or a security policy is for this proxy. No other kind is. */
 export function selectsProxy(db: Database, resource: Resource | undefined, proxy: Selectable): boolean {
   if (resource?.kind === 'EnvoyFilter') return attaches(db, attachmentOf(resource), proxy);
-  if (!resource || !isPolicy(resource)) return false;
-  const { selector, targetRef, targetRefs } = resource.spec as ResourceOf<'AuthorizationPolicy'>['spec'];
-  const { namespace } = resource.metadata;
-  return attaches(
-    db,
-    { namespace, selector: selector?.matchLabels, targetRefs: targetRef ? [targetRef] : targetRefs },
-    proxy,
-  );
+  return resource !== undefined && isPolicy(resource) && attaches(db, attachmentOfPolicy(resource), proxy);
 }
 
 /** The refused EnvoyFilters and policies that are for this proxy, by what could be read of them. */

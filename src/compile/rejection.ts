@@ -17,8 +17,8 @@ import {
 } from './suspects.ts';
 import { isFilter, type Rollback } from './worlds.ts';
 
-/** Trying an object that is no EnvoyFilter takes a database of its own. More than this many are left to Envoy. */
-const TRIED_SINGLY = 8;
+/** Trying an object that is no EnvoyFilter generates again. Among more than this many, Envoy finds it sooner. */
+const TRIED_SINGLY = 32;
 
 /** Those of `resources` that a config does not have as they are. */
 function changedIn(config: ProxyConfig | undefined, type: ResourceType, resources: readonly object[]): object[] {

@@ -1,11 +1,12 @@
 // A verdict in words: diagnostics, and the outcomes of patches.
 import { uniqueBy } from '../base/collections.ts';
-import { type Diagnostic, type FieldPath, formatPath } from '../base/diagnostic.ts';
+import { type Diagnostic, type FieldPath, formatPath, type ObjectId } from '../base/diagnostic.ts';
 import { redactText } from '../envoy/redact.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { outcomeOf, type PatchOutcome } from '../patch/outcome.ts';
+import { objectId } from '../resources/kinds.ts';
 import { pathOfPatch } from '../view/patch.ts';
-import { type Fault, faultsBeyond, NOUNS } from './fault.ts';
+import { type Fault, faultsBeyond, isCrash, NOUNS } from './fault.ts';
 import { OPTIONAL_ANNOTATION } from './guards.ts';
 import type { Culprit } from './isolate.ts';
 import { selectsProxy } from './refusals.ts';
@@ -50,11 +51,24 @@ function pathOfCause(
   return inner ? pathOfPatch(index, 'patch', 'value', ...inner) : pathOfPatch(index, 'patch');
 }
 
+function ofCrash({ code, message }: Fault, object: ObjectId, result: string): Diagnostic {
+  return {
+    code,
+    severity: 'error',
+    message: `glassmesh failed on ${object} in a way that it should not. ${result}`,
+    note: message,
+    help: 'please report this',
+    object,
+  };
+}
+
 function ofCulprit(verdict: Verdict, culprit: Culprit): Diagnostic[] {
   const instead = verdict.withheld.find(({ id }) => id === culprit.id)?.instead;
   const result = instead
     ? `The object is withheld, and ${INSTEAD[instead]}`
     : 'istiod sends it all the same: a running proxy keeps its old config, and a new one does not become ready';
+  const crash = culprit.faults.find(isCrash);
+  if (crash) return [ofCrash(crash, culprit.id, result)];
   return distinct(culprit.faults).map((fault) => ({
     code: fault.code,
     severity: 'error',
@@ -103,12 +117,14 @@ export function diagnosticsOf(verdict: Verdict): readonly Diagnostic[] {
     ...withheld.flatMap(ofWithheld),
     ...distinct(remaining.faults).map((fault): Diagnostic => {
       const { namespace, name } = draft.selection.proxy;
+      const object = objectId('Pod', namespace, name);
+      if (isCrash(fault)) return ofCrash(fault, object, 'Its proxy keeps the config that it has');
       return {
         code: fault.code,
         severity: 'error',
         message: `Envoy would reject ${placeOf(fault)}: ${fault.message}`,
         note: 'withholding an object does not mend this; look at the pod’s annotations and endpoints',
-        object: `Pod/${namespace}/${name}`,
+        object,
       };
     }),
     ...draft.trace.hazards.map(
@@ -119,6 +135,8 @@ export function diagnosticsOf(verdict: Verdict): readonly Diagnostic[] {
 }
 
 function whyWithheld({ cause, instead }: Withheld): string {
+  if (cause.type === 'invalid' && cause.culprit.faults.some(isCrash))
+    return `glassmesh failed on it; ${INSTEAD[instead]}`;
   const why =
     cause.type === 'refused'
       ? `the object is invalid (${cause.message})`

@@ -2,14 +2,24 @@
 import { cached } from '../base/cached.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { unpack } from '../envoy/any.ts';
+import { typeNameOf, unpack } from '../envoy/any.ts';
+import { decode } from '../envoy/decode.ts';
+import { envoySchema } from '../envoy/envoy-schema.ts';
 import type { Fields } from '../envoy/json.ts';
-import type { Cluster, Listener } from '../envoy/types.ts';
+import type { Any, Cluster, HttpConnectionManager, Listener } from '../envoy/types.ts';
 import { MANAGER_TYPE } from '../patch/filters.ts';
 import type { Plan } from '../patch/plan.ts';
 import type { Parts } from './proxy-config.ts';
 
 const NO_NAMES: readonly string[] = [];
+
+/** Envoy reads a TypedStruct as the type that it names. */
+function managerIn(config: Any | undefined): HttpConnectionManager | undefined {
+  const struct = unpack(config, 'udpa.type.v1.TypedStruct') ?? unpack(config, 'xds.type.v3.TypedStruct');
+  if (!struct) return unpack(config, MANAGER_TYPE);
+  if (typeNameOf(struct.typeUrl ?? '') !== MANAGER_TYPE) return undefined;
+  return decode(envoySchema, MANAGER_TYPE, struct.value ?? {}).value as HttpConnectionManager;
+}
 
 const routeNamesOf = cached('route names', (_db, listeners: readonly Listener[]): readonly string[] => {
   const chains = listeners.flatMap(({ filterChains = [], defaultFilterChain }) => [
@@ -17,13 +27,14 @@ const routeNamesOf = cached('route names', (_db, listeners: readonly Listener[])
     defaultFilterChain,
   ]);
   const filters = chains.flatMap((chain) => chain?.filters ?? []);
-  return unique(present(filters.map(({ typedConfig }) => unpack(typedConfig, MANAGER_TYPE)?.rds?.routeConfigName)));
+  return unique(present(filters.map(({ typedConfig }) => managerIn(typedConfig)?.rds?.routeConfigName)));
 });
 
 /** Filters of every kind can be discovered, also those within other filters, so this goes by shape. */
 function discoveredIn(value: unknown): string[] {
   if (typeof value !== 'object' || value === null) return [];
-  const { name, configDiscovery } = value as Fields;
+  // Within a TypedStruct, a field keeps its author's spelling.
+  const { name, config_discovery: written, configDiscovery = written } = value as Fields;
   return configDiscovery && typeof name === 'string' ? [name] : Object.values(value).flatMap(discoveredIn);
 }
 

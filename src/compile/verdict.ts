@@ -5,7 +5,7 @@ import { idOf, type Resource } from '../resources/kinds.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { Ban } from './bans.ts';
 import { type Amendments, AS_STORED, type Draft, draftOf } from './draft.ts';
-import { faultsBeyond } from './fault.ts';
+import { faultsBeyond, isCrash } from './fault.ts';
 import { guardsFor } from './guards.ts';
 import type { Version } from './history.ts';
 import { type Culprit, findCulprits } from './isolate.ts';
@@ -59,7 +59,7 @@ export class Judge {
 
   inquiry(identity: ProxyIdentity, standing: Standing | undefined): Inquiry {
     const attempt = (rollback: Rollback): Draft => {
-      const { db, substitutes } = this.#worlds.resolve(rollback);
+      const { db, substitutes } = this.#worlds.trial(rollback);
       return draftOf(db, identity, substitutes.length ? { substitutes } : AS_STORED);
     };
     return {
@@ -71,7 +71,16 @@ export class Judge {
     };
   }
 
-  decide({ identity, workload, peers }: Subject, previous?: Verdict): Verdict {
+  /** Throws if compiling fails whatever is withheld, unless there is a `previous` config to stay with. */
+  decide(subject: Subject, previous?: Verdict): Verdict {
+    const verdict = this.#weigh(subject, previous);
+    const crash = verdict.draft.faults.find(isCrash);
+    if (!crash) return verdict;
+    if (!previous) throw new Error(`cannot compile ${subject.identity.id}: ${crash.message}`);
+    return { ...previous, draft: { ...previous.draft, faults: [crash] } };
+  }
+
+  #weigh({ identity, workload, peers }: Subject, previous: Verdict | undefined): Verdict {
     const { history } = this.#ledger;
     const inquiry = this.inquiry(identity, this.#ledger.standingOf(workload));
     const { latest } = inquiry;

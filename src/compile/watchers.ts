@@ -4,7 +4,7 @@ import { equal } from '../base/equal.ts';
 import { idOf } from '../resources/kinds.ts';
 import type { Rejection } from './bans.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
-import { AS_STORED, draftOf } from './draft.ts';
+import { AS_STORED, draftOf, hasApplied } from './draft.ts';
 import type { ResourceType } from './fault.ts';
 import { BEGINNING, type Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
@@ -28,7 +28,8 @@ interface Offer {
   readonly serial: number;
   readonly compiled: Compiled;
   readonly standing: Standing;
-  readonly filters: readonly (Version | undefined)[];
+  /** The versions of EnvoyFilters that are at work in it, and that no proxy has accepted yet. */
+  readonly unproven: readonly Version[];
 }
 
 interface Watcher extends Subject {
@@ -65,6 +66,8 @@ export class Watchers {
   add(subject: Subject, listener: Watcher['listener']): Watch {
     const watcher: Watcher = { ...subject, listener, offers: new WeakMap(), hopeless: new Set() };
     const db = this.#around.worlds.latest;
+    // A proxy that cannot be compiled at all fails here, before anything is kept of it.
+    watcher.verdict = this.#around.judge.decide(subject);
     const stop = db.watch(
       () => draftOf(db, subject.identity, AS_STORED),
       () => this.#stale.add(watcher),
@@ -151,12 +154,13 @@ export class Watchers {
       held: Object.fromEntries([...rollback].map(([id, version]) => [id, version?.revision ?? BEGINNING])),
       refusing: withheld.filter(({ instead }) => instead === 'refusal').map(({ id }) => id),
     };
-    const filters = draft.selection.filters
-      .map(idOf)
-      .map((id) => (rollback.has(id) ? rollback.get(id) : ledger.history.latest(id)));
+    const unproven = draft.selection.filters.map(idOf).flatMap((id) => {
+      const version = rollback.has(id) ? rollback.get(id) : ledger.history.latest(id);
+      return version && !version.proven && hasApplied(draft, id) ? [version] : [];
+    });
     const wasSettled = watcher.accepted !== undefined && watcher.accepted === watcher.offer;
     watcher.verdict = verdict;
-    watcher.offer = { serial: ++this.#offered, compiled, standing, filters };
+    watcher.offer = { serial: ++this.#offered, compiled, standing, unproven };
     watcher.offers.set(compiled.config, watcher.offer);
     if (wasSettled && compiled.config === before?.config) this.#accept(watcher, compiled.config);
     return (
@@ -183,7 +187,7 @@ export class Watchers {
     if (!offer || offer === watcher.accepted || !this.#all.has(watcher)) return;
     watcher.accepted = offer;
     watcher.hopeless.clear();
-    for (const version of offer.filters) if (version) version.proven = true;
+    for (const version of offer.unproven) version.proven = true;
     if (ledger.accept(watcher.workload, offer.standing)) onRecordChange();
     if (offer === watcher.offer) this.#continueTrial(watcher);
   }

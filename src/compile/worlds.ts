@@ -2,6 +2,7 @@ import { compareText } from '../base/collections.ts';
 import { Database, type DatabaseMode } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import type { TargetName } from '../base/target.ts';
+import { keySets } from '../mesh/key-sets.ts';
 import { setTarget } from '../mesh/objects.ts';
 import { storeObject } from '../mesh/store.ts';
 import type { Kind, Resource, ResourceOf } from '../resources/kinds.ts';
@@ -18,6 +19,14 @@ interface World {
   readonly rollback: Rollback;
 }
 
+interface Resolved {
+  readonly db: Database;
+  readonly substitutes: readonly Substitute[];
+}
+
+const keyOf = (rollback: Rollback): string =>
+  [...rollback].map(([id, version]) => `${id} ${version?.revision}`).join('\n');
+
 /**
  * The inputs, and the variants of them that some proxies get. An EnvoyFilter is rolled back by an argument, since
  * patching is a stage of its own. Any other object needs a database in which it differs; proxies with the same
@@ -27,7 +36,9 @@ export class Worlds {
   readonly latest: Database;
   readonly #target: TargetName;
   readonly #resources = new Map<ObjectId, Resource>();
+  readonly #keySets = new Map<string, string>();
   readonly #variants = new Map<string, World>();
+  #scratch: World | undefined;
 
   constructor(target: TargetName, mode: DatabaseMode | undefined) {
     this.#target = target;
@@ -41,6 +52,7 @@ export class Worlds {
     inUse: ReadonlySet<Database>,
     also: () => void,
   ): void {
+    this.#scratch = undefined;
     for (const [key, { db }] of this.#variants) if (!inUse.has(db)) this.#variants.delete(key);
     for (const { id, resource } of changes) {
       if (resource) this.#resources.set(id, resource);
@@ -54,37 +66,54 @@ export class Worlds {
     });
   }
 
+  storeKeySet(url: string, keys: string | undefined): void {
+    this.#scratch = undefined;
+    if (keys === undefined) this.#keySets.delete(url);
+    else this.#keySets.set(url, keys);
+    this.update(() => {
+      for (const { db } of [{ db: this.latest }, ...this.#variants.values()]) keySets.set(db, url, keys);
+    });
+  }
+
   /** Runs `change` as one update of every database, so that none evicts a result halfway. */
   update(change: () => void): void {
     const all = [this.latest, ...[...this.#variants.values()].map(({ db }) => db)];
     all.reduce((inner, db) => () => db.update(inner), change)();
   }
 
-  /** Where and how to compile with a rollback. */
-  resolve(rollback: Rollback): { readonly db: Database; readonly substitutes: readonly Substitute[] } {
+  /** Where and how to compile with a rollback, for as long as the database is in use. */
+  resolve(rollback: Rollback): Resolved {
+    const resolved = this.trial(rollback);
+    if (resolved.db === this.#scratch?.db) {
+      this.#variants.set(keyOf(this.#scratch.rollback), this.#scratch);
+      this.#scratch = undefined;
+    }
+    return resolved;
+  }
+
+  /** The same, but only until the next trial. A search reuses one database, so each step costs what it changes. */
+  trial(rollback: Rollback): Resolved {
     const entries = [...rollback].sort(([a], [b]) => compareText(a, b));
-    const others = entries.filter(([id]) => !isFilter(id));
+    const others = new Map(entries.filter(([id]) => !isFilter(id)));
     return {
-      db: others.length ? this.#variant(new Map(others)) : this.latest,
+      db: others.size ? (this.#variants.get(keyOf(others))?.db ?? this.#moveScratch(others)) : this.latest,
       substitutes: entries
         .filter(([id]) => isFilter(id))
         .map(([id, version]) => ({ id, filter: version?.resource as ResourceOf<'EnvoyFilter'> | undefined })),
     };
   }
 
-  #variant(rollback: Rollback): Database {
-    const key = [...rollback].map(([id, version]) => `${id} ${version?.revision}`).join('\n');
-    const known = this.#variants.get(key);
-    if (known) return known.db;
-    const db = new Database(this.latest.mode);
-    db.update(() => {
-      setTarget(db, this.#target);
-      for (const [id, latest] of this.#resources) {
-        const resource = rollback.has(id) ? rollback.get(id)?.resource : latest;
-        if (resource) storeObject(db, resource.kind, id, resource);
-      }
-    });
-    this.#variants.set(key, { db, rollback });
+  // Not in an update, which would evict the results that the next trial can use. Nothing watches this database.
+  #moveScratch(rollback: Rollback): Database {
+    const db = this.#scratch?.db ?? new Database(this.latest.mode);
+    setTarget(db, this.#target);
+    for (const [url, keys] of this.#keySets) keySets.set(db, url, keys);
+    const ids = this.#scratch ? [...this.#scratch.rollback.keys(), ...rollback.keys()] : this.#resources.keys();
+    for (const id of ids) {
+      const latest = this.#resources.get(id);
+      if (latest) storeObject(db, latest.kind, id, rollback.has(id) ? rollback.get(id)?.resource : latest);
+    }
+    this.#scratch = { db, rollback };
     return db;
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { besides, GATEWAY, lua, mentions, patch, patched, ROUTER, typed } from '../../test/support/compile.ts';
+import { besides, GATEWAY, lua, MANAGER, mentions, patch, patched, ROUTER, typed } from '../../test/support/compile.ts';
 
 const insertOn = (context: string, listener: object, anchor = ROUTER) =>
   patch('HTTP_FILTER', 'INSERT_BEFORE', besides(anchor, context, listener), lua('stamp'));
@@ -48,6 +48,17 @@ test('what is added is patched no further, and a listener without a context is a
 test('routes follow from the patched listeners', () => {
   const { config } = patched(GATEWAY, [patch('LISTENER', 'REMOVE')]);
   expect([config.listeners.flat(), config.routes.flat()]).toEqual([[], []]);
+});
+
+test('a connection manager in a TypedStruct gets its routes too', () => {
+  const typed_config = {
+    '@type': 'type.googleapis.com/udpa.type.v1.TypedStruct',
+    type_url: typed('filters.network.http_connection_manager.v3.HttpConnectionManager')['@type'],
+    value: { rds: { route_config_name: 'http.8080', config_source: { ads: {} } } },
+  };
+  const match = { listener: { filterChain: { filter: { name: MANAGER } } } };
+  const { config } = patched(GATEWAY, [patch('NETWORK_FILTER', 'REPLACE', match, { name: MANAGER, typed_config })]);
+  expect(config.routes.flat().map(({ name }) => name)).toEqual(['http.8080']);
 });
 
 test('MERGE appends to a list, and MERGE_AND_REPLACE_LIST replaces it', () => {
