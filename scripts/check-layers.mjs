@@ -6,7 +6,7 @@ const PURE = 'base envoy resources lower mesh view generate patch adapt verify c
 const WITH_IO = 'sources identity xds agent server local cli'.split(' ');
 const ORDER = [...PURE, ...WITH_IO];
 // Node modules of which the pure folders use only computation.
-const COMPUTATION = ['node:buffer', 'node:crypto', 'node:net', 'node:util'];
+const COMPUTATION = ['node:buffer', 'node:crypto', 'node:net', 'node:querystring', 'node:util'];
 const IMPURE = /\b(?:process\.\w|Date\.now|new Date\(\)|performance\.now|Math\.random|setTimeout|console\.\w)/;
 
 const folderOf = (path) => relative('src', path).split(sep)[0];

@@ -10,7 +10,7 @@ export interface Target {
   readonly filterClass: boolean;
   /** `BOOTSTRAP` patches apply when a proxy starts. */
   readonly bootstrapPatches: boolean;
-  /** An EnvoyFilter's `targetRefs` to a Service selects that Service's workloads. */
+  /** An EnvoyFilter's or a policy's `targetRefs` to a Service selects that Service's workloads. */
   readonly serviceTargetRefs: boolean;
   /** The operation `MERGE_AND_REPLACE_LIST` exists. */
   readonly mergeAndReplaceList: boolean;
@@ -18,6 +18,8 @@ export interface Target {
   readonly withholdInvalid: boolean;
   /** A DestinationRule's annotation turns on active health checks. */
   readonly activeHealthChecks: boolean;
+  /** No spelling of a path, host or method gets past an authorization rule. */
+  readonly everySpelling: boolean;
 }
 
 const targetWhere = (name: TargetName, differs: boolean): Target => ({
@@ -29,6 +31,7 @@ const targetWhere = (name: TargetName, differs: boolean): Target => ({
   mergeAndReplaceList: differs,
   withholdInvalid: differs,
   activeHealthChecks: differs,
+  everySpelling: differs,
 });
 
 export const TARGETS: Readonly<Record<TargetName, Target>> = {

@@ -5,7 +5,9 @@ export function parseRange(text: string): { readonly address: string; readonly l
   const [written = '', length] = text.split('/');
   if (!ipaddr.isValid(written)) return undefined;
   const address = ipaddr.parse(written);
-  return { address: address.toString(), length: Number(length ?? address.toByteArray().length * 8) };
+  const isMapped = address instanceof ipaddr.IPv6 && address.isIPv4MappedAddress();
+  const spelt = isMapped ? `::ffff:${address.toIPv4Address()}` : address.toString();
+  return { address: spelt, length: Number(length ?? address.toByteArray().length * 8) };
 }
 
 /** One spelling for all the ranges that hold the same addresses. */

@@ -114,7 +114,7 @@ function readSettings({ data }: ResourceOf<'ConfigMap'>): MeshSettings {
 
   const decoded = parsedFrom(field(data, 'mesh'), value as MeshConfig);
   const writtenProxyConfig = written.defaultConfig ?? written.default_config;
-  const providers = [...(decoded.extensionProviders ?? []), ...(BUILT_IN.extensionProviders ?? [])];
+  const providers = [...(decoded.extensionProviders ?? []).toReversed(), ...(BUILT_IN.extensionProviders ?? [])];
   return {
     ...overlay<MeshConfig>(MESH_CONFIG, BUILT_IN, written, decoded),
     rootNamespace: decoded.rootNamespace ?? BUILT_IN.rootNamespace,

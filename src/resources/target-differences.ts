@@ -1,22 +1,24 @@
 import type { Target } from '../base/target.ts';
 import { healthCheckDiagnostics } from './health-check.ts';
 import type { Resource } from './kinds.ts';
+import { reportSpellings } from './policy-differences.ts';
 import type { Report } from './report.ts';
 
 /** Input that istiod takes, but treats otherwise: a warning where it works, and an error where it would not. */
 export function reportTargetDifferences(resource: Resource, target: Target, report: Report): void {
   if (resource.kind === 'DestinationRule') report.diagnostics.push(...healthCheckDiagnostics(resource, target));
-  if (resource.kind !== 'EnvoyFilter') return;
   const spec = report.at('spec');
-  spec.each('targetRefs', resource.spec.targetRefs, ({ kind }, at) => {
-    if (kind !== 'Service') return;
-    differs(
-      at.at('kind'),
-      target.serviceTargetRefs,
-      'Service',
-      "istiod selects only the Service's waypoint, and no sidecar",
-    );
-  });
+  const checkTarget = ({ kind }: { readonly kind?: string }, at: Report): void => {
+    const note = "istiod selects only the Service's waypoint, and no sidecar";
+    if (kind === 'Service') differs(at.at('kind'), target.serviceTargetRefs, kind, note);
+  };
+  if (resource.kind === 'AuthorizationPolicy') reportSpellings(resource.spec, target.everySpelling, spec);
+  if (resource.kind === 'AuthorizationPolicy' || resource.kind === 'RequestAuthentication') {
+    checkTarget(resource.spec.targetRef ?? {}, spec.at('targetRef'));
+    spec.each('targetRefs', resource.spec.targetRefs, checkTarget);
+  }
+  if (resource.kind !== 'EnvoyFilter') return;
+  spec.each('targetRefs', resource.spec.targetRefs, checkTarget);
   spec.each('configPatches', resource.spec.configPatches, ({ applyTo, patch }, at) => {
     if (applyTo === 'BOOTSTRAP')
       differs(at.at('applyTo'), target.bootstrapPatches, applyTo, 'istiod 1.29 ignores such a patch');

@@ -2,6 +2,7 @@ import { present } from '../base/collections.ts';
 import type { Envoy, EnvoyTypeName } from '../envoy/types.ts';
 import { checkCluster } from './cluster.ts';
 import { checkHeaderEdits } from './headers.ts';
+import { checkJwtProvider } from './jwt.ts';
 import { checkConnectionManager, checkFilterChain, checkListener } from './listener.ts';
 import { checkLua, checkLuaPerRoute } from './lua.ts';
 import type { Problems } from './problem.ts';
@@ -22,6 +23,7 @@ export const MESSAGE_CHECKS: { readonly [Name in EnvoyTypeName]?: (value: Envoy<
   'envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit': checkLocalRateLimit,
   'envoy.config.route.v3.RouteAction': checkRouteAction,
   'envoy.type.matcher.v3.RegexMatcher': checkRegexMatcher,
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtProvider': checkJwtProvider,
   'envoy.extensions.filters.http.lua.v3.Lua': checkLua,
   'envoy.extensions.filters.http.lua.v3.LuaPerRoute': checkLuaPerRoute,
 };

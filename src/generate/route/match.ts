@@ -3,6 +3,7 @@ import { field, from } from '../../base/origin.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import type { Istio } from '../../resources/istio.ts';
 import type { HttpMatch } from '../../view/route/http-rules.ts';
+import { claimHas } from '../security/claims.ts';
 
 type StringMatch = Istio<'istio.networking.v1alpha3.StringMatch'>;
 type StringMatcher = Envoy<'envoy.type.matcher.v3.StringMatcher'>;
@@ -28,15 +29,6 @@ function valueMatch(match: StringMatch): { readonly stringMatch: StringMatcher }
 function claimPath(name: string): string[] | undefined {
   const [, dotted, bracketed] = /^@request\.auth\.claims(?:\.(.+)|\[(.+)\])$/i.exec(name) ?? [];
   return dotted?.split('.') ?? bracketed?.split('][');
-}
-
-function claimMatcher(claim: readonly string[], match: StringMatch): Envoy<'envoy.type.matcher.v3.MetadataMatcher'> {
-  const value = { stringMatch: stringMatcher(match) ?? {} };
-  return {
-    filter: 'envoy.filters.http.jwt_authn',
-    path: ['payload', ...claim].map((key) => ({ key })),
-    value: { orMatch: { valueMatchers: [{ listMatch: { oneOf: value } }, value] } },
-  };
 }
 
 function headerMatcher(name: string, match: StringMatch, negated: boolean): HeaderMatcher {
@@ -72,7 +64,8 @@ export function routeMatch(match: HttpMatch | undefined): RouteMatch {
   );
   const claims = conditions.map(
     ({ claim, value, negated, source }) =>
-      claim && from(source, { ...claimMatcher(claim, value), invert: negated || undefined }),
+      claim &&
+      from(source, { ...claimHas(claim, { stringMatch: stringMatcher(value) ?? {} }), invert: negated || undefined }),
   );
   const queryParameters = sortedEntries(match.queryParams).map(([name, value]) =>
     from(field(match.queryParams, name), { name, ...valueMatch(value) }),
