@@ -27,3 +27,16 @@ export function cached<Subject extends object, Rest extends [settings?: object],
     return result;
   };
 }
+
+/** Remembers a result for as long as its argument lives. */
+export function byIdentity<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined) {
+      result = compute(key);
+      results.set(key, result);
+    }
+    return result;
+  };
+}

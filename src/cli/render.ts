@@ -1,6 +1,6 @@
+import { byIdentity } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
 import type { RenderedConfig } from '../server/rendering.ts';
-import { byIdentity } from '../xds/memo.ts';
 import { readMesh } from './mesh-reader.ts';
 import type { InputOptions } from './options.ts';
 import { write } from './output.ts';

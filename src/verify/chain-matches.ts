@@ -1,6 +1,7 @@
+import { byIdentity } from '../base/cached.ts';
 import type { Envoy, FilterChain } from '../envoy/types.ts';
 import { checkIp, rangeKey } from './address.ts';
-import { all, byIdentity, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
+import { all, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
 
 type Match = Envoy<'envoy.config.listener.v3.FilterChainMatch'>;
 

@@ -1,3 +1,4 @@
+import { byIdentity } from '../base/cached.ts';
 import { unpack } from '../envoy/any.ts';
 import { encodePayload } from '../envoy/encode.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
@@ -5,7 +6,7 @@ import type { Any } from '../envoy/json.ts';
 import type { HttpFilter } from '../envoy/types.ts';
 import { isWellKnown } from '../envoy/well-known.ts';
 import { type Catalog, configTypeOf, folderOf, HTTP_FILTERS, isTypedStruct, stockHomesOf } from './catalog.ts';
-import { byIdentity, each, NONE, type Problems, problem, quoted, shortName, under } from './problem.ts';
+import { each, NONE, type Problems, problem, quoted, shortName, under } from './problem.ts';
 import { readTypedStruct } from './typed-struct.ts';
 import type { Walker } from './walker.ts';
 

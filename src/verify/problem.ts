@@ -50,19 +50,6 @@ export const quoted = (text: string): string => JSON.stringify(text.length > 120
 /** `envoy.config.route.v3.RouteAction.HashPolicy` as `RouteAction.HashPolicy`. */
 export const shortName = (typeName: string): string => typeName.replace(/^([a-z][a-z0-9_]*\.)+/, '');
 
-/** For values that never change. */
-export function byIdentity<Value extends object, Result>(compute: (value: Value) => Result): (value: Value) => Result {
-  const results = new WeakMap<Value, Result>();
-  return (value) => {
-    let result = results.get(value);
-    if (result === undefined) {
-      result = compute(value);
-      results.set(value, result);
-    }
-    return result;
-  };
-}
-
 const REMEMBERED_TEXTS = 4096;
 
 /** For checks of source text, which turns up again in objects that are otherwise new. */
@@ -78,3 +65,4 @@ export function byText<Result extends object>(check: (text: string) => Result): 
     return result;
   };
 }
+export { byIdentity } from '../base/cached.ts';

@@ -1,8 +1,9 @@
+import { byIdentity } from '../base/cached.ts';
 import type { Envoy, Route, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { atMostOne, exactlyOne } from './choices.ts';
 import { checkHeaderEdits } from './headers.ts';
 import { checkUpgradeTypes } from './listener.ts';
-import { all, both, byIdentity, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
+import { all, both, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
 
 export const checkRouteConfiguration = (routes: RouteConfiguration): Problems =>
   all(checkHeaderEdits(routes), checkDomains(routes), checkBodySizes(routes));

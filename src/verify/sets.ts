@@ -1,6 +1,7 @@
+import { byIdentity } from '../base/cached.ts';
 import type { Listener } from '../envoy/types.ts';
 import { addressKey } from './address.ts';
-import { byIdentity, type Problem, quoted } from './problem.ts';
+import { type Problem, quoted } from './problem.ts';
 
 /** A problem that only a whole list shows, with the name of the later resource. */
 export interface SetProblem extends Problem {

@@ -1,4 +1,5 @@
 // What Envoy would reject, found without running Envoy or the user's code. Whatever is reported here, Envoy refuses.
+import { byIdentity } from '../base/cached.ts';
 import type { Field } from '../envoy/schema.ts';
 import type {
   Any,
@@ -15,7 +16,7 @@ import { MESSAGE_CHECKS, UNUSED_FIELDS } from './checks.ts';
 import { checkEndpointIps } from './cluster.ts';
 import { DISCOVERED_CATEGORIES, EXTENSION_POINTS } from './extension-points.ts';
 import { type Extension, ExtensionChecker } from './extensions.ts';
-import { both, byIdentity, type Problem, type Problems } from './problem.ts';
+import { both, type Problem, type Problems } from './problem.ts';
 import { type Check, type MessageHook, Walker } from './walker.ts';
 
 export type { Extensions } from './catalog.ts';

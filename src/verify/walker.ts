@@ -1,10 +1,11 @@
+import { byIdentity } from '../base/cached.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
 import { type FieldRules, type Rule, rulesOf } from '../envoy/field-rules.ts';
 import type { Fields } from '../envoy/json.ts';
 import { zeroOf } from '../envoy/scalar.ts';
 import type { Field, MessageType } from '../envoy/schema.ts';
 import { isWellKnown } from '../envoy/well-known.ts';
-import { both, byIdentity, each, NONE, type Problems, problem, shortName, under } from './problem.ts';
+import { both, each, NONE, type Problems, problem, shortName, under } from './problem.ts';
 
 /** An item of a map comes with its key. */
 export type Check = (value: never, key?: string) => Problems;

@@ -1,6 +1,7 @@
+import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
-import { byIdentity, byPair } from './memo.ts';
+import { byPair } from './memo.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 
 export interface Difference {

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
+import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
-import { byIdentity, byPair } from './memo.ts';
+import { byPair } from './memo.ts';
 import type { Names } from './names.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 

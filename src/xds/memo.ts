@@ -1,17 +1,5 @@
 import { hash } from 'node:crypto';
-
-/** Remembers a result for as long as its argument lives. */
-export function byIdentity<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
-  return (key) => {
-    let result = results.get(key);
-    if (result === undefined) {
-      result = compute(key);
-      results.set(key, result);
-    }
-    return result;
-  };
-}
+import { byIdentity } from '../base/cached.ts';
 
 /** Remembers a result for as long as both arguments live. */
 export function byPair<A extends object, B extends object, Result>(

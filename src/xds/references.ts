@@ -1,8 +1,8 @@
+import { byIdentity } from '../base/cached.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { unpack } from '../envoy/any.ts';
 import type { Cluster, Listener } from '../envoy/types.ts';
 import type { List } from './entry.ts';
-import { byIdentity } from './memo.ts';
 import type { Names } from './names.ts';
 import { nameOf } from './resource-types.ts';
 

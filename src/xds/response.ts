@@ -1,6 +1,6 @@
+import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, type List } from './entry.ts';
-import { byIdentity } from './memo.ts';
 import { nameOf, type ResourceType, type XdsForm, type XdsResource } from './resource-types.ts';
 import { fieldHeader, textField } from './wire.ts';
 

@@ -1,8 +1,8 @@
 import type { Http2Session, IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
+import { byIdentity } from '../base/cached.ts';
 import { Connection, type Delivery, type Feed, type Outlet, type Peer } from './connection.ts';
 import { GrpcError, GrpcStream } from './grpc-stream.ts';
-import { byIdentity } from './memo.ts';
 import { identityOfNode } from './node.ts';
 import { parseRequest } from './request.ts';
 import type { ProxyStatus } from './status.ts';
