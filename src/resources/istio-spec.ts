@@ -2,7 +2,7 @@ import { crds } from '../../generated/istio-1.29/crds.ts';
 import { decode } from '../envoy/decode.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
 import { istioSchema } from './istio.ts';
-import { type IstioKind, SPEC_TYPES } from './kinds.ts';
+import { type IstioKind, SPEC_TYPES, type SpecOf } from './kinds.ts';
 import type { Report } from './report.ts';
 import { conform, type Shape } from './shape.ts';
 
@@ -29,5 +29,14 @@ export function readIstioSpec(kind: IstioKind, body: Fields, report: Report): Fi
   const fitsCrd = !report.failed;
   const { value, errors } = decode(istioSchema, SPEC_TYPES[kind], isObject(spec) ? spec : {});
   if (fitsCrd) for (const { path, message } of errors) report.at('spec', ...path).error(`cannot be read: ${message}`);
-  return value;
+  return kind === 'Telemetry' && !report.failed ? keepClearedTags(value, spec) : value;
+}
+
+/** Decoding drops an empty map, but `customTags: {}` clears the tags that a Telemetry would inherit. */
+function keepClearedTags(decoded: SpecOf<'Telemetry'>, spec: unknown): Fields {
+  const written = (spec as SpecOf<'Telemetry'> | undefined)?.tracing;
+  const tracing = decoded.tracing?.map((entry, at) =>
+    written?.[at]?.customTags ? { customTags: {}, ...entry } : entry,
+  );
+  return tracing ? { ...decoded, tracing } : decoded;
 }

@@ -5,9 +5,11 @@ import type { Fields } from '../envoy/json.ts';
 import { type Istio, istioSchema } from './istio.ts';
 import type { Resource } from './kinds.ts';
 import { nearest } from './nearest.ts';
-import { reportUnimplementedSettings } from './not-implemented.ts';
+import { reportUnimplementedProxySettings, reportUnimplementedSettings } from './not-implemented.ts';
 import { isWorkload } from './pod.ts';
+import { checkBucketsAnnotation, checkProxyTelemetry } from './proxy-telemetry.ts';
 import type { Report } from './report.ts';
+import { checkMeshTelemetry } from './telemetry-findings.ts';
 import { checkLocalities } from './webhook/load-balancer.ts';
 import { duration } from './webhook/values.ts';
 import { parseYaml } from './yaml.ts';
@@ -30,6 +32,7 @@ export function checkMeshSettings(resource: Resource, report: Report): void {
   ) as Istio<'istio.mesh.v1alpha1.MeshConfig'>;
   at.fields(mesh, ['connectTimeout'], duration);
   if (mesh.localityLbSetting) checkLocalities(mesh.localityLbSetting, true, at.at('localityLbSetting'));
+  checkMeshTelemetry(mesh, at);
   const meshNetworks = readEmbedded(
     resource.data?.meshNetworks,
     'istio.mesh.v1alpha1.MeshNetworks',
@@ -45,7 +48,12 @@ export function checkProxyAnnotation(resource: Resource, report: Report): void {
       ? [resource.metadata, report]
       : [resource.spec.template.metadata, report.at('spec', 'template')];
   const text = metadata?.annotations?.[PROXY_ANNOTATION];
-  if (text) readEmbedded(text, 'istio.mesh.v1alpha1.ProxyConfig', at.at('metadata', 'annotations', PROXY_ANNOTATION));
+  const annotations = at.at('metadata', 'annotations');
+  checkBucketsAnnotation(metadata?.annotations, annotations);
+  if (!text) return;
+  const config = readEmbedded(text, 'istio.mesh.v1alpha1.ProxyConfig', annotations.at(PROXY_ANNOTATION));
+  checkProxyTelemetry(config, annotations.at(PROXY_ANNOTATION));
+  reportUnimplementedProxySettings(config, annotations.at(PROXY_ANNOTATION));
 }
 
 function readEmbedded(text: string | undefined, typeName: string, report: Report): Fields {

@@ -9,9 +9,6 @@ const EARLY = "early Istio's kinds have no effect";
 
 /** By `group/Kind`, or by a whole group, each with the consequence. */
 const KINDS: Readonly<Record<string, string>> = {
-  'security.istio.io/AuthorizationPolicy': 'no request is denied by it',
-  'security.istio.io/RequestAuthentication': 'no token is checked',
-  'telemetry.istio.io/Telemetry': 'metrics, logs and traces stay as the mesh settings make them',
   'networking.istio.io/WorkloadGroup': 'no workload registers itself; write a WorkloadEntry for each',
   'extensions.istio.io': 'no filter is added; an EnvoyFilter can load Wasm from a local file',
   'networking.k8s.io/Ingress': 'it gets no routes; use a Gateway and a VirtualService',
@@ -31,7 +28,19 @@ const ONE_CLUSTER = 'the mesh is one cluster on one network';
 /** By path, with the consequence. `[]` stands for every item of a list, and `=VALUE` picks out one value. */
 type Fields = Readonly<Record<string, string>>;
 
+const waypointTargets = (...kinds: string[]): Fields =>
+  Object.fromEntries(
+    ['targetRef', 'targetRefs[]'].flatMap((field) =>
+      kinds.map((kind) => [`spec.${field}.kind=${kind}`, `that selects only waypoints, and ${AMBIENT}`]),
+    ),
+  );
+
+const WAYPOINT_TARGETS = waypointTargets('ServiceEntry', 'GatewayClass');
+
 const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
+  AuthorizationPolicy: WAYPOINT_TARGETS,
+  RequestAuthentication: WAYPOINT_TARGETS,
+  Telemetry: { ...WAYPOINT_TARGETS, ...waypointTargets('Service') },
   EnvoyFilter: {
     'spec.configPatches[].match.waypoint': `${AMBIENT}, so the patch applies to no proxy`,
     'spec.configPatches[].match.listener.portName': 'istiod does not read it either; match on portNumber',
@@ -55,15 +64,51 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
   },
 };
 
+const RETIRED = 'Istio no longer sends to it either; use an opentelemetry provider';
+const NO_TLS = 'nothing is sent; use an extension provider, with a DestinationRule for its TLS';
+const NO_ENVIRONMENT = 'the header is sent empty, since settings cannot read the environment of the control plane';
+const NO_KEEPALIVE = 'the connection has no keepalive';
+
+/** In the mesh's `defaultConfig`, and in a pod's annotation. */
+const PROXY_SETTINGS: Fields = {
+  'envoyAccessLogService.tcpKeepalive': NO_KEEPALIVE,
+  'envoyAccessLogService.tlsSettings.mode': NO_TLS,
+  'envoyMetricsService.tcpKeepalive': NO_KEEPALIVE,
+  'envoyMetricsService.tlsSettings.mode': NO_TLS,
+  envoyMetricsServiceAddress: 'use envoyMetricsService.address',
+  privateKeyProvider: 'Envoy signs with each key itself',
+  statsdUdpAddress: 'metrics go to Prometheus, or to envoyMetricsService',
+  'tracing.lightstep': RETIRED,
+  'tracing.openCensusAgent': RETIRED,
+  'tracing.stackdriver': RETIRED,
+  'tracing.tlsSettings.mode': NO_TLS,
+  zipkinAddress: 'use tracing.zipkin.address',
+};
+
+const PROVIDER_SETTINGS: Fields = {
+  lightstep: RETIRED,
+  opencensus: RETIRED,
+  stackdriver: RETIRED,
+  'opentelemetry.dynatraceSampler.httpService.http.headers[].envName': NO_ENVIRONMENT,
+  'opentelemetry.grpc.initialMetadata[].envName': NO_ENVIRONMENT,
+  'opentelemetry.http.headers[].envName': NO_ENVIRONMENT,
+  'skywalking.accessToken': 'istiod does not read it either',
+  'zipkin.headers[].envName': NO_ENVIRONMENT,
+};
+
+const under = (parent: string, fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).map(([path, note]) => [`${parent}.${path}`, note]));
+
 /** In the data of the ConfigMap `istio-system/istio`. */
 const SETTINGS: Fields = {
   'mesh.ca': 'glassmesh signs certificates itself; give it a CA in the Secret cacerts',
   'mesh.caCertificates[].pem': 'add the root to root-cert.pem in the Secret cacerts',
   'mesh.caCertificates[].spiffeBundleUrl': 'add the root to root-cert.pem in the Secret cacerts',
   'mesh.configSources': 'objects come only from the given sources',
-  'mesh.defaultConfig.privateKeyProvider': 'Envoy signs with each key itself',
-  'mesh.defaultProviders.accessLogging': 'use accessLogFile',
-  'mesh.defaultProviders.tracing': 'no spans are sent',
+  ...under('mesh.defaultConfig', PROXY_SETTINGS),
+  ...under('mesh.extensionProviders[]', PROVIDER_SETTINGS),
+  'mesh.extensionProviders[].envoyExtAuthzGrpc.clearRouteCache': 'istiod 1.29 does not read it either',
+  'mesh.extensionProviders[].envoyExtAuthzHttp.clearRouteCache': 'istiod 1.29 does not read it either',
   'mesh.serviceScopeConfigs': ONE_CLUSTER,
   'meshNetworks.networks': ONE_CLUSTER,
 };
@@ -99,6 +144,10 @@ export function reportEarliestFormat(type: unknown, report: Report): void {
 
 export function reportUnimplementedSettings(settings: object, report: Report): void {
   reportFields(settings, SETTINGS, report);
+}
+
+export function reportUnimplementedProxySettings(settings: object, report: Report): void {
+  reportFields(settings, PROXY_SETTINGS, report);
 }
 
 function reportFields(root: object, fields: Fields | undefined, report: Report): void {

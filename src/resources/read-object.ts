@@ -13,6 +13,7 @@ import { Report } from './report.ts';
 import { conform, type Shape } from './shape.ts';
 import { dnsLabel, dnsSubdomain, serviceName } from './syntax.ts';
 import { reportTargetDifferences } from './target-differences.ts';
+import { checkTelemetryEffects } from './telemetry-findings.ts';
 import { validateAsWebhook } from './webhook/validate.ts';
 
 export interface ReadOptions {
@@ -92,6 +93,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     checkProxyAnnotation(resource, report);
     reportUnimplementedFields(resource, report);
     reportTargetDifferences(resource, options.target, report);
+    checkTelemetryEffects(resource, options.target, report);
   }
   return { id, resource: id ? resource : undefined, refused, diagnostics: report.diagnostics };
 }

@@ -9,9 +9,9 @@ import type { IstioEnum } from '../../resources/istio.ts';
 import type { HttpSettings } from '../../view/listener/settings.ts';
 import { HTTP_PROXY_ROUTE } from '../../view/routes.ts';
 import { PRESERVE_HEADER_CASE } from '../header-case.ts';
-import { accessLogs } from './access-log.ts';
+import { accessLogs } from '../telemetry/access-log.ts';
+import { tracingFields } from '../telemetry/tracing.ts';
 import { httpFilters } from './http-filters.ts';
-import { tracingFields } from './tracing.ts';
 
 /** What is particular to one chain's connection manager. */
 export interface HttpEntry {
@@ -126,7 +126,7 @@ export function connectionManager(db: Database, entry: HttpEntry, settings: Http
       ...(typeof routes === 'string'
         ? { rds: { configSource: OVER_ADS, routeConfigName: routes } }
         : { routeConfig: routes }),
-      httpFilters: httpFilters(db, network, headers, use),
+      httpFilters: httpFilters(db, network, headers, settings.tokenRules, use),
       ...common(db, settings),
       ...(isProxy && http1Options(settings, true)),
       http2ProtocolOptions: network.context === 'SIDECAR_INBOUND' && isHttp2(protocol) ? {} : undefined,

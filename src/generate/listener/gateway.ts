@@ -8,7 +8,8 @@ import type { GatewayChain, GatewayListener } from '../../view/listener/gateway.
 import type { ServerTlsSettings } from '../../view/listener/server-tls.ts';
 import type { HttpSettings } from '../../view/listener/settings.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
-import { accessLogs } from './access-log.ts';
+import { tcpSecurityFilters } from '../security/filters.ts';
+import { accessLogs } from '../telemetry/access-log.ts';
 import { connectionManager } from './connection-manager.ts';
 import { gatewayServerSocket } from './server-tls.ts';
 import {
@@ -37,7 +38,14 @@ function matchOf(chain: GatewayChain): ChainMatch | undefined {
 function filtersOf(db: Database, chain: GatewayChain, listenerName: string, settings: HttpSettings): Filter[] {
   if ('forward' in chain) {
     const fromMesh = chain.tls?.mode === 'ISTIO_MUTUAL';
-    return present([fromMesh && TCP_METADATA_EXCHANGE, ...forwardingFilters(chain.forward, settings.network)]);
+    const { to } = chain.forward;
+    // As in Istio, what passes through by the name of a cluster is left to the sidecar at its destination.
+    const security = 'cluster' in to && to.bySni ? [] : tcpSecurityFilters(db, settings.network.authorization);
+    return present([
+      fromMesh && TCP_METADATA_EXCHANGE,
+      ...security,
+      ...forwardingFilters(chain.forward, settings.network),
+    ]);
   }
   const { routeName, protocol, statPrefix = `outbound_${listenerName};` } = chain;
   return [connectionManager(db, { statPrefix, protocol, routes: routeName }, settings)];

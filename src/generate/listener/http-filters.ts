@@ -4,7 +4,8 @@ import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { HttpFilter, JsonObject } from '../../envoy/types.ts';
 import type { HttpSettings, NetworkSettings } from '../../view/listener/settings.ts';
-import { statsFilters } from './stats.ts';
+import { httpSecurityFilters } from '../security/filters.ts';
+import { statsFilters } from '../telemetry/stats.ts';
 
 const GRPC_WEB: HttpFilter = {
   name: 'envoy.filters.http.grpc_web',
@@ -57,9 +58,10 @@ function metadataExchange(peer: 'upstream' | 'downstream', propagation: JsonObje
 export const httpFilters = query(
   'http filters',
   (
-    _db,
+    db,
     network: NetworkSettings,
     headers: HttpSettings['headers'],
+    tokenRules: HttpSettings['tokenRules'],
     use: 'plain' | 'grpc-web' | 'proxy',
   ): readonly HttpFilter[] => {
     const isInbound = network.context === 'SIDECAR_INBOUND';
@@ -72,6 +74,7 @@ export const httpFilters = query(
             field(headers, 'metadataExchangeHeaders'),
             metadataExchange('upstream', staysInMesh ? { skip_external_clusters: true } : {}),
           ),
+      ...httpSecurityFilters(db, network.authorization, tokenRules, network.context === 'GATEWAY'),
       use === 'grpc-web' && GRPC_WEB,
       GRPC_STATS,
       !isInbound && ALPN,

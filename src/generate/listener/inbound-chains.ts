@@ -12,6 +12,7 @@ import { INBOUND_PASSTHROUGH_CLUSTER, inboundClusterName } from '../cluster-name
 import { madeBy } from '../config-path.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
 import { ANY_PATH } from '../route/match.ts';
+import { tcpSecurityFilters } from '../security/filters.ts';
 import { statName } from '../stat-name.ts';
 import { connectionManager } from './connection-manager.ts';
 import { meshServerSocket } from './server-tls.ts';
@@ -106,7 +107,7 @@ const NO_SERVICE = { host: '', name: '', namespace: '', registry: 'entry' } as c
 const tcpChain = query(
   'inbound TCP chain',
   (
-    _db,
+    db,
     port: InboundPort,
     match: ChainMatch,
     socket: FilterChain['transportSocket'],
@@ -114,10 +115,14 @@ const tcpChain = query(
   ): FilterChain => {
     const { served, statPattern } = port;
     const cluster = clusterOf(served);
-    const named = { port: served?.port ?? { name: 'virtualInbound', port: 0 } };
+    const named = { port: served?.port ?? { name: 'virtualInbound', port: 0 }, targetPort: 'unread' } as const;
     const statPrefix = statPattern ? statName(statPattern, served?.service ?? NO_SERVICE, named) : cluster;
     const config = { ...from(field(port, 'statPattern'), { statPrefix }), cluster };
-    const filters = [TCP_METADATA_EXCHANGE, ...streamFilters(config, protocolOf(served), network)];
+    const filters = [
+      TCP_METADATA_EXCHANGE,
+      ...tcpSecurityFilters(db, network.authorization),
+      ...streamFilters(config, protocolOf(served), network),
+    ];
     return chainOf(port, match, filters, socket, 'virtualInbound');
   },
 );

@@ -9,7 +9,7 @@ import type { HttpSettings, NetworkSettings } from '../../view/listener/settings
 import type { Capture } from '../../view/listener/sidecar-entrances.ts';
 import type { Batch } from '../batch.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
-import { accessLogs } from './access-log.ts';
+import { accessLogs } from '../telemetry/access-log.ts';
 import { inboundChains } from './inbound-chains.ts';
 import { balancing, type ChainMatch, HTTP_INSPECTOR, listenerAt, OWN_SOCKET, TLS_INSPECTOR } from './sockets.ts';
 import { blackHoleFilters } from './tcp-proxy.ts';

@@ -11,7 +11,7 @@ import { addressOf } from '../address.ts';
 import { BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER } from '../cluster-name.ts';
 import { madeBy } from '../config-path.ts';
 import { clusterName } from '../route/forward.ts';
-import { accessLogs } from './access-log.ts';
+import { accessLogs } from '../telemetry/access-log.ts';
 import { connectionManager } from './connection-manager.ts';
 import {
   balancing,

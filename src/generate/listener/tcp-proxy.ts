@@ -10,8 +10,8 @@ import { hostPort } from '../../view/route/domains.ts';
 import { BLACK_HOLE_CLUSTER, sniClusterName } from '../cluster-name.ts';
 import { clusterName } from '../route/forward.ts';
 import { statName } from '../stat-name.ts';
-import { accessLogs } from './access-log.ts';
-import { statsFilters } from './stats.ts';
+import { accessLogs } from '../telemetry/access-log.ts';
+import { statsFilters } from '../telemetry/stats.ts';
 
 type TcpProxy = Envoy<'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy'>;
 

@@ -6,7 +6,10 @@ import { type MeshSettings, meshSettings } from '../../mesh/settings.ts';
 import type { Context } from '../context.ts';
 import { metadataFlag, type ResolvedProxy } from '../proxy.ts';
 import type { ProxySettings } from '../proxy-config.ts';
-import { type Reporting, reportingOf, type Tracing, tracingOf } from './telemetry.ts';
+import { type TokenRule, tokenRulesOf } from '../security/authentication.ts';
+import { type Authorization, authorizationOf } from '../security/authorization.ts';
+import { type Reporting, reportingOf } from '../telemetry/reporting.ts';
+import { type Tracing, tracingOf } from '../telemetry/tracing.ts';
 
 /** What shapes every listener and network filter on one side of a proxy. Most proxies share it. */
 export interface NetworkSettings {
@@ -15,6 +18,7 @@ export interface NetworkSettings {
   readonly idleTimeout?: string;
   readonly detectionTimeout?: string;
   readonly balancesExactly: boolean;
+  readonly authorization?: Authorization;
 }
 
 /** What shapes every HTTP connection manager on one side of a proxy. Its tracing tags make it one workload's own. */
@@ -24,6 +28,7 @@ export interface HttpSettings {
   readonly topology?: ProxySettings['gatewayTopology'];
   readonly paths: NonNullable<MeshSettings['pathNormalization']>;
   readonly acceptsHttp10: boolean;
+  readonly tokenRules?: readonly TokenRule[];
   readonly tracing?: Tracing;
 }
 
@@ -51,10 +56,11 @@ function networkSettingsOf(db: Database, proxy: ResolvedProxy, context: Context)
   const balance = `${context === 'SIDECAR_INBOUND' ? 'IN' : 'OUT'}BOUND_LISTENER_EXACT_BALANCE`;
   return intern(db, {
     context,
-    reporting: reportingOf(db),
+    reporting: reportingOf(db, proxy, context),
     ...meshWide(db).detection,
     ...from(field(metadata, 'IDLE_TIMEOUT'), { idleTimeout: idle === undefined ? undefined : formatDuration(idle) }),
     ...from(field(metadata, balance), { balancesExactly: metadataFlag(proxy, balance) }),
+    authorization: context === 'SIDECAR_OUTBOUND' ? undefined : authorizationOf(db, proxy),
   });
 }
 
@@ -65,6 +71,7 @@ export function httpSettingsOf(db: Database, proxy: ResolvedProxy, context: Cont
     topology: context === 'GATEWAY' ? proxy.config.gatewayTopology : undefined,
     paths: meshWide(db).paths,
     ...from(field(proxy.metadata, 'HTTP10'), { acceptsHttp10: proxy.metadata.HTTP10 === '1' }),
-    tracing: intern(db, tracingOf(db, proxy)),
+    tokenRules: context === 'SIDECAR_OUTBOUND' ? undefined : tokenRulesOf(db, proxy),
+    tracing: tracingOf(db, proxy, context),
   });
 }
