@@ -24,7 +24,13 @@ async function traceLocally(call: Call, options: TraceOptions): Promise<Trace> {
   const { source, inputs, dumps } = await loadSource(options, { mode: 'recording' });
   const proxies = source.proxies();
   const world = dumps.length ? dumpSurroundings(source) : meshSurroundings(source, proxies);
-  return trace(world, findOrigin(proxies, options.from, options.namespace), call, (each) => inputs.locate(each));
+  return trace(
+    world,
+    findOrigin(proxies, options.from, options.namespace),
+    call,
+    (each) => inputs.locate(each),
+    new Date(),
+  );
 }
 
 export async function run([url = '']: string[], options: TraceOptions): Promise<number> {

@@ -1,5 +1,6 @@
 import { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
+import { keySets, keySourceOf } from '../mesh/key-sets.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
 
@@ -27,5 +28,11 @@ export function replay(running: Compiler): Compiler {
     .map((refusal): Change => ({ type: 'refuse', id: idOf(refusal.partial), kind: refusal.partial.kind, refusal }));
   const compiler = new Compiler({ target: targetOf(db).name, mode: 'recording', record: running.exportRecord() });
   compiler.apply([...stored, ...refused]);
+  for (const rule of objects('RequestAuthentication')
+    .all(db)
+    .flatMap(({ spec }) => spec.jwtRules ?? [])) {
+    const source = keySourceOf(rule);
+    if (source) compiler.setKeySet(source.url, keySets.get(db, source.url));
+  }
   return compiler;
 }

@@ -16,5 +16,5 @@ export function traceRunning(
   const call = parseCall({ url, method, headers: headers?.split('\n') });
   const proxies = knownProxies(compiler);
   const origin = findOrigin(proxies, from, namespace);
-  return trace(meshSurroundings(replay(compiler), proxies), origin, call, locate);
+  return trace(meshSurroundings(replay(compiler), proxies), origin, call, locate, new Date());
 }

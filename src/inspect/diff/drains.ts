@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import { equal } from '../../base/equal.ts';
 import type { FilterChain, Listener } from '../../envoy/types.ts';
 import type { FieldChange } from './compare.ts';
@@ -19,9 +20,10 @@ export function drainOf(before: Listener, after: Listener, changes: readonly Fie
     usesProxyProtocol(before) === usesProxyProtocol(after) &&
     changes.every(({ path }) => CHAIN_FIELDS.has(path[0]));
   if (!inPlace) return 'all';
-  const touched = new Set(changes.map(({ path }) => path[1]));
+  const same = new Set(chains);
+  const fresh = groupBy(chains, chainName);
   const goes = (chain: FilterChain): boolean =>
-    touched.has(chainName(chain)) && !chains.some((other) => equal(chain, other));
+    !same.has(chain) && !fresh.get(chainName(chain))?.some((other) => equal(chain, other));
   const names = (before.filterChains ?? []).filter(goes).map(chainName);
   if (before.defaultFilterChain && !equal(before.defaultFilterChain, after.defaultFilterChain)) names.push('default');
   return names.length ? names : undefined;

@@ -63,3 +63,11 @@ export function itemName(list: string, item: unknown): string | undefined {
   const name = isObject(item) ? ownName(list, item) : undefined;
   return typeof name === 'string' ? redactText(name) : undefined;
 }
+
+/** What stays of a chain or an unnamed route when its match is edited, and with that its name. */
+export function kinOf(list: string, item: unknown): string | undefined {
+  if (!isObject(item)) return undefined;
+  const { name, filters, transportSocket } = item as FilterChain;
+  if (list === 'filterChains') return JSON.stringify([name, filters?.at(-1)?.name, !transportSocket]);
+  return list === 'routes' && !name ? JSON.stringify([item.route, item.redirect, item.directResponse]) : undefined;
+}

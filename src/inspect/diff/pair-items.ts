@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.ts';
 import { equal, hash } from '../../base/equal.ts';
 import { isObject } from '../../envoy/json.ts';
-import { itemName } from './item-names.ts';
+import { itemName, kinOf } from './item-names.ts';
 
 export interface Item {
   readonly value: unknown;
@@ -45,5 +45,6 @@ export function pairItems(list: string, before: readonly unknown[], after: reado
     ({ name }) => name,
     (old, item) => old.name !== undefined || (isObject(old.value) && isObject(item.value)),
   );
+  pairBy(({ value }) => kinOf(list, value) ?? {});
   return { items: news.map((item) => [partners.get(item), item]), removed: [...left] };
 }

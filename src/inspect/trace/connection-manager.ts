@@ -26,6 +26,18 @@ function withForwarding(hop: Hop, request: HttpRequest, manager: HttpConnectionM
   return { headers: (needsId ? setHeader(result, 'x-request-id', 'generated') : result).headers };
 }
 
+/** Who the client is taken to be. A proxy at the edge adds the address that it saw for the proxies behind it. */
+function withClient(
+  hop: Hop,
+  request: HttpRequest,
+  manager: HttpConnectionManager,
+): { request: HttpRequest; remote?: string } {
+  const given = header(request, 'x-forwarded-for')?.split(/ *, */) ?? [];
+  const chain = manager.useRemoteAddress ? [...given, hop.source ?? 'unknown'] : given;
+  const remote = chain.at(-1 - (manager.xffNumTrustedHops ?? 0)) ?? hop.source;
+  return { request: setHeader(request, 'x-forwarded-for', chain.join(',') || undefined), remote };
+}
+
 /** A connection's way from the connection manager on. */
 export function enterManager(hop: Hop, manager: HttpConnectionManager, listener: Listener): Way {
   const [layer] = hop.tls;
@@ -72,7 +84,10 @@ export function enterManager(hop: Hop, manager: HttpConnectionManager, listener:
   );
   const name = manager.rds?.routeConfigName;
   const routes = manager.routeConfig ?? findNamed(hop.config.routes, name) ?? { name };
-  const way = after(steps, runHttpFilters({ ...hop, request, failure: 503 }, manager, routes));
+  const way = after(
+    steps,
+    runHttpFilters({ ...hop, ...withClient(hop, request, manager), failure: 503 }, manager, routes),
+  );
   if (!manager.localReplyConfig?.mappers?.some(({ statusCode }) => statusCode)) return way;
   const message = 'localReplyConfig may change the status of an answer from this proxy';
   return after([step(hop, 'filter', message, cite(field(manager, 'localReplyConfig')), 'uncertain')], way);

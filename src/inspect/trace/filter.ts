@@ -28,7 +28,7 @@ export interface Decision {
   /** Of the requests, how many it answers; by default all. */
   readonly share?: number;
   /** What the filters after it see. */
-  readonly changes?: Partial<Pick<Hop, 'request' | 'cluster' | 'announcesHttp'>>;
+  readonly changes?: Partial<Pick<Hop, 'request' | 'metadata' | 'cluster' | 'announcesHttp'>>;
   /** It clears the route cache, so the route is chosen again. */
   readonly reroutes?: boolean;
   /** What it does cannot be predicted. The trace goes on as if it did nothing. */

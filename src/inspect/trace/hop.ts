@@ -1,7 +1,7 @@
 import type { HostPort } from '../../adapt/local-pod.ts';
 import type { Origin } from '../../base/origin.ts';
 import type { ProxyConfig } from '../../compile/proxy-config.ts';
-import type { Envoy } from '../../envoy/types.ts';
+import type { Envoy, JsonObject } from '../../envoy/types.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import type { HttpRequest } from './request.ts';
 import { after, end, type Stage, type Step, type Way } from './way.ts';
@@ -42,6 +42,12 @@ export interface Hop extends Flow {
   readonly terminated?: TlsLayer;
   /** The server name that a listener filter read. */
   readonly sni?: string;
+  /** The client's address, as far as the connection manager trusts `x-forwarded-for`. */
+  readonly remote?: string;
+  /** The connection's dynamic metadata, by filter name. */
+  readonly metadata?: JsonObject;
+  /** In seconds since 1970. */
+  readonly now: number;
   /** The cluster that a network filter chose for the TCP proxy. */
   readonly cluster?: string;
   /** A filter has mutual TLS announce the HTTP version to the next proxy. */

@@ -1,8 +1,10 @@
 import { field } from '../../base/origin.ts';
 import { unpack } from '../../envoy/any.ts';
 import type { Envoy } from '../../envoy/types.ts';
+import { decideExternally } from './external-authorization.ts';
 import { type Decision, type FilterCall, type FilterModels, passes } from './filter.ts';
 import { applyHeader, describeChanges } from './header-changes.ts';
+import { decideJwt } from './jwt.ts';
 import { headerMiss, matchesString } from './matchers.ts';
 import { decideRbac } from './rbac.ts';
 import { type HttpRequest, header, setHeader } from './request.ts';
@@ -88,8 +90,10 @@ export const HTTP_MODELS: FilterModels = {
   [MUTATION]: headerMutation,
   [STATE]: setFilterState,
   [`${HTTP}.cors.v3.Cors`]: cors,
-  [`${HTTP}.rbac.v3.RBAC`]: ({ config, overrides: [own] }) =>
-    decideRbac(own ? (unpack(own, `${HTTP}.rbac.v3.RBACPerRoute`)?.rbac ?? {}) : config, 403),
+  [`${HTTP}.rbac.v3.RBAC`]: ({ hop, config, overrides: [own] }) =>
+    decideRbac(hop, own ? (unpack(own, `${HTTP}.rbac.v3.RBACPerRoute`)?.rbac ?? {}) : config, 'http'),
+  [`${HTTP}.jwt_authn.v3.JwtAuthentication`]: decideJwt,
+  [`${HTTP}.ext_authz.v3.ExtAuthz`]: ({ hop, config }) => decideExternally(hop, config, hop.request?.metadata, 403),
   'istio.envoy.config.filter.http.alpn.v2alpha1.FilterConfig': () => ({ changes: { announcesHttp: true } }),
   [`${HTTP}.compressor.v3.Compressor`]: passes,
   [`${HTTP}.grpc_stats.v3.FilterConfig`]: passes,

@@ -68,9 +68,11 @@ export class Journey {
   /** What compiling found about the proxies on the way. */
   readonly diagnostics = new Set<Diagnostic>();
   readonly #world: Surroundings;
+  readonly #now: number;
   #visits = 0;
 
-  constructor(world: Surroundings) {
+  constructor(world: Surroundings, now: number) {
+    this.#now = now;
     this.#world = world;
   }
 
@@ -112,7 +114,7 @@ export class Journey {
         ? reachApplication(own.flow, replicas)
         : this.#send(flows, proxy, depth + 1);
     };
-    return { ...flow, proxy, config, principal: this.#world.principalOf(proxy), send };
+    return { ...flow, proxy, config, principal: this.#world.principalOf(proxy), now: this.#now, send };
   }
 
   #leavePod(flow: Flow, from: ProxyIdentity): Way {

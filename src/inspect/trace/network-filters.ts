@@ -4,6 +4,7 @@ import type { Envoy, FilterChain, Listener } from '../../envoy/types.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import { enterCluster } from './cluster.ts';
 import { enterManager } from './connection-manager.ts';
+import { decideExternally } from './external-authorization.ts';
 import { configOf, decide, type FilterCall, type FilterModels, follow, passes } from './filter.ts';
 import { close, type Hop, step } from './hop.ts';
 import { decideRbac } from './rbac.ts';
@@ -15,7 +16,8 @@ export const NETWORK_MODELS: FilterModels = {
   [`${NETWORK}.set_filter_state.v3.Config`]: passes,
   [`${NETWORK}.mongo_proxy.v3.MongoProxy`]: passes,
   [`${NETWORK}.mysql_proxy.v3.MySQLProxy`]: passes,
-  [`${NETWORK}.rbac.v3.RBAC`]: ({ config }) => decideRbac(config, 0),
+  [`${NETWORK}.rbac.v3.RBAC`]: ({ hop, config }) => decideRbac(hop, config, 'network'),
+  [`${NETWORK}.ext_authz.v3.ExtAuthz`]: ({ hop, config }) => decideExternally(hop, config, hop.metadata, hop.failure),
   [`${NETWORK}.direct_response.v3.Config`]: () => ({ says: 'answers by itself and closes the connection', status: 0 }),
   [`${NETWORK}.sni_cluster.v3.SniCluster`]: ({ hop }: FilterCall) =>
     hop.sni ? { says: `picks the cluster by the SNI, ${hop.sni}`, changes: { cluster: hop.sni } } : undefined,

@@ -127,7 +127,8 @@ export function enterRouter(hop: HttpHop, routing: Routing): Way {
       route.name === 'block_all'
         ? 'the host is not in the registry, and the outbound traffic policy is REGISTRY_ONLY'
         : `the route answers by itself with ${status}`;
-    return reply(hop, status, 'route', reason, citeRoute(route, field(route, 'directResponse')));
+    const location = status === 201 || (status >= 300 && status < 400) ? locationOf(request, route, {}) : undefined;
+    return reply(hop, status, 'route', reason, citeRoute(route, field(route, 'directResponse')), location);
   }
   const action = route?.route;
   if (!route || !action)

@@ -55,8 +55,9 @@ export function trace(
   from: ProxyIdentity,
   call: Call,
   locate: (diagnostic: Diagnostic) => Diagnostic,
+  now: Date,
 ): Trace {
-  const journey = new Journey(world);
+  const journey = new Journey(world, now.getTime() / 1000);
   const steps: TraceStep[] = [];
   const endings: { readonly ending: Ending; readonly share: number }[] = [];
   const citations = (origins: readonly Origin[] = []): Citation[] => {

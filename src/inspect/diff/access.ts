@@ -1,0 +1,208 @@
+// Who gains or loses access: the compiled filters of both sides, tried with each kind of caller and request that they name.
+import { groupBy, present, unique, uniqueBy } from '../../base/collections.ts';
+import { equal } from '../../base/equal.ts';
+import type { Listener } from '../../envoy/types.ts';
+import { type RbacTest, testOf } from '../trace/rbac-match.ts';
+import {
+  asksWhoCalls,
+  type Caller,
+  type CallerClass,
+  type Credentials,
+  leavesOf,
+  meshCallers,
+  OTHER_IDENTITIES,
+  outsideCallers,
+} from './callers.ts';
+import { type Access, accessThrough, type Door, doorOf, inboundDoors } from './doors.ts';
+import type { Configs } from './groups.ts';
+import { chainName } from './item-names.ts';
+import { claimKey, describeSample, distinct, type Sample, samplesFor } from './sample-requests.ts';
+
+export interface AccessChange {
+  /** The proxies that are called. */
+  readonly proxies: readonly string[];
+  /** 0 stands for every port that neither a Service nor a rule names. */
+  readonly ports: readonly number[];
+  /** Proxy ids, and descriptions of callers that are not in the input. */
+  readonly callers: readonly string[];
+  readonly change: 'gains' | 'loses';
+  readonly before: Access;
+  readonly after: Access;
+  /** Without this, all requests but those in `except`. */
+  readonly requests?: readonly string[];
+  readonly except?: readonly string[];
+}
+
+type Effect = Pick<AccessChange, 'change' | 'before' | 'after' | 'requests' | 'except'>;
+type Finding = Effect & Pick<AccessChange, 'callers'>;
+type Pair<Value> = readonly [before: Value, after: Value];
+
+interface Entrance {
+  readonly port: number;
+  readonly mesh?: Pair<Door | undefined>;
+  readonly plain?: Pair<Door | undefined>;
+}
+
+export const EVERY_WORKLOAD = 'every workload of the mesh';
+const MOST_SAMPLES = 1000;
+const RANK: readonly Access[] = ['denied', 'external', 'allowed'];
+
+const rulesIn = (door: Door | undefined): RbacTest[] =>
+  (door?.gates ?? []).flatMap(({ rules }) => Object.values(rules.policies ?? {}).map(testOf));
+
+/** A rule that changed matters only where the other rules let a request by, so its samples are tried with each of theirs. */
+function samplesOf(doors: Pair<Door | undefined>): Sample[] {
+  const [old, now] = doors.map(rulesIn) as [RbacTest[], RbacTest[]];
+  const changed = [...old, ...now].filter(
+    (rule) => ![old, now].every((side) => side.some((each) => equal(each, rule))),
+  );
+  const tokens = doors.flatMap((door) => door?.issuers ?? []).map((issuer) => ({ [claimKey('iss')]: issuer || '*' }));
+  const fresh = distinct(changed.flatMap(samplesFor)).slice(0, MOST_SAMPLES);
+  const all = distinct([{}, ...fresh, ...tokens, ...[...old, ...now].flatMap(samplesFor)]).slice(0, MOST_SAMPLES);
+  const share = Math.ceil(MOST_SAMPLES / fresh.length);
+  return distinct([...all, ...fresh.flatMap((own) => all.slice(-share).map((other) => ({ ...other, ...own })))]);
+}
+
+/** Leaves out the samples that only add detail to another. */
+function broadest(samples: readonly Sample[]): string[] {
+  const refines = (a: Sample, b: Sample): boolean => a !== b && Object.keys(b).every((key) => a[key] === b[key]);
+  return unique(samples.filter((each) => !samples.some((other) => refines(each, other))).map(describeSample));
+}
+
+function effectsOn(
+  caller: CallerClass,
+  doors: Pair<Door | undefined>,
+  port: number,
+  samples: readonly Sample[],
+): Effect[] {
+  const tried = samples.map((sample) => ({
+    sample,
+    before: accessThrough(doors[0], caller.before, port, sample),
+    after: accessThrough(doors[1], caller.after, port, sample),
+  }));
+  return [...groupBy(tried, ({ before, after }) => `${before} ${after}`).values()].flatMap((alike): Effect[] => {
+    const [{ before, after, sample }] = alike;
+    if (before === after) return [];
+    const change = RANK.indexOf(after) > RANK.indexOf(before) ? 'gains' : 'loses';
+    if (sample !== samples[0]) return [{ change, before, after, requests: broadest(alike.map((each) => each.sample)) }];
+    const except = broadest(
+      tried.filter((each) => each.before !== before || each.after !== after).map((each) => each.sample),
+    );
+    return [{ change, before, after, except: except.length ? except : undefined }];
+  });
+}
+
+function entrancesOf(old: Listener, now: Listener): Entrance[] {
+  const [oldChains = [], chains = []] = [old.filterChains, now.filterChains];
+  if (now.name === 'virtualInbound') {
+    const all = [...oldChains, ...chains].filter(({ name }) => name !== 'virtualInbound-blackhole');
+    const named = all
+      .flatMap((chain) => rulesIn(doorOf(chain)).flatMap(leavesOf))
+      .map(({ destinationPort }) => destinationPort);
+    return unique(present([...all.map((chain) => chain.filterChainMatch?.destinationPort), ...named]))
+      .sort((a, b) => a - b)
+      .concat(0)
+      .map((port) => {
+        const [before, after] = [inboundDoors(old, port), inboundDoors(now, port)];
+        return { port, mesh: [before.mesh, after.mesh], plain: [before.plain, after.plain] };
+      });
+  }
+  const port = now.address?.socketAddress?.portValue ?? 0;
+  const formers = new Map(oldChains.map((chain) => [chainName(chain), chain]));
+  return chains.flatMap((chain) => {
+    const former = formers.get(chainName(chain));
+    const doors = former && ([doorOf(former), doorOf(chain)] as const);
+    return doors ? [{ port, [doors[1].identifies ? 'mesh' : 'plain']: doors }] : [];
+  });
+}
+
+class Comparison {
+  readonly #workloads: readonly Caller[];
+  readonly #someoneMoved: boolean;
+  readonly #classes = new Map<string, CallerClass[]>();
+
+  constructor(workloads: readonly Caller[]) {
+    this.#workloads = workloads;
+    this.#someoneMoved = workloads.some(({ before, after }) => before.principal !== after.principal);
+  }
+
+  /** Each finding with the port that it is for. */
+  of(before: readonly Listener[], after: readonly Listener[]): (Finding & { port: number })[] {
+    const formers = new Map(before.map((listener) => [listener.name, listener]));
+    return after.flatMap((now) => {
+      const old = formers.get(now.name);
+      if (!old || (old === now && !this.#someoneMoved)) return [];
+      return entrancesOf(old, now).flatMap((entrance) =>
+        this.#at(entrance).map((found) => ({ ...found, port: entrance.port })),
+      );
+    });
+  }
+
+  #at({ port, mesh, plain }: Entrance): Finding[] {
+    const effects = present([
+      mesh && this.#through(mesh, port, true),
+      plain && this.#through(plain, port, false),
+    ]).flat();
+    return [...groupBy(effects, ({ effect }) => JSON.stringify(effect)).values()].map((alike) => ({
+      ...alike[0].effect,
+      callers: this.#shortened(alike.flatMap(({ names }) => names)),
+    }));
+  }
+
+  #through(
+    doors: Pair<Door | undefined>,
+    port: number,
+    isMesh: boolean,
+  ): { effect: Effect; names: readonly string[] }[] {
+    if (equal(doors[0], doors[1]) && !(isMesh && this.#someoneMoved && doors[1]?.gates.length)) return [];
+    const tests = uniqueBy(doors.flatMap(rulesIn).flatMap(leavesOf).filter(asksWhoCalls), (test) =>
+      JSON.stringify(test),
+    );
+    const key = JSON.stringify([isMesh, tests]);
+    const classes = this.#classes.get(key) ?? (isMesh ? meshCallers(this.#workloads, tests) : outsideCallers(tests));
+    this.#classes.set(key, classes);
+    const samples = samplesOf(doors);
+    return classes.flatMap((caller) =>
+      effectsOn(caller, doors, port, samples).map((effect) => ({ effect, names: caller.names })),
+    );
+  }
+
+  #shortened(names: readonly string[]): readonly string[] {
+    if (names.length <= this.#workloads.length || !names.includes(OTHER_IDENTITIES)) return names;
+    const rest = new Set(names);
+    const hasAll = this.#workloads.every(({ name }) => rest.delete(name));
+    return hasAll ? [EVERY_WORKLOAD, ...[...rest].filter((name) => name !== OTHER_IDENTITIES)] : names;
+  }
+}
+
+/** By proxy id. */
+export type Identities = ReadonlyMap<string, Credentials>;
+
+/** Gains come first. Only the proxies that are on both sides count, as callers and as called. */
+export function accessChanges(
+  before: Configs,
+  after: Configs,
+  identities: Pair<Identities> = [new Map(), new Map()],
+): AccessChange[] {
+  const workloads = [...identities[1]].flatMap(([name, now]) => {
+    const old = identities[0].get(name);
+    return old ? [{ name, before: old, after: now }] : [];
+  });
+  const comparison = new Comparison(workloads);
+  const ofProxies = [...after].flatMap(([proxy, { listeners }]) => {
+    const found = comparison.of(before.get(proxy)?.listeners.flat() ?? [], listeners.flat());
+    return [...groupBy(found, ({ port: _port, ...finding }) => JSON.stringify(finding))].map(([key, alike]) => {
+      const [{ port: _port, ...finding }, ports] = [alike[0], unique(alike.map(({ port }) => port))];
+      return { key: `${ports} ${key}`, proxy, ports, finding };
+    });
+  });
+  return [...groupBy(ofProxies, ({ key }) => key).values()]
+    .map(
+      (alike): AccessChange => ({
+        proxies: alike.map(({ proxy }) => proxy),
+        ports: alike[0].ports,
+        ...alike[0].finding,
+      }),
+    )
+    .sort((a, b) => Number(a.change === 'loses') - Number(b.change === 'loses'));
+}

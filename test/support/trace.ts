@@ -1,0 +1,29 @@
+import { Compiler } from '../../src/compile/compiler.ts';
+import { meshSurroundings } from '../../src/inspect/trace/mesh-surroundings.ts';
+import { parseCall } from '../../src/inspect/trace/request.ts';
+import { trace } from '../../src/inspect/trace/trace.ts';
+import { findOrigin } from '../../src/server/find-origin.ts';
+import { readText } from '../../src/sources/texts.ts';
+import { type Manifest, toYaml } from './manifests.ts';
+
+/** Traces requests through some manifests, as `trace -f input.yaml` would. */
+export function tracer(manifest: Manifest, target: 'glassmesh' | 'istio' = 'glassmesh') {
+  const text = toYaml(manifest);
+  const inputs = readText(text, { target });
+  const refusal = inputs.diagnostics().find(({ severity }) => severity === 'error');
+  if (refusal) throw new Error(`${refusal.object}: ${refusal.message}`);
+  const compiler = new Compiler({ target, mode: 'recording' });
+  compiler.apply(inputs.changes);
+  const world = meshSurroundings(compiler, compiler.proxies());
+  return (from: string, url: string, { method = 'GET', headers = {} } = {}) => {
+    const call = parseCall({ url, method, headers: Object.entries(headers).map((pair) => pair.join(': ')) });
+    const result = trace(world, findOrigin(compiler.proxies(), from), call, (each) => inputs.locate(each), new Date());
+    /** The first step whose message has this text, with the line of the input that it names. */
+    const step = (words: string) => {
+      const found = result.steps.find(({ message }) => message.includes(words));
+      if (!found) throw new Error(`no step says "${words}":\n${result.steps.map(({ message }) => message).join('\n')}`);
+      return { ...found, source: found.line && text.split('\n')[found.line - 1].trim() };
+    };
+    return { ...result, ...result.outcome, step, compiler };
+  };
+}
