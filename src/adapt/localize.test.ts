@@ -94,3 +94,8 @@ test('a dynamic forward proxy resolves IPv4 alone, in its cluster and its filter
     { filters: [proxy('V4_ONLY')] },
   ]);
 });
+
+test('a stats sink stays only if it sends to loopback', () => {
+  const [far, near] = ['10.244.1.2', '127.0.0.1'].map((host) => ({ typedConfig: { address: at(host) } }));
+  expect(localizeBootstrap({ statsSinks: [far, near] }, pod).statsSinks).toEqual([near]);
+});

@@ -1,5 +1,6 @@
 import { type Supervised, Supervisor } from '../agent/supervisor.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
+import { redactText } from '../envoy/redact.ts';
 import type { MeshEvent, ProcessName } from './events.ts';
 import type { Network } from './network.ts';
 
@@ -21,7 +22,7 @@ export const logFileOf = ({ logFolder }: PodContext, { pod, program }: ProcessNa
 export function supervise(
   context: PodContext,
   name: ProcessName,
-  program: Omit<Supervised, 'logFile' | 'onReady' | 'onDeath'>,
+  program: Omit<Supervised, 'logFile' | 'onReady' | 'onDeath'> & Partial<Pick<Supervised, 'onReady' | 'onDeath'>>,
 ): Supervisor {
   const logFile = logFileOf(context, name);
   let down = false;
@@ -29,14 +30,16 @@ export function supervise(
     ...program,
     logFile,
     onReady() {
+      program.onReady?.();
       if (down) context.emit({ type: 'recovered', ...name });
       down = false;
       context.emit({ type: 'state' });
     },
     onDeath(death) {
       // In a series of deaths, the first has said why.
-      context.emit({ type: 'died', ...name, ...death, logFile, output: down ? '' : death.output });
+      context.emit({ type: 'died', ...name, ...death, logFile, output: down ? '' : redactText(death.output) });
       down = true;
+      program.onDeath?.(death);
     },
   });
 }

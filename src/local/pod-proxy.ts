@@ -1,19 +1,19 @@
-import { writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { pipeline } from 'node:stream/promises';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adminSocket, localizeBootstrap } from '../adapt/local-bootstrap.ts';
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { completeBootstrap } from '../agent/bootstrap.ts';
-import { askAdmin, awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
+import { awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
 import { type PodContext, supervise } from './pod-context.ts';
-import { dial, formatHostPort, type Listening, listen, listenTcp, onLoopback, splice } from './sockets.ts';
+import { dial, formatHostPort, type Listening, listenTcp, onLoopback, splice } from './sockets.ts';
+import { serveStatus } from './status-server.ts';
 
 /** Where a bootstrap's parts come from. */
 export interface BootstrapSource {
@@ -22,27 +22,15 @@ export interface BootstrapSource {
   connection(identity: ProxyIdentity): Promise<Bootstrap>;
 }
 
-/** What Istio serves on its status and metrics ports, and where Envoy's admin interface has it. */
-const STATUS_PATHS = new Map([
-  ['/stats/prometheus', '/stats/prometheus'],
-  ['/metrics', '/stats/prometheus'],
-  ['/healthz/ready', '/ready'],
-]);
-
 const DRAIN_MS = 5000;
 const DRAIN_STEP_MS = 250;
 
-function serveStatus(admin: string): Promise<Listening> {
-  return listen(
-    createServer((request, response) => {
-      const path = STATUS_PATHS.get(request.url?.replace(/\?.*/, '') ?? '');
-      if (!path) return void response.writeHead(404).end('try /stats/prometheus\n');
-      askAdmin(admin, path)
-        .then((answer) => pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers)))
-        .catch(() => (response.headersSent ? response.destroy() : response.writeHead(503).end()));
-    }),
-  );
-}
+const bootstrapRefused = (pod: string): Diagnostic => ({
+  code: 'bootstrap-refused',
+  severity: 'error',
+  message: `the Envoy of ${pod} did not start with its new bootstrap, so it goes on with the old one`,
+  help: 'mend the BOOTSTRAP patch or the `runtimeValues` that you changed last',
+});
 
 /** One pod's Envoy. Its ports belong to `up`, so they stay the same when it restarts. */
 export class PodProxy {
@@ -51,6 +39,9 @@ export class PodProxy {
   readonly #context: PodContext;
   readonly #adminSocket: string;
   #running: { identity: ProxyIdentity; connection: Bootstrap; bootstrap: Bootstrap; envoy: Supervisor } | undefined;
+
+  /** The last bootstrap with which Envoy served. It comes back if a new one does not start. */
+  #proven: Bootstrap | undefined;
 
   private constructor(context: PodContext, path: string, admin: Listening, status: Listening) {
     this.#adminSocket = path;
@@ -82,24 +73,9 @@ export class PodProxy {
     if (equal(before?.bootstrap, bootstrap)) return false;
 
     await before?.envoy.stop();
-    const file = `${local.socketFolder}/bootstrap.json`;
-    await writeFile(file, JSON.stringify(bootstrap), { mode: 0o600 });
-    const envoy = supervise(
-      this.#context,
-      { pod: identity.id, program: 'Envoy' },
-      {
-        command: this.#context.envoy,
-        args: envoyArguments(file, this.#context.envoyLogLevel),
-        // Google's gRPC client has sockets and DNS of its own. This sends it through the switch like all else.
-        env: {
-          ...process.env,
-          grpc_proxy: `http://${formatHostPort(onLoopback(local.switchPort))}`,
-          no_grpc_proxy: '',
-        },
-        isReady: () => isServing(this.#adminSocket),
-      },
-    );
-    this.#running = { identity, connection, bootstrap, envoy };
+    // An old bootstrap's credential is for the old identity.
+    if (connection !== before?.connection) this.#proven = undefined;
+    this.#running = { identity, connection, bootstrap, envoy: this.#start(identity.id, bootstrap, local) };
     return true;
   }
 
@@ -119,5 +95,33 @@ export class PodProxy {
     this.admin.close();
     this.status.close();
     await this.#running?.envoy.stop();
+  }
+
+  #start(pod: string, wanted: Bootstrap, { socketFolder, switchPort }: LocalPod): Supervisor {
+    const file = `${socketFolder}/bootstrap.json`;
+    const use = (bootstrap: Bootstrap): Bootstrap => {
+      writeFileSync(file, JSON.stringify(bootstrap), { mode: 0o600 });
+      return bootstrap;
+    };
+    let inUse = use(wanted);
+    return supervise(
+      this.#context,
+      { pod, program: 'Envoy' },
+      {
+        command: this.#context.envoy,
+        args: envoyArguments(file, this.#context.envoyLogLevel),
+        // Google's gRPC client has sockets and DNS of its own. This sends it through the switch like all else.
+        env: { ...process.env, grpc_proxy: `http://${formatHostPort(onLoopback(switchPort))}`, no_grpc_proxy: '' },
+        isReady: () => isServing(this.#adminSocket),
+        onReady: () => {
+          this.#proven = inUse;
+        },
+        onDeath: () => {
+          if (!this.#proven || this.#proven === inUse) return;
+          inUse = use(this.#proven);
+          this.#context.emit({ type: 'diagnostic', diagnostic: bootstrapRefused(pod) });
+        },
+      },
+    );
   }
 }

@@ -166,6 +166,17 @@ test('a BOOTSTRAP patch restarts the Envoys that it selects, and those alone', a
   await expect.poll(() => podAt('client', 'http://web/')).toBe('web.default');
 });
 
+test('an Envoy that will not start with a new bootstrap goes on with its old one', async () => {
+  const value = { stats_config: { stats_tags: [{ tag_name: 'broken', regex: '((' }] } };
+  const configPatches = [{ applyTo: 'BOOTSTRAP', patch: { operation: 'MERGE', value } }];
+  await mesh.apply(
+    'extra',
+    istio('EnvoyFilter', 'boot', { workloadSelector: { labels: { app: 'web' } }, configPatches }),
+  );
+  expect(mesh.output).toMatch(/Invalid regex[\s\S]*web\.default did not start with its new bootstrap/);
+  await expect.poll(() => podAt('client', 'http://web/'), { timeout: 20_000 }).toBe('web.default');
+});
+
 test('the other addresses of the state file answer', async () => {
   const { server, workloads } = mesh.state;
   const { metrics = '', httpProxy } = workloads['client.default'];
