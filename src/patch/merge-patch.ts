@@ -20,7 +20,7 @@ export function mergeValue<Target extends object>(target: Target, patch: Patch, 
 /** Notes what a merge did, and keeps the target if that is nothing. */
 export function noteMerge<Target>(target: Target, merged: Target, patch: Patch, tracer: Tracer): Target {
   if (!equal(target, merged)) return tracer.applied(patch, target, merged);
-  tracer.noEffect(patch, whyUnchanged(patch));
+  tracer.unchanged(patch, whyUnchanged(patch), target);
   return target;
 }
 

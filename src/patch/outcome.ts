@@ -13,6 +13,8 @@ export interface PatchOutcome {
   readonly miss?: Miss;
   /** The changes that it made, in the order made. Empty unless origins are being recorded. */
   readonly effects?: readonly Effect[];
+  /** The targets of a merge that had no effect, likewise. */
+  readonly unchanged?: readonly Effect[];
 }
 
 const VERBS = { ADD: 'added', REMOVE: 'removed', REPLACE: 'replaced', MERGE: 'merged into', INSERT: 'inserted' };

@@ -14,7 +14,7 @@ export interface Effect {
 
 export type Finding =
   | { readonly outcome: 'applied'; readonly effects: readonly Effect[] }
-  | { readonly outcome: 'no-effect'; readonly reason: string }
+  | { readonly outcome: 'no-effect'; readonly reason: string; readonly unchanged?: readonly Effect[] }
   | { readonly outcome: 'missed'; readonly miss: Miss };
 
 /** What patches did to a resource and its parts. Traces are shared like the resources, and summed only when asked. */
@@ -48,7 +48,11 @@ function furthest(findings: readonly (Finding | undefined)[]): Finding | undefin
   const most = findings.reduce((best, finding) => Math.max(best, progress(finding)), 0);
   const best = findings.filter((finding): finding is Finding => progress(finding) === most);
   const [first] = best;
-  if (!first || best.length === 1 || first === APPLIED || first.outcome === 'no-effect') return first;
+  if (!first || best.length === 1 || first === APPLIED) return first;
+  if (first.outcome === 'no-effect') {
+    const unchanged = best.flatMap((each) => (each.outcome === 'no-effect' && each.unchanged) || []);
+    return unchanged.length ? { ...first, unchanged } : first;
+  }
   if (first.outcome === 'applied') {
     return { ...first, effects: best.flatMap((each) => (each.outcome === 'applied' ? each.effects : [])) };
   }
@@ -112,6 +116,12 @@ export class Tracer {
 
   noEffect(patch: Patch, reason: string): void {
     this.#note(patch, { outcome: 'no-effect', reason });
+  }
+
+  /** A merge met its target, and left it as it was. */
+  unchanged(patch: Patch, reason: string, target: unknown): void {
+    const unchanged = this.#keepsEffects && [{ resource: this.#resource, before: target, after: target }];
+    this.#note(patch, { outcome: 'no-effect', reason, ...(unchanged && { unchanged }) });
   }
 
   applied<After>(patch: Patch, before: unknown, after: After): After {
