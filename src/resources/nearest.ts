@@ -2,12 +2,18 @@ import { distance } from 'fastest-levenshtein';
 
 const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
+/** Two letters that changed places are one slip. */
+function editsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join('') === [...b].sort().join('') ? 1 : edits;
+}
+
 /** The known name that `typed` is most likely a slip for. */
 export function nearest(typed: string, names: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.min(3, Math.max(1, Math.ceil(typed.length / 4))) + 1;
   for (const name of names) {
-    const edits = distance(plain(typed.slice(0, 100)), plain(name));
+    const edits = editsBetween(plain(typed.slice(0, 100)), plain(name));
     if (edits < least) [best, least] = [name, edits];
   }
   return best;

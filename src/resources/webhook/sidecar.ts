@@ -102,7 +102,8 @@ function checkEgressHosts(hosts: readonly string[] | undefined, own: string, rep
     const [scope = '', host] = text.split('/');
     if (host === undefined) return at.error(mustBe(text, `namespace/host, such as "./${text.slice(0, 80)}"`));
     at.check(scopedHost(text, ['*', '.', '~'], false));
-    const namespace = scope === '.' ? own : scope;
+    // In a Sidecar for the whole mesh, `.` is each workload's own namespace.
+    const namespace = scope === '.' && own !== 'istio-system' ? own : scope;
     const earlier = seen.get(namespace) ?? new Set();
     if (earlier.has(host) || earlier.has('*') || (host === '*' && earlier.size))
       at.warn(`is ${quote(text)}, which overlaps an earlier host`);

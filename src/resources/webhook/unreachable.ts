@@ -3,7 +3,7 @@ import { isObject } from '../../envoy/json.ts';
 import type { Istio } from '../istio.ts';
 import type { Report } from '../report.ts';
 
-type Match = Pick<Istio<'istio.networking.v1alpha3.HTTPMatchRequest'>, 'name' | 'uri' | 'port'>;
+type Match = Pick<Istio<'istio.networking.v1alpha3.HTTPMatchRequest'>, 'name' | 'uri' | 'port' | 'ignoreUriCase'>;
 
 const canonical = (value: object): string =>
   JSON.stringify(value, (_, inner) => (isObject(inner) ? Object.fromEntries(sortedEntries(inner)) : inner));
@@ -35,10 +35,9 @@ export function checkReachable(
       const wider = [...prefixLengths].flatMap((length) =>
         prefix && length < prefix.length ? `${others} ${prefix.slice(0, length)}` : [],
       );
-      // An earlier match with no other conditions covers this one too.
-      const winner = [own, ...wider, ...[own, ...wider].map((key) => `{}${key.slice(others.length)}`)]
-        .map((key) => earlier.get(key))
-        .find((found) => found);
+      // An earlier match with no other conditions covers this one too, unless this one takes more spellings.
+      const bare = rest.ignoreUriCase ? [] : [own, ...wider].map((key) => `{}${key.slice(others.length)}`);
+      const winner = [own, ...wider, ...bare].map((key) => earlier.get(key)).find((found) => found);
       if (winner) at.warn(`is never used, because a match of ${winner} covers it`, { code, help });
       else earlier.set(own, name);
       if (prefix) prefixLengths.add(prefix.length);
