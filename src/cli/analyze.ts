@@ -1,0 +1,99 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Diagnostic, Severity } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
+import { Compiler } from '../compile/compiler.ts';
+import { inReadingOrder, runRules, SEVERITIES, surveyMesh } from '../inspect/analyze/analyze.ts';
+import { type Baseline, baselineOf, newFindings, parseBaseline } from '../inspect/analyze/baseline.ts';
+import { toRows, toSarif } from '../inspect/analyze/formats.ts';
+import { counted } from '../inspect/analyze/words.ts';
+import { readFiles } from '../sources/files.ts';
+import { formatDiagnostic, printDiagnostics } from './diagnostics.ts';
+import { requirePaths } from './load.ts';
+import type { InputOptions } from './options.ts';
+import { printJson, write } from './output.ts';
+import { fetchJson } from './remote.ts';
+
+interface AnalyzeCommandOptions extends InputOptions {
+  readonly output: 'text' | 'json' | 'sarif';
+  readonly failureThreshold: Severity;
+  readonly baseline?: string;
+  readonly writeBaseline?: string;
+  readonly proxyVersion?: string;
+  readonly namePattern?: string[];
+  readonly withEnvoy?: boolean;
+  readonly envoy?: string;
+  readonly envoyTimeout: number;
+}
+
+interface Outcome {
+  readonly findings: readonly Diagnostic[];
+  /** Some file could not be read, so the rules did not run. */
+  readonly broken?: boolean;
+}
+
+async function analyzeFiles(options: AnalyzeCommandOptions): Promise<Outcome> {
+  const { filename, namespace, target, proxyVersion, namePattern: namePatterns } = options;
+  const inputs = await readFiles({ paths: requirePaths(filename), namespace, target });
+  if (inputs.broken()) return { findings: inReadingOrder(inputs.diagnostics(), inputs), broken: true };
+  const compiler = new Compiler({ target });
+  compiler.apply(inputs.changes);
+  const survey = surveyMesh(compiler, compiler.proxies(), inputs, { proxyVersion, namePatterns });
+  const ofEnvoy = options.withEnvoy ? await (await import('./analyze-envoy.ts')).askEnvoy(survey, options) : [];
+  return { findings: inReadingOrder([...runRules(survey), ...ofEnvoy], inputs) };
+}
+
+async function analyzeServer(server: string, { proxyVersion, namePattern }: AnalyzeCommandOptions): Promise<Outcome> {
+  return { findings: await fetchJson(server, 'analyze', { proxyVersion, namePatterns: namePattern?.join('\n') }) };
+}
+
+function onFile<Result>(file: string, verb: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (cause) {
+    throw new GlassmeshError('bad-baseline', `cannot ${verb} the baseline ${file}: ${(cause as Error).message}`, {
+      cause,
+    });
+  }
+}
+
+const readBaseline = (file: string): Baseline =>
+  parseBaseline(
+    onFile(file, 'read', () => new TextDecoder().decode(readFileSync(file))),
+    file,
+  );
+
+/** Code scanning finds a file by its path in the repository, which is where CI runs. */
+function uriOf(file: string): string {
+  const path = isAbsolute(file) ? relative('.', file) : file;
+  return path.startsWith('..') ? pathToFileURL(file).href : path.split(sep).map(encodeURIComponent).join('/');
+}
+
+function formatText(findings: readonly Diagnostic[], excused: number): string {
+  const color = process.stdout.isTTY && process.stdout.hasColors();
+  const count = (severity: Severity): number => findings.filter((each) => each.severity === severity).length;
+  const summary = `${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}, ${count('info')} info${excused ? `; ${excused} more in the baseline` : ''}`;
+  return `${[...findings.map((each) => formatDiagnostic(each, { color })), summary].join('\n\n')}\n`;
+}
+
+export async function run(_operands: string[], options: AnalyzeCommandOptions): Promise<number> {
+  const { server, output, failureThreshold, writeBaseline } = options;
+  let baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
+  const { findings: all, broken } = await (server ? analyzeServer(server, options) : analyzeFiles(options));
+  // What was implied is a notice about the input, not a finding.
+  printDiagnostics(all.filter(({ code }) => code === 'implied'));
+  const found = all.filter(({ code }) => code !== 'implied');
+  if (writeBaseline !== undefined && !broken) {
+    const text = `${JSON.stringify(baselineOf(found), null, 2)}\n`;
+    onFile(writeBaseline, 'write', () => writeFileSync(writeBaseline, text));
+    baseline = baselineOf(found);
+  }
+
+  const findings = baseline && !broken ? newFindings(found, baseline) : found;
+  if (output === 'text') await write(formatText(findings, found.length - findings.length));
+  else await printJson(output === 'json' ? toRows(findings) : toSarif(findings, manifest.version, uriOf));
+  if (broken) throw new GlassmeshError('broken-input', 'nothing was analyzed, because a file could not be read');
+  return Number(findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failureThreshold)));
+}

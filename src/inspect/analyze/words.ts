@@ -1,0 +1,42 @@
+// The phrases that findings share.
+import { unique } from '../../base/collections.ts';
+import { type FieldPath, formatPath } from '../../base/diagnostic.ts';
+import type { Labels } from '../../mesh/labels.ts';
+import { nearest } from '../../resources/nearest.ts';
+import type { Patch } from '../../view/patch.ts';
+import type { View } from './views.ts';
+
+export const titleOf = ({ index, object }: Patch): string => `patch ${index} of ${object}`;
+
+export function listOf(items: readonly (string | number)[], shown = 8): string {
+  const all = unique(items);
+  return all.slice(0, shown).join(', ') + (all.length > shown ? ` and ${all.length - shown} more` : '');
+}
+
+export const listIds = (proxies: readonly { readonly id: string }[]): string =>
+  listOf(
+    proxies.map(({ id }) => id),
+    3,
+  );
+
+export const proxiesOf = (views: readonly View[]): string => listIds(views.flatMap(({ proxies }) => proxies));
+
+export const formatLabels = (labels: Labels = {}): string =>
+  Object.entries(labels)
+    .map((pair) => pair.join('='))
+    .join(', ');
+
+export const snakeCase = (name: string): string =>
+  name.replace(/(?<=[a-z\d])[A-Z]/g, (next) => `_${next.toLowerCase()}`);
+
+/** A path in canonical JSON, as Envoy's documentation spells it. */
+export const fieldName = (path: FieldPath): string =>
+  formatPath(path.map((step) => (typeof step === 'string' && /^[a-z]\w*$/.test(step) ? snakeCase(step) : step)));
+
+/** `did you mean X? ` with its space, or nothing. */
+export function didYouMean(typed: string, names: Iterable<string>): string {
+  const meant = nearest(typed, names);
+  return meant && meant !== typed ? `did you mean ${meant}? ` : '';
+}
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
