@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
+import { withAnalyzeOptions } from './analyze-options.ts';
 import { withTraceOptions } from './inspect-commands.ts';
 import { certificateLifetimeOption } from './lifetime-option.ts';
 import { outputOption, serverOption, withFiles, withInput } from './options.ts';
@@ -30,6 +31,10 @@ const program = new Command('glassmesh')
 withUpOptions(program.command('up'))
   .description('run the whole mesh on this machine, following the files as they change')
   .action(lazily(() => import('./up.ts')));
+
+withAnalyzeOptions(program.command('analyze'))
+  .description('find what will not work as written, with the line and the fix')
+  .action(lazily(() => import('./analyze.ts')));
 
 withInput(program.command('explain'))
   .description('show what each EnvoyFilter patch did, and why not')

@@ -17,6 +17,8 @@ import { traceRunning } from './trace-running.ts';
 export interface AdminSubject {
   readonly compiler: Compiler;
   locate(diagnostic: Diagnostic): Diagnostic;
+  /** What reading the input found. */
+  diagnostics(): readonly Diagnostic[];
   statuses(): ProxyStatus[];
   secretsOf(id: string): SecretSummary[];
 }
@@ -41,7 +43,7 @@ const failure = (code: string, message: string): { error: Diagnostic } => ({
 });
 
 /** Read-only, and nothing in it has a key. */
-export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject): Hono {
+export function adminApi({ compiler, diagnostics, locate, statuses, secretsOf }: AdminSubject): Hono {
   const proxyOf = (request: HonoRequest): ProxyIdentity =>
     findProxy(knownProxies(compiler), request.query('proxy') ?? '', request.query('namespace'));
 
@@ -80,6 +82,12 @@ export function adminApi({ compiler, locate, statuses, secretsOf }: AdminSubject
     )
     .get('/api/v1/trace', (context) => context.json(traceRunning(compiler, context.req.query(), locate) as object))
     .get('/api/v1/configs', (context) => context.json(runningMesh(compiler) as object))
+    .get('/api/v1/analyze', async (context) => {
+      const { analyze } = await import('../inspect/analyze/analyze.ts');
+      const { proxyVersion, namePatterns } = context.req.query();
+      const options = { proxyVersion, namePatterns: namePatterns?.split('\n') };
+      return context.json(analyze(compiler, knownProxies(compiler), { diagnostics, locate }, options) as object);
+    })
     .notFound((context) => context.json(failure('not-found', 'the admin API has no such path'), 404))
     .onError((error, context) =>
       error instanceof GlassmeshError

@@ -94,6 +94,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     compiler,
     statuses,
     locate: (found) => inputs.locate(found),
+    diagnostics: () => inputs.diagnostics(),
     secretsOf: (id) => host.secretsOf(id),
   });
   const stopFollowingCa = compiler.db.watch(
