@@ -27,7 +27,7 @@ export interface ControlPlaneOptions {
   readonly compiler: Compiler;
   /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
   readonly changes: readonly Change[];
-  readonly inputs: Pick<Inputs, 'locate'>;
+  readonly inputs: Pick<Inputs, 'locate' | 'diagnostics'>;
   readonly xds?: HostPort;
   readonly admin?: HostPort;
   readonly plaintextXds?: HostPort;
