@@ -17,8 +17,8 @@ export function envoyArguments(bootstrapFile: string, logLevel: string): string[
   ].flat();
 }
 
-export async function askAdmin(socketPath: string, path: string): Promise<IncomingMessage> {
-  const request = get({ socketPath, path, agent: false, signal: AbortSignal.timeout(10_000) });
+export async function askAdmin(socketPath: string, path: string, method = 'GET'): Promise<IncomingMessage> {
+  const request = get({ socketPath, path, method, agent: false, signal: AbortSignal.timeout(10_000) });
   const [response] = await once(request, 'response');
   return response;
 }

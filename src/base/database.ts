@@ -2,10 +2,11 @@ import { batch, effect, type SignalOptions, untracked } from '@preact/signals-co
 
 /**
  * - `shared`: equal arguments share one result.
+ * - `explaining`: the same, and each patch's outcome keeps the changes that it made.
  * - `recording`: only identical arguments do, since equal values may have different origins.
  * - `unshared`: nothing is remembered. Tests hold the other modes equal to this one.
  */
-export type DatabaseMode = 'shared' | 'recording' | 'unshared';
+export type DatabaseMode = 'shared' | 'explaining' | 'recording' | 'unshared';
 
 interface Lease {
   watched: boolean;
@@ -24,6 +25,10 @@ export class Database {
 
   constructor(mode: DatabaseMode = 'shared') {
     this.mode = mode;
+  }
+
+  get keepsEffects(): boolean {
+    return this.mode === 'explaining' || this.mode === 'recording';
   }
 
   /** Changes inputs in one step: each watcher hears once, after all of `change`. */

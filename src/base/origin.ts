@@ -14,6 +14,9 @@ export interface PlacedOrigin extends Origin, Partial<Pick<Location, 'file' | 'l
   readonly implied?: true;
 }
 
+/** Ends the id of a version that is in force although its file has moved on. */
+export const EARLIER = ' (earlier version)';
+
 export type PlaceOrigin = (origin: Origin) => PlacedOrigin;
 
 /** A part of an input, a value that was tagged with `from`, the result of `field`, or a list of these. */
@@ -109,6 +112,12 @@ export function from<const Value extends object | undefined>(source: Source, val
 export function layered(name: string, upper: Source, lower: object): object | undefined {
   if (!isRecorded(upper)) return undefined;
   return { [RECORDED]: true, [fieldKey(name)]: distinct([...originsOf(upper), ...fieldOrigins(lower, name)]) };
+}
+
+/** `value`, with the origins that the same fields have in `model`. */
+export function sharingOrigins<Value extends object>(model: Value, value: Value): Value {
+  const tags = Object.getOwnPropertySymbols({ ...model }).map((key) => [key, (model as Tagged)[key]]);
+  return { ...Object.fromEntries(tags), ...value };
 }
 
 /** The origins of the field at `path` and of the fields that hold it, the innermost first. None means a default. */

@@ -45,7 +45,7 @@ export function query<Args extends readonly unknown[], Result>(
     if (db.mode === 'unshared') return compute(db, ...args);
     const table = db.stateOf(compute, newTable);
     const key = hashItems(args);
-    const same = db.mode === 'shared' ? equal : identical;
+    const same = db.mode === 'recording' ? identical : equal;
     const memo = table.get(key)?.find((known) => same(known.args, args)) ?? remember(db, table, key, args);
     return memo.result.value;
   };

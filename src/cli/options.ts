@@ -9,6 +9,8 @@ export interface InputOptions {
   readonly server?: string;
 }
 
+export const PROXY = 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix';
+
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withFiles(command: Command): Command {

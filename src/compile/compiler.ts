@@ -1,7 +1,7 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { compareText } from '../base/collections.ts';
 import type { Database, DatabaseMode } from '../base/database.ts';
-import { recordOrigins } from '../base/origin.ts';
+import { EARLIER, recordOrigins } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { TargetName } from '../base/target.ts';
 import type { Bootstrap } from '../envoy/types.ts';
@@ -64,6 +64,13 @@ export class Compiler {
     this.#worlds = new Worlds(target, mode);
     this.db = this.#worlds.latest;
     this.#ledger = new Ledger(record === undefined ? undefined : readRecord(record));
+    const { objects: kept } = this.#ledger.history;
+    for (const [id, versions] of mode === 'recording' ? kept : []) {
+      kept.set(
+        id,
+        versions.map((each) => ({ ...each, resource: recordOrigins(each.resource, id + EARLIER) })),
+      );
+    }
     this.#judge = new Judge(this.#worlds, this.#ledger);
     this.#watchers = new Watchers({
       worlds: this.#worlds,

@@ -43,6 +43,14 @@ export class Schema {
     return Object.keys(this.#tables.messages);
   }
 
+  enumNames(): string[] {
+    return Object.keys(this.#tables.enums);
+  }
+
+  has(name: string): boolean {
+    return Object.hasOwn(this.#tables.messages, name) || Object.hasOwn(this.#tables.enums, name);
+  }
+
   /** For a name that came from outside. */
   find(name: string): MessageType | undefined {
     return this.#messages.get(name) ?? (Object.hasOwn(this.#tables.messages, name) ? this.#parse(name) : undefined);

@@ -7,7 +7,7 @@ import { NOUNS } from '../compile/fault.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { extensionNames } from '../compile/requests.ts';
 import { isObject } from '../envoy/json.ts';
-import type { Cluster, Secret } from '../envoy/types.ts';
+import type { Bootstrap, Cluster, Secret } from '../envoy/types.ts';
 import type { ClusterBatch } from '../generate/clusters.ts';
 import { extensionConfigs, patchClusters, patchListeners } from '../patch/batches.ts';
 import { outcomeOf } from '../patch/outcome.ts';
@@ -30,6 +30,7 @@ export interface ConfigDump {
   readonly served: ProxyConfig;
   /** What the bootstrap holds. */
   readonly fixed: Pick<ProxyConfig, 'listeners' | 'clusters'>;
+  bootstrap(): Bootstrap;
   readonly secrets: readonly Secret[];
   readonly diagnostics: readonly Diagnostic[];
 }

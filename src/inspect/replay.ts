@@ -1,3 +1,4 @@
+import type { DatabaseMode } from '../base/database.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
 import { keySets, keySourceOf } from '../mesh/key-sets.ts';
@@ -15,8 +16,8 @@ const KINDS = [
   ...Object.keys(SPEC_TYPES),
 ] as Kind[];
 
-/** A compiler that records origins and gives each proxy what a running one gives it, withheld objects included. */
-export function replay(running: Compiler): Compiler {
+/** A compiler in another mode that gives each proxy what a running one gives it, withheld objects included. */
+export function replay(running: Compiler, mode: DatabaseMode = 'recording'): Compiler {
   const { db } = running;
   const stored = KINDS.flatMap((kind) =>
     objects(kind)
@@ -26,7 +27,7 @@ export function replay(running: Compiler): Compiler {
   const refused = refusals
     .all(db)
     .map((refusal): Change => ({ type: 'refuse', id: idOf(refusal.partial), kind: refusal.partial.kind, refusal }));
-  const compiler = new Compiler({ target: targetOf(db).name, mode: 'recording', record: running.exportRecord() });
+  const compiler = new Compiler({ target: targetOf(db).name, mode, record: running.exportRecord() });
   compiler.apply([...stored, ...refused]);
   for (const rule of objects('RequestAuthentication')
     .all(db)

@@ -1,14 +1,17 @@
 import { writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adminSocket, localizeBootstrap } from '../adapt/local-bootstrap.ts';
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { completeBootstrap } from '../agent/bootstrap.ts';
-import { awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
+import { askAdmin, awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
+import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
+import type { EnvoyAdmin } from '../server/log-levels.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
 import { type PodContext, supervise } from './pod-context.ts';
@@ -78,6 +81,15 @@ export class PodProxy {
     this.#running = { identity, connection, bootstrap, envoy: this.#start(identity.id, bootstrap, local) };
     return true;
   }
+
+  readonly callAdmin: EnvoyAdmin = async (method, path) => {
+    const answer = await askAdmin(this.#adminSocket, path, method).catch((cause) => {
+      throw new GlassmeshError('proxy-unreachable', 'that Envoy is not running now', { cause });
+    });
+    const body = await text(answer);
+    if (answer.statusCode === 200) return body;
+    throw new GlassmeshError('proxy-unreachable', `Envoy answered ${answer.statusCode}: ${body.split('\n', 1)[0]}`);
+  };
 
   awaited(): Promise<string[]> {
     return awaitedResources(this.#adminSocket).catch(() => []);

@@ -51,7 +51,7 @@ export function patchListeners(
   batches: readonly Batch<Listener>[],
   { sides }: Plan,
 ): Patched<Lists<Listener>> {
-  const tracer = new Tracer(db.mode === 'recording', '');
+  const tracer = new Tracer(db.keepsEffects, '');
   const step = (
     listeners: readonly Listener[],
     list: PatchList,
@@ -79,7 +79,7 @@ export function patchClusters(
   batches: readonly ClusterBatch[],
   sides: ClusterPlan,
 ): Patched<Lists<Cluster>> {
-  const tracer = new Tracer(db.mode === 'recording', '');
+  const tracer = new Tracer(db.keepsEffects, '');
   const taken = new Set<string | undefined>();
   const isFirst = ({ name }: Cluster): boolean => taken.size < taken.add(name).size;
   const lastOf = (context: Context): ClusterBatch | undefined =>
@@ -111,7 +111,7 @@ export function extensionConfigs(
   patches: readonly Patch[],
   asked: readonly string[],
 ): Patched<readonly TypedExtensionConfig[]> {
-  const tracer = new Tracer(db.mode === 'recording', '');
+  const tracer = new Tracer(db.keepsEffects, '');
   const value = patches.flatMap((patch) => {
     const config = patch.value as TypedExtensionConfig;
     if (asked.includes(config.name ?? '')) return [tracer.applied(patch, undefined, config)];
@@ -123,7 +123,7 @@ export function extensionConfigs(
 }
 
 export function patchBootstrap(db: Database, base: Bootstrap, patches: readonly Patch[]): Patched<Bootstrap> {
-  const tracer = new Tracer(db.mode === 'recording', 'bootstrap');
+  const tracer = new Tracer(db.keepsEffects, 'bootstrap');
   const value = patches.reduce((before, patch) => {
     const replaceLists = patch.operation === 'MERGE_AND_REPLACE_LIST';
     return noteMerge(

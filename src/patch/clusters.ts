@@ -21,7 +21,7 @@ export function patchInboundCluster(
   { patches }: PatchList,
   hosts?: readonly string[],
 ): Patched<Cluster | undefined> {
-  const tracer = new Tracer(db.mode === 'recording', generated.name);
+  const tracer = new Tracer(db.keepsEffects, generated.name);
   let cluster: Cluster | undefined = generated;
   for (const patch of patches) {
     if (!cluster || !matchesCluster(cluster, hosts, patch, tracer)) continue;

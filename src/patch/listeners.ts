@@ -22,7 +22,7 @@ const applyingTo = (patches: readonly Patch[], kind: ApplyTo): Patch[] =>
 export const patchListener = cached(
   'patchListener',
   (db, generated: Listener, { patches }: PatchList): Patched<Listener | undefined> => {
-    const tracer = new Tracer(db.mode === 'recording', generated.name);
+    const tracer = new Tracer(db.keepsEffects, generated.name);
     const value = applyToListener(generated, patches, tracer);
     return { value, trace: tracer.finish() };
   },

@@ -22,7 +22,7 @@ export interface RouteSite {
 const patchVirtualHost = cached(
   'patchVirtualHost',
   (db, host: VirtualHost, patches: readonly Patch[]): Patched<PatchedHost> => {
-    const tracer = new Tracer(db.mode === 'recording', host.name);
+    const tracer = new Tracer(db.keepsEffects, host.name);
     const value = applyToVirtualHost(host, patches, tracer);
     return { value, trace: tracer.finish() };
   },
@@ -35,7 +35,7 @@ export function patchRouteConfiguration(
   site: RouteSite,
 ): Patched<RouteConfiguration> {
   if (!patches.length) return { value: generated, trace: NO_TRACE };
-  const tracer = new Tracer(db.mode === 'recording', generated.name);
+  const tracer = new Tracer(db.keepsEffects, generated.name);
   let routes = generated;
   const matches = (patch: Patch): boolean =>
     tracer.holds(patch, 'routeConfiguration.name', patch.match.routeConfiguration?.name, [routes.name]) &&

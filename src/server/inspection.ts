@@ -1,5 +1,6 @@
 import { compareText, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
+import { sharingOrigins } from '../base/origin.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { fileSecret } from '../identity/file-secret.ts';
@@ -12,6 +13,19 @@ import { secretNames } from '../xds/references.ts';
 export function knownProxies(compiler: Compiler): ProxyIdentity[] {
   const all = [...compiler.watched().map(({ identity }) => identity), ...compiler.proxies()];
   return uniqueBy(all, ({ id }) => id).sort((a, b) => compareText(a.id, b.id));
+}
+
+/** The same in a replay, where what a proxy says of itself leads to the fields of its Pod. */
+export function replayedProxies(running: Compiler, replayed: Compiler): ProxyIdentity[] {
+  const pods = new Map(replayed.proxies().map((pod) => [pod.id, pod]));
+  return knownProxies(running).map((identity) => {
+    const pod = pods.get(identity.id) ?? identity;
+    const [annotations, metadata] = [
+      sharingOrigins(pod.annotations, identity.annotations),
+      sharingOrigins(pod.metadata, identity.metadata),
+    ];
+    return sharingOrigins(pod, { ...identity, annotations, metadata });
+  });
 }
 
 /** Each secret that a config names: as it was `sent`, or else as it would be. */

@@ -117,6 +117,7 @@ export function readConfigDump(file: string, text: string): ConfigDump {
       listeners: [read(listener, 'static_listeners', 'listener')],
       clusters: [read(cluster, 'static_clusters', 'cluster')],
     },
+    bootstrap: () => read('envoy.config.bootstrap.v3.Bootstrap', 'bootstrap')[0] ?? {},
     secrets: ['static_secrets', 'dynamic_active_secrets', 'dynamic_warming_secrets'].flatMap((list) =>
       read(secret, list, 'secret'),
     ),

@@ -57,21 +57,25 @@ function refersTo(db: Database, { group = '', kind, name }: TargetRef, proxy: Se
   );
 }
 
+/** By priority, then the root namespace's first, then by age and name. */
+export function inPatchOrder(db: Database): (a: EnvoyFilter, b: EnvoyFilter) => number {
+  const root = rootNamespace(db);
+  const inRoot = ({ metadata }: EnvoyFilter): number => Number(metadata.namespace === root);
+  const fullName = ({ metadata }: EnvoyFilter): string => `${metadata.name}.${metadata.namespace}`;
+  return (a, b) =>
+    (a.spec.priority ?? 0) - (b.spec.priority ?? 0) ||
+    inRoot(b) - inRoot(a) ||
+    compareText(creationTime(a), creationTime(b)) ||
+    compareText(fullName(a), fullName(b));
+}
+
 /** The EnvoyFilters that select a proxy, in the order in which their patches apply. */
 export function filtersFor(db: Database, proxy: Selectable, substitutes: readonly Substitute[] = []): EnvoyFilter[] {
   const root = rootNamespace(db);
   const stored = [...new Set([root, proxy.namespace])].flatMap((each) => objects('EnvoyFilter').inNamespace(db, each));
-  const inRoot = ({ metadata }: EnvoyFilter): number => Number(metadata.namespace === root);
-  const fullName = ({ metadata }: EnvoyFilter): string => `${metadata.name}.${metadata.namespace}`;
   return stored
     .filter((filter) => !substitutes.some(({ id }) => id === idOf(filter)))
     .concat(present(substitutes.map(({ filter }) => filter)))
     .filter((filter) => attaches(db, attachmentOf(filter), proxy))
-    .sort(
-      (a, b) =>
-        (a.spec.priority ?? 0) - (b.spec.priority ?? 0) ||
-        inRoot(b) - inRoot(a) ||
-        compareText(creationTime(a), creationTime(b)) ||
-        compareText(fullName(a), fullName(b)),
-    );
+    .sort(inPatchOrder(db));
 }

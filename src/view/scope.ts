@@ -21,7 +21,7 @@ interface RouteTarget {
   readonly sources?: readonly string[];
 }
 
-function targetsOf({ http = [], tcp = [], tls = [] }: VirtualService): RouteTarget[] {
+export function targetsOf({ http = [], tcp = [], tls = [] }: VirtualService): RouteTarget[] {
   const targets = (destinations: readonly (Destination | undefined)[], sources?: readonly string[]): RouteTarget[] =>
     destinations.flatMap((each) => (each?.host ? [{ host: each.host, port: each.port?.number, sources }] : []));
   return [

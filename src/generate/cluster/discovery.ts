@@ -1,4 +1,4 @@
-import { field, from } from '../../base/origin.ts';
+import { condition, field, from, type Source } from '../../base/origin.ts';
 import { any } from '../../envoy/any.ts';
 import type { Cluster } from '../../envoy/types.ts';
 import type { Service } from '../../mesh/service.ts';
@@ -16,7 +16,9 @@ export function discoveryTypeOf({ resolution }: Service, { role }: ClusterClient
 
 const OVER_ADS = { ads: {}, initialFetchTimeout: '0s', resourceApiVersion: 'V3' } as const;
 
-export const edsFields = (name: string): Cluster => ({ edsClusterConfig: { edsConfig: OVER_ADS, serviceName: name } });
+export function edsFields(serviceName: string, source: Source): Cluster {
+  return from(condition(source), { edsClusterConfig: { edsConfig: OVER_ADS, ...from(source, { serviceName }) } });
+}
 
 const RESOLVER = {
   name: 'envoy.network.dns_resolver.cares',

@@ -72,7 +72,7 @@ function discovery(db: Database, { destination, policy, client, place, type }: P
   };
   if (type === 'EDS') {
     const named = [nameSources(destination), condition(resolution)];
-    return passesThrough(policy) ? direct : { ...balanced, ...from(named, edsFields(clusterNameOf(destination))) };
+    return passesThrough(policy) ? direct : { ...balanced, ...edsFields(clusterNameOf(destination), named) };
   }
   const assignment = loadAssignment(db, destination, place);
   if (!assignment.endpoints) return undefined;

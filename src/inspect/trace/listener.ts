@@ -26,7 +26,10 @@ export function listenerFor(listeners: readonly Listener[], { host, port }: Hop[
   return on(host) ?? on(host.includes(':') ? '::' : '0.0.0.0') ?? on('::');
 }
 
-function holds(predicate: Envoy<'envoy.config.listener.v3.ListenerFilterChainMatchPredicate'>, port: number): boolean {
+export function holds(
+  predicate: Envoy<'envoy.config.listener.v3.ListenerFilterChainMatchPredicate'>,
+  port: number,
+): boolean {
   const { orMatch, andMatch, notMatch, destinationPortRange: range } = predicate;
   if (orMatch) return !!orMatch.rules?.some((rule) => holds(rule, port));
   if (andMatch) return !!andMatch.rules?.every((rule) => holds(rule, port));

@@ -1,0 +1,17 @@
+import type { DatabaseMode } from '../../base/database.ts';
+import { describeMesh, type MeshDescription } from '../../inspect/describe/mesh.ts';
+import { describeWorkload, type WorkloadDescription } from '../../inspect/describe/workload.ts';
+import type { Inspection } from '../../inspect/inspection.ts';
+import { findProxy } from '../find-proxy.ts';
+
+interface Question {
+  readonly proxy?: string;
+  readonly namespace?: string;
+}
+
+export const modeFor = ({ proxy }: Question): DatabaseMode => (proxy === undefined ? 'shared' : 'recording');
+
+export function answer(inspection: Inspection, { proxy, namespace }: Question): MeshDescription | WorkloadDescription {
+  if (proxy === undefined) return describeMesh(inspection, namespace);
+  return describeWorkload(inspection, findProxy(inspection.proxies, proxy, namespace));
+}

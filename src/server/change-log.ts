@@ -1,0 +1,109 @@
+import { unique } from '../base/collections.ts';
+import type { ObjectId } from '../base/diagnostic.ts';
+import type { PlaceOrigin } from '../base/origin.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { ProxyConfig } from '../compile/proxy-config.ts';
+import { type Change as ConfigChange, summarize } from '../inspect/change-summary.ts';
+import { groupChanges } from '../inspect/diff/groups.ts';
+import { type Position, positionOf } from '../inspect/inspection.ts';
+import type { Change } from '../resources/kinds.ts';
+import type { Deliveries } from '../xds/server.ts';
+
+/** The first few of `count`. */
+export interface Some<Item> {
+  readonly count: number;
+  readonly first: readonly Item[];
+}
+
+export interface EditedObject extends Position {
+  readonly object: ObjectId;
+  /** `withheld`: some proxy did not get this version. */
+  readonly action: 'applied' | 'deleted' | 'refused' | 'withheld';
+}
+
+export interface HistoryEntry extends Record<keyof Deliveries, Some<string>> {
+  /** Counts the changes since the server started. */
+  readonly number: number;
+  /** In RFC 3339. */
+  readonly time: string;
+  readonly milliseconds: number;
+  readonly objects: Some<EditedObject>;
+  /** What changed on a sample of the proxies. */
+  readonly effects: readonly { readonly proxies: readonly string[]; readonly changes: readonly ConfigChange[] }[];
+}
+
+const MOST_ENTRIES = 100;
+const MOST_LISTED = 20;
+/** Comparing more would make a change to a large mesh slower. */
+const SAMPLED_PROXIES = 8;
+const MOST_CHANGES = 10;
+
+const ACTIONS = { put: 'applied', delete: 'deleted', refuse: 'refused' } as const;
+
+const some = <Item>(items: readonly Item[]): Some<Item> => ({
+  count: items.length,
+  first: items.slice(0, MOST_LISTED),
+});
+
+/** A running mesh's latest changes. It keeps summaries, and no config. */
+export class ChangeLog {
+  readonly #compiler: Compiler;
+  readonly #place: PlaceOrigin;
+  #entries: readonly HistoryEntry[] = [];
+  #count = 0;
+
+  constructor(compiler: Compiler, place: PlaceOrigin) {
+    this.#compiler = compiler;
+    this.#place = place;
+  }
+
+  /** The latest first. */
+  get entries(): readonly HistoryEntry[] {
+    return this.#entries;
+  }
+
+  /** Notes what `rollOut` does. It must make its change before it returns. `edited` are the user's own objects. */
+  async record<Rollout extends Deliveries & { readonly milliseconds: number }>(
+    changes: readonly Change[],
+    edited: readonly ObjectId[],
+    rollOut: () => Promise<Rollout>,
+  ): Promise<Rollout> {
+    const [number, time] = [++this.#count, new Date().toISOString()];
+    const watchedBefore = this.#compiler.watched();
+    const delivery = rollOut();
+    const watchedAfter = this.#compiler.watched();
+    const rollout = await delivery;
+
+    const { took, rejected, pending, milliseconds } = rollout;
+    const sample = new Set([...rejected, ...took, ...pending].slice(0, SAMPLED_PROXIES));
+    const [before = new Map(), after = new Map()] = [watchedBefore, watchedAfter].map((watched) => {
+      const sampled = watched.filter(({ identity }) => sample.has(identity.id));
+      return new Map<string, ProxyConfig>(sampled.map(({ identity, compiled }) => [identity.id, compiled.meshConfig]));
+    });
+    const entry: HistoryEntry = {
+      number,
+      time,
+      milliseconds: Math.round(milliseconds),
+      objects: { count: edited.length, first: this.#describe(edited.slice(0, MOST_LISTED), changes) },
+      took: some(took.toSorted()),
+      rejected: some(rejected.toSorted()),
+      pending: some(pending.toSorted()),
+      effects: groupChanges(before, after).map((group) => ({
+        proxies: group.proxies,
+        changes: summarize(group.changes).slice(0, MOST_CHANGES),
+      })),
+    };
+    this.#entries = [entry, ...this.#entries].sort((a, b) => b.number - a.number).slice(0, MOST_ENTRIES);
+    return rollout;
+  }
+
+  #describe(edited: readonly ObjectId[], changes: readonly Change[]): EditedObject[] {
+    const withheld = unique(this.#compiler.watched().flatMap(({ compiled }) => compiled.withheld));
+    return edited.map((object) => {
+      const position = positionOf(this.#place, object);
+      // A workload reaches the compiler as a Pod, so no change has its id.
+      const type = changes.findLast(({ id }) => id === object)?.type ?? (position.file ? 'put' : 'delete');
+      return { object, action: type === 'put' && withheld.includes(object) ? 'withheld' : ACTIONS[type], ...position };
+    });
+  }
+}
