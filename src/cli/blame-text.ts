@@ -1,8 +1,9 @@
 import { groupBy, unique } from '../base/collections.ts';
 import { formatPath, formatPlace } from '../base/diagnostic.ts';
 import type { PlacedOrigin } from '../base/origin.ts';
+import { someOf } from '../base/words.ts';
 import type { BlamedField, BlamedResource } from '../inspect/blame/blame.ts';
-import { printable, someOf } from './printable.ts';
+import { printable } from './printable.ts';
 
 type Row = readonly [gutter: string, text: string];
 

@@ -1,11 +1,12 @@
 import { groupBy, present, sortedEntries } from '../base/collections.ts';
 import { formatPlace } from '../base/diagnostic.ts';
 import type { PlacedOrigin } from '../base/origin.ts';
+import { counted, someOf } from '../base/words.ts';
 import type { Pipeline } from '../inspect/describe/filters.ts';
 import type { MeshDescription } from '../inspect/describe/mesh.ts';
 import type { DescribedRoute } from '../inspect/describe/routes.ts';
 import type { WorkloadDescription } from '../inspect/describe/workload.ts';
-import { counted, printable, someOf } from './printable.ts';
+import { printable } from './printable.ts';
 import { formatTable } from './table.ts';
 
 type Rows = readonly (readonly string[])[];

@@ -1,5 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { outputOption, PROXY, repeated, serverOption, targetOption, withFiles, withInput } from './options.ts';
+import {
+  outputOption,
+  PROXY,
+  repeated,
+  serverOption,
+  targetOption,
+  withCluster,
+  withFiles,
+  withInput,
+} from './options.ts';
 
 export function withExplainOptions(command: Command): Command {
   return withInput(command)
@@ -56,16 +65,19 @@ export function withTraceOptions(command: Command): Command {
 }
 
 export function withDiffOptions(command: Command): Command {
-  return withFiles(command)
+  return withCluster(withFiles(command))
     .addOption(
       new Option('--base <path>', 'compare with these files, or a config dump; repeatable')
         .argParser(repeated)
-        .conflicts(['baseRef', 'server']),
+        .conflicts(['baseRef', 'server', 'kubeconfig']),
     )
     .addOption(
-      new Option('--base-ref <ref>', 'compare with the paths of -f as they are at this git ref').conflicts('server'),
+      new Option('--base-ref <ref>', 'compare with the paths of -f as they are at this git ref').conflicts([
+        'server',
+        'kubeconfig',
+      ]),
     )
-    .addOption(serverOption().conflicts('target'))
+    .addOption(serverOption().conflicts(['target', 'kubeconfig']))
     .addOption(targetOption())
     .addOption(outputOption('text', 'json', 'markdown'));
 }

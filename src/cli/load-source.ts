@@ -10,7 +10,7 @@ import { InputSet } from '../sources/input-set.ts';
 import { listFiles } from '../sources/list-files.ts';
 import { load } from '../sources/texts.ts';
 import { printDiagnostics } from './diagnostics.ts';
-import { reportInputs, requirePaths } from './load.ts';
+import { compilerFor, loadCluster, reportInputs, requirePaths } from './load.ts';
 import type { InputOptions } from './options.ts';
 
 export interface Loaded {
@@ -40,7 +40,7 @@ export function loadContents(
   { mode, implyProxies }: LoadOptions = {},
 ): Loaded {
   const inputs = load(new InputSet({ namespace, target, implyProxies }), manifests);
-  reportInputs(inputs);
+  if (manifests.length || !dumps.length) reportInputs(inputs);
   const compiler = new Compiler({ target, mode });
   compiler.apply(inputs.changes);
   if (!dumps.length) return { source: compiler, inputs, dumps };
@@ -52,7 +52,13 @@ export function readPaths(paths: readonly string[] | undefined): Promise<FileCon
   return readAll(listFiles(requirePaths(paths)));
 }
 
-/** `loadMesh`, for a command that also takes config dumps. */
+/** `loadMesh`, for a command that also takes config dumps, or a cluster. */
 export async function loadSource(options: InputOptions, settings?: LoadOptions): Promise<Loaded> {
-  return loadContents(separateDumps(await readPaths(options.filename)), options, settings);
+  if (options.kubeconfig === undefined)
+    return loadContents(separateDumps(await readPaths(options.filename)), options, settings);
+  const { after: inputs } = await loadCluster(options);
+  reportInputs(inputs);
+  const source = compilerFor(options, settings?.mode);
+  source.apply(inputs.changes);
+  return { source, inputs, dumps: [] };
 }

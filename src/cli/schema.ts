@@ -1,12 +1,12 @@
 import { present } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { TargetName } from '../base/target.ts';
+import { someOf } from '../base/words.ts';
 import { JSON_FORMS } from '../envoy/well-known.ts';
 import { type DescribedField, type DescribedType, describeType } from '../inspect/schema/describe-type.ts';
 import { findType } from '../inspect/schema/find-type.ts';
 import { manifestSchema } from '../inspect/schema/json-schema.ts';
 import { printJson, write } from './output.ts';
-import { someOf } from './printable.ts';
 import { formatTable } from './table.ts';
 
 interface SchemaOptions {

@@ -1,6 +1,7 @@
 import { formatPlace } from '../base/diagnostic.ts';
+import { counted, someOf } from '../base/words.ts';
 import type { Citation, Result, Trace, TraceStep } from '../inspect/trace/trace.ts';
-import { counted, printable, someOf } from './printable.ts';
+import { printable } from './printable.ts';
 
 const STAGE_WIDTH = 'endpoint'.length;
 const SKIPPED_SHOWN = 20;

@@ -35,6 +35,8 @@ test('what is no secret stays the same object', () => {
     tokenSecret: { name: 'token', sdsConfig: { ads: {} } },
     tokenBucket: { maxTokens: 5 },
     header: { key: 'x-tenant', value: 'Basic plan' },
+    matcher: { name: 'cookie', stringMatch: { contains: 'beta=yes' } },
+    switch: { key: 'access-control-allow-credentials', value: 'true' },
     cookie: { name: 'session', ttl: '5s' },
   };
   expect(redact(value)).toBe(value);

@@ -9,12 +9,17 @@ const SECRET_NAME =
   /(^|[^a-z])(authorization|cookie|passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret|signing)[^a-z]?key)s?$/;
 /** The fields in which a header, a query parameter or a variable has its value, or the value that it must have. */
 const VALUE_FIELD = /^(value|raw_?value|(string|exact|prefix|suffix|contains|safe_?regex)_?match)$/i;
+/** No credential is this short, and a switch such as `allow-credentials: true` is worth seeing. */
+const HARMLESS = /^(true|false|\d{0,4})$/;
 const INLINE_FIELD = /^inline_?(string|bytes)$/i;
 
 /** Whether a header, a variable or a field of this name holds a credential. */
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase());
 }
+
+/** Whether the value that a rule asks of this header is a credential. Routes match cookies to pick a variant, not a session. */
+export const hidesMatch = (name: string): boolean => isSecretName(name) && name.toLowerCase() !== 'cookie';
 
 const PEM_KEY = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----|$)/g;
 /** How `PRIVATE KEY-----` reads in base64, at each of the three offsets. */
@@ -35,8 +40,10 @@ export function redactText(text: string): string {
   const hasJwk = text.includes('kty');
   return withoutKeys(text)
     .replace(TOKEN, (_, scheme) => (scheme ? `${scheme} ${REDACTED}` : REDACTED))
-    .replace(QUOTED_SETTING, (whole, name, between) =>
-      isSecretName(name) || (hasJwk && PRIVATE_JWK_MEMBER.test(name)) ? `${name}${between}${REDACTED}` : whole,
+    .replace(QUOTED_SETTING, (whole, name, between, value) =>
+      (isSecretName(name) && !HARMLESS.test(value)) || (hasJwk && PRIVATE_JWK_MEMBER.test(name))
+        ? `${name}${between}${REDACTED}`
+        : whole,
     )
     .replace(QUERY_PARAMETER, (whole, mark, name) => (isSecretName(name) ? `${mark}${name}=${REDACTED}` : whole))
     .replace(URL_PASSWORD, `$1${REDACTED}@`);
@@ -60,11 +67,13 @@ function isSecretField(key: string): boolean {
 /** Whether all of one field must be hidden. */
 export function holdsSecret(fields: Fields, key: string): boolean {
   const value = fields[key];
-  if (value === undefined) return false;
+  if (value === undefined || (typeof value === 'string' && HARMLESS.test(value))) return false;
   if (holdsKey(fields, key) || (key === 'key' && typeof fields.client === 'string')) return true;
   if (isSecretField(key)) return typeof value === 'string' || isInline(value);
   const name = fields.key ?? fields.name ?? fields.headerName;
-  return typeof name === 'string' && VALUE_FIELD.test(key) && isSecretName(name);
+  return (
+    typeof name === 'string' && VALUE_FIELD.test(key) && (/match/i.test(key) ? hidesMatch(name) : isSecretName(name))
+  );
 }
 
 /** What takes a secret's place. It keeps the shape, so that the result is still a value of its type. */

@@ -29,7 +29,14 @@ export interface FileVersion {
   readonly doubtful: boolean;
 }
 
-const NOTHING: FileVersion = { text: '', documents: [], objects: [], diagnostics: [], broken: false, doubtful: false };
+export const NOTHING: FileVersion = {
+  text: '',
+  documents: [],
+  objects: [],
+  diagnostics: [],
+  broken: false,
+  doubtful: false,
+};
 
 const MOST_PROBLEMS = 50;
 /** NUL is a sign of UTF-16, in which the others cannot be seen. */

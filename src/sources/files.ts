@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { GlassmeshError } from '../base/error.ts';
 import { LIMITS } from '../resources/limits.ts';
+import { isConfigDump } from './config-dump.ts';
 import { type FileContent, tooLarge } from './file-version.ts';
 import { type InputOptions, InputSet, type Inputs } from './input-set.ts';
 import { cannotRead, type ListedFile, listFiles, STANDARD_INPUT } from './list-files.ts';
@@ -14,7 +15,17 @@ export interface FileOptions extends InputOptions {
 }
 
 export async function readFiles(options: FileOptions): Promise<Inputs> {
-  return load(new InputSet(options), await readAll(listFiles(options.paths)));
+  const contents = await readAll(listFiles(options.paths));
+  const dump = contents.find((content) => isConfigDump(content) && !('incidental' in content && content.incidental));
+  if (dump) {
+    throw new GlassmeshError('bad-dump', `${dump.name} is a config dump, and this command needs manifests`, {
+      help: 'proxy-config, trace, diff and explain take a dump',
+    });
+  }
+  return load(
+    new InputSet(options),
+    contents.filter((content) => !isConfigDump(content)),
+  );
 }
 
 /** Throws for the first file that cannot be read. */

@@ -73,17 +73,24 @@ function readFolder(folder: string, spec: string, id: string, name: string, with
   });
 }
 
-function readPath(ref: string, path: string): FileContent[] {
+function locate(path: string): readonly [folder: string, file: string] {
   const real = realpathSync(path);
-  const [folder, file] = statSync(real).isDirectory() ? [real, ''] : [dirname(real), basename(real)];
+  return statSync(real).isDirectory() ? [real, ''] : [dirname(real), basename(real)];
+}
+
+/** The id of the commit that a ref means now, in the repository that holds `path`. */
+export function commitOf(ref: string, path: string): string {
+  const [commit] = /^[^\n\0]+$/.test(ref) ? readObjects(locate(path)[0], [`${ref}^{commit}`]) : [];
+  if (commit) return commit.id;
+  throw new GlassmeshError('unknown-ref', `the repository of ${path} has no commit ${JSON.stringify(ref)}`, {
+    help: 'name a branch, a tag or a commit; a shallow clone must fetch it first',
+  });
+}
+
+function readPath(ref: string, path: string): FileContent[] {
+  const [folder, file] = locate(path);
   const prefix = String(git(folder, ['rev-parse', '--show-prefix'])).replace(/\n$/, '');
-  const [tree] = readObjects(folder, [`${ref}^{tree}`]);
-  if (!tree) {
-    throw new GlassmeshError('unknown-ref', `the repository of ${path} has no commit ${JSON.stringify(ref)}`, {
-      help: 'name a branch, a tag or a commit; a shallow clone must fetch it first',
-    });
-  }
-  const spec = `${tree.id}:${posix.join(prefix, file).replace(/\/$|^\.$/, '')}`;
+  const spec = `${commitOf(ref, path)}:${posix.join(prefix, file).replace(/\/$|^\.$/, '')}`;
   const [object] = readObjects(folder, [spec]);
   const name = `${ref}:${path}`;
   if (object?.type === 'tree') return readFolder(folder, spec, object.id, name, []);
@@ -92,7 +99,6 @@ function readPath(ref: string, path: string): FileContent[] {
 
 /** The files that these paths held at a git ref. A path that did not exist then holds none. */
 export function readAtRef(ref: string, paths: readonly string[]): FileContent[] {
-  if (/[\n\0]/.test(ref) || !ref) throw new GlassmeshError('unknown-ref', `${JSON.stringify(ref)} is not a git ref`);
   const stream = paths.find((path) => path === '-' || statSync(path).isFIFO());
   if (stream) {
     throw new GlassmeshError('bad-option', `--base-ref needs files in a repository, and -f ${stream} is a stream`, {

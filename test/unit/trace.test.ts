@@ -139,6 +139,16 @@ test('TLS is routed by its SNI, and passes through to a host outside', () => {
   expect(trace('client', 'https://other.example.com/').step('PassthroughCluster')).toBeDefined();
 });
 
+test('a certificate that is not in the input leaves the outcome open', () => {
+  const tls = { mode: 'SIMPLE', credentialName: 'edge' };
+  const edge = gateway([{ port: { number: 443, name: 'https', protocol: 'HTTPS' }, hosts: ['*'], tls }]);
+  const { certain, destinations } = tracer([web, edge, edgeRoutes({ route: [to('web', 'v1')] })])(
+    'ingress',
+    'https://a/',
+  );
+  expect([certain, destinations]).toEqual([false, ['web-v1.default']]);
+});
+
 test('a route that leads back to its gateway ends', () => {
   const loop = edgeRoutes({
     route: [{ destination: { host: 'istio-ingressgateway.istio-system.svc.cluster.local', port: { number: 80 } } }],

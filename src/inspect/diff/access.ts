@@ -1,7 +1,9 @@
 // Who gains or loses access: the compiled filters of both sides, tried with each kind of caller and request that they name.
-import { groupBy, present, unique, uniqueBy } from '../../base/collections.ts';
+import { compareText, groupBy, present, unique, uniqueBy } from '../../base/collections.ts';
 import { equal } from '../../base/equal.ts';
+import type { Compiler } from '../../compile/compiler.ts';
 import type { Listener } from '../../envoy/types.ts';
+import { spiffeId } from '../../mesh/spiffe.ts';
 import { type RbacTest, testOf } from '../trace/rbac-match.ts';
 import {
   asksWhoCalls,
@@ -178,6 +180,17 @@ class Comparison {
 /** By proxy id. */
 export type Identities = ReadonlyMap<string, Credentials>;
 
+export function identitiesIn(compiler: Compiler): Identities {
+  return new Map(
+    compiler
+      .proxies()
+      .map(({ id, namespace, serviceAccount, ips }) => [
+        id,
+        { principal: spiffeId(compiler.db, namespace, serviceAccount), source: ips[0] },
+      ]),
+  );
+}
+
 /** Gains come first. Only the proxies that are on both sides count, as callers and as called. */
 export function accessChanges(
   before: Configs,
@@ -189,17 +202,19 @@ export function accessChanges(
     return old ? [{ name, before: old, after: now }] : [];
   });
   const comparison = new Comparison(workloads);
-  const ofProxies = [...after].flatMap(([proxy, { listeners }]) => {
-    const found = comparison.of(before.get(proxy)?.listeners.flat() ?? [], listeners.flat());
+  // Proxies that are alike may share their pair of configs.
+  const ofProxies = [...groupBy(after, ([, config]) => config)].flatMap(([{ listeners }, members]) => {
+    const proxies = members.map(([id]) => id);
+    const found = comparison.of(before.get(members[0][0])?.listeners.flat() ?? [], listeners.flat());
     return [...groupBy(found, ({ port: _port, ...finding }) => JSON.stringify(finding))].map(([key, alike]) => {
       const [{ port: _port, ...finding }, ports] = [alike[0], unique(alike.map(({ port }) => port))];
-      return { key: `${ports} ${key}`, proxy, ports, finding };
+      return { key: `${ports} ${key}`, proxies, ports, finding };
     });
   });
   return [...groupBy(ofProxies, ({ key }) => key).values()]
     .map(
       (alike): AccessChange => ({
-        proxies: alike.map(({ proxy }) => proxy),
+        proxies: alike.flatMap(({ proxies }) => proxies).sort(compareText),
         ports: alike[0].ports,
         ...alike[0].finding,
       }),

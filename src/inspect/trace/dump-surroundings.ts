@@ -44,6 +44,7 @@ export function dumpSurroundings(source: ConfigSource): Surroundings {
       return [found.find(Boolean) ?? name];
     },
     behind: () => undefined,
+    lacksSecret: () => false,
     peerAt(ip) {
       const proxy = source.proxies().find(({ ips }) => ips.includes(ip));
       return proxy && { id: proxy.id, proxy };

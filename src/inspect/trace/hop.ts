@@ -52,6 +52,8 @@ export interface Hop extends Flow {
   readonly cluster?: string;
   /** A filter has mutual TLS announce the HTTP version to the next proxy. */
   readonly announcesHttp?: boolean;
+  /** Whether the input lacks the Secret behind an SDS name. */
+  lacksSecret(name: string): boolean;
   /** Carries on with connections that leave the proxy, each for its share of the requests. */
   send(flows: readonly Sent[]): Way;
 }

@@ -8,9 +8,11 @@ import {
 import { isLoopback } from '../../adapt/local-pod.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
+import { someOf } from '../../base/words.ts';
 import type { Listener } from '../../envoy/types.ts';
 import { isIp } from '../../mesh/ip.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
+import { addressText } from '../diff/item-names.ts';
 import { type Flow, type Hop, placeText, type Sent } from './hop.ts';
 import { enterListener, listenerFor } from './listener.ts';
 import { authorityOf, type Call, header } from './request.ts';
@@ -33,12 +35,7 @@ const note = (message: string, origins?: Step['origins'], mark?: Step['mark']): 
 const fail = (flow: Flow, reason: string, origins?: Step['origins']): Way =>
   after([note(reason, origins)], end({ status: flow.failure, reason }));
 
-function listed(names: readonly string[]): string {
-  return (
-    names.slice(0, NAMES_SHOWN).join(', ') +
-    (names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '')
-  );
-}
+const listed = (names: readonly string[]): string => someOf(names, NAMES_SHOWN);
 
 /** Replicas treat a request alike, so one is compiled for them all. */
 function likeness({ id, proxy }: Peer): unknown {
@@ -114,7 +111,15 @@ export class Journey {
         ? reachApplication(own.flow, replicas)
         : this.#send(flows, proxy, depth + 1);
     };
-    return { ...flow, proxy, config, principal: this.#world.principalOf(proxy), now: this.#now, send };
+    return {
+      ...flow,
+      proxy,
+      config,
+      principal: this.#world.principalOf(proxy),
+      lacksSecret: (name) => this.#world.lacksSecret(proxy, name),
+      now: this.#now,
+      send,
+    };
   }
 
   #leavePod(flow: Flow, from: ProxyIdentity): Way {
@@ -232,10 +237,10 @@ export class Journey {
         [note(`the sidecar of ${proxy.id} does not capture port ${destination.port}`)],
         reachApplication(flow, replicas),
       );
-    const ports = listeners.flatMap(({ address }) => address?.socketAddress?.portValue ?? []);
+    const ports = listeners.flatMap(({ address }) => addressText(address) ?? []);
     return fail(
       flow,
-      `${proxy.id} has no listener on port ${destination.port}; ${ports.length ? `it listens on ${ports.join(', ')}` : 'no Gateway gives it one'}`,
+      `${proxy.id} has no listener for ${placeText(destination)}; ${ports.length ? `it listens on ${someOf(ports, 10)}` : 'no Gateway gives it one'}`,
     );
   }
 }

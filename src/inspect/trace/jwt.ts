@@ -65,7 +65,7 @@ function meet(requirement: Requirement, config: Config, request: HttpRequest, no
       ...checkToken(each.token, provider, now),
       provider,
     }));
-    return checked.find((each) => 'flaw' in each) ?? (checked.length ? (checked as Accepted[]) : MISSING);
+    return checked.findLast((each) => 'flaw' in each) ?? (checked.length ? (checked as Accepted[]) : MISSING);
   }
   const parts = (requiresAny ?? requiresAll)?.requirements ?? [];
   const outcomes = parts.filter((part) => !part.allowMissing).map((part) => meet(part, config, request, now));

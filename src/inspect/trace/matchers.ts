@@ -1,6 +1,7 @@
 // Envoy's matchers of strings, headers and metadata.
 import { RE2JS } from 're2js';
 import { isObject } from '../../envoy/json.ts';
+import { hidesMatch, REDACTED, redactText } from '../../envoy/redact.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import { byText } from '../../verify/problem.ts';
 import { type HttpRequest, header, shown } from './request.ts';
@@ -66,7 +67,7 @@ export function describeString(
   };
   const [verb, operand = ''] = Object.entries(conditions).find(([, value]) => value !== undefined) ?? [];
   if (!verb) return 'pass a custom matcher';
-  return `${verb} ${shown(name, operand)}${ignoreCase && !safeRegex ? ' in any case' : ''}`;
+  return `${verb} ${hidesMatch(name) ? REDACTED : JSON.stringify(redactText(operand))}${ignoreCase && !safeRegex ? ' in any case' : ''}`;
 }
 
 export function whyNot(subject: string, name: string, demand: string, value: string | undefined): string {

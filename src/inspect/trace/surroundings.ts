@@ -25,6 +25,8 @@ export interface Surroundings {
   peerAt(ip: string): Peer | undefined;
   /** The port of a gateway's pod that this port of its Service leads to. */
   targetPort(gateway: ProxyIdentity, port: number): number;
+  /** Whether the Secret behind an SDS name is known not to be in the input. */
+  lacksSecret(proxy: ProxyIdentity, name: string): boolean;
   principalOf(proxy: ProxyIdentity): string;
   compile(proxy: ProxyIdentity): { readonly config: ProxyConfig; readonly diagnostics: readonly Diagnostic[] };
 }

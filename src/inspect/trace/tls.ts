@@ -68,7 +68,13 @@ export function acceptTls(hop: Hop, chain: FilterChain, next: (hop: Hop) => Way)
   const message = client.principal
     ? `ends mutual TLS from ${client.principal}`
     : `ends TLS${secret ? `, with the certificate ${secret}` : ''}`;
-  return after([step(hop, 'chain', message, origins)], next({ ...hop, tls, terminated: client }));
+  const steps = [step(hop, 'chain', message, origins)];
+  if (secret && hop.lacksSecret(secret)) {
+    steps.push(
+      step(hop, 'chain', 'the input lacks that Secret; without it, the handshake fails', origins, 'uncertain'),
+    );
+  }
+  return after(steps, next({ ...hop, tls, terminated: client }));
 }
 
 /** The first socket whose conditions the endpoint's metadata meets. */
