@@ -4,14 +4,13 @@ import { pathToFileURL } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Diagnostic, Severity } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
-import { Compiler } from '../compile/compiler.ts';
 import { inReadingOrder, runRules, SEVERITIES, surveyMesh } from '../inspect/analyze/analyze.ts';
 import { type Baseline, baselineOf, newFindings, parseBaseline } from '../inspect/analyze/baseline.ts';
 import { toRows, toSarif } from '../inspect/analyze/formats.ts';
 import { counted } from '../inspect/analyze/words.ts';
 import { readFiles } from '../sources/files.ts';
 import { formatDiagnostic, printDiagnostics } from './diagnostics.ts';
-import { requirePaths } from './load.ts';
+import { compilerFor, loadCluster, requirePaths } from './load.ts';
 import type { InputOptions } from './options.ts';
 import { printJson, write } from './output.ts';
 import { fetchJson } from './remote.ts';
@@ -36,9 +35,12 @@ interface Outcome {
 
 async function analyzeFiles(options: AnalyzeCommandOptions): Promise<Outcome> {
   const { filename, namespace, target, proxyVersion, namePattern: namePatterns } = options;
-  const inputs = await readFiles({ paths: requirePaths(filename), namespace, target });
+  const inputs =
+    options.kubeconfig === undefined
+      ? await readFiles({ paths: requirePaths(filename), namespace, target })
+      : (await loadCluster(options)).after;
   if (inputs.broken()) return { findings: inReadingOrder(inputs.diagnostics(), inputs), broken: true };
-  const compiler = new Compiler({ target });
+  const compiler = compilerFor(options);
   compiler.apply(inputs.changes);
   const survey = surveyMesh(compiler, compiler.proxies(), inputs, { proxyVersion, namePatterns });
   const ofEnvoy = options.withEnvoy ? await (await import('./analyze-envoy.ts')).askEnvoy(survey, options) : [];

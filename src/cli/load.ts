@@ -2,6 +2,7 @@ import type { DatabaseMode } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { type Inputs, readFiles } from '../sources/files.ts';
+import type { TwoVersions } from '../sources/two-versions.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import type { InputOptions } from './options.ts';
 
@@ -17,9 +18,19 @@ export async function loadMesh(
   return { compiler, inputs };
 }
 
+export function compilerFor({ target }: InputOptions, mode?: DatabaseMode): Compiler {
+  return new Compiler({ target, mode });
+}
+
+export async function loadCluster(options: InputOptions): Promise<TwoVersions> {
+  return (await import('./load-cluster.ts')).loadCluster(options);
+}
+
 export function requirePaths(paths: readonly string[] | undefined): readonly string[] {
   if (paths) return paths;
-  throw new GlassmeshError('no-input', 'there is no input', { help: 'name a file or a folder with -f' });
+  throw new GlassmeshError('no-input', 'there is no input', {
+    help: 'name a file or a folder with -f, or a cluster with --kubeconfig',
+  });
 }
 
 /** Prints the findings about a first load, and refuses to go on from a file that could not be read at all. */

@@ -1,12 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { TargetName } from '../base/target.ts';
 
-/** Where a command finds the mesh: in files, or at a running `up` or `serve`. */
+/** Where a command finds the mesh: in files, in a cluster, or at a running `up` or `serve`. */
 export interface InputOptions {
   readonly filename?: string[];
   readonly namespace?: string;
   readonly target: TargetName;
   readonly server?: string;
+  readonly kubeconfig?: string;
+  readonly context?: string;
 }
 
 export const PROXY = 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix';
@@ -19,10 +21,20 @@ export function withFiles(command: Command): Command {
     .option('-n, --namespace <name>', 'the namespace of objects and proxies that name none');
 }
 
+export function withCluster(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', 'read this cluster, and change nothing; files are taken as if applied to it')
+    .addOption(contextOption());
+}
+
+export function contextOption(): Option {
+  return new Option('--context <name>', "the kubeconfig's context (default: its current one)");
+}
+
 export function withInput(command: Command): Command {
-  return withFiles(command)
+  return withCluster(withFiles(command))
     .addOption(targetOption())
-    .addOption(serverOption().conflicts(['filename', 'target']));
+    .addOption(serverOption().conflicts(['filename', 'target', 'kubeconfig']));
 }
 
 export function targetOption(): Option {

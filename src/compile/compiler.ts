@@ -5,16 +5,18 @@ import { EARLIER, recordOrigins } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { TargetName } from '../base/target.ts';
 import type { Bootstrap } from '../envoy/types.ts';
+import type { ClusterOptions } from '../lower/ingress/settings.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { patchBootstrap } from '../patch/batches.ts';
-import type { Change, Resource } from '../resources/kinds.ts';
+import { type Change, idOf, type Resource } from '../resources/kinds.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
-import { hasHistory } from './history.ts';
+import { hasHistory, type Version } from './history.ts';
 import { Ledger } from './ledger.ts';
 import { type AcceptedRecord, readRecord } from './record.ts';
 import { refusals } from './refusals.ts';
+import { type Facts, factsOf, learn } from './shared-record.ts';
 import { peersOf, workloadOf } from './standing.ts';
 import { Judge, type Subject } from './verdict.ts';
 import { type Watch, Watchers } from './watchers.ts';
@@ -29,6 +31,8 @@ export interface CompilerOptions {
   readonly mode?: DatabaseMode;
   /** What `exportRecord` gave before a restart. The first `apply` must then hold all of the input. */
   readonly record?: unknown;
+  /** Set if the objects are a live cluster's. */
+  readonly cluster?: ClusterOptions;
 }
 
 const proxiesOf = query('proxies', (db): readonly ProxyIdentity[] => {
@@ -48,6 +52,13 @@ const subjectOf = (identity: ProxyIdentity): Subject => ({
   peers: peersOf(identity),
 });
 
+/** An object that was deleted and made again while nothing ran has no earlier version. */
+function isSameObject(recorded: Version | undefined, change: Change | undefined): boolean {
+  if (!change || change.type === 'delete') return false;
+  const { metadata } = change.type === 'put' ? change.resource : change.refusal.partial;
+  return metadata.creationTimestamp === recorded?.resource.metadata.creationTimestamp;
+}
+
 /** The one pipeline, from objects to each proxy's config. An object that would break a config is withheld from it. */
 export class Compiler {
   /** The latest inputs. */
@@ -60,8 +71,8 @@ export class Compiler {
   readonly #recordListeners: (() => void)[] = [];
   #loaded = false;
 
-  constructor({ target, mode, record }: CompilerOptions) {
-    this.#worlds = new Worlds(target, mode);
+  constructor({ target, mode, record, cluster }: CompilerOptions) {
+    this.#worlds = new Worlds(target, mode, cluster);
     this.db = this.#worlds.latest;
     this.#ledger = new Ledger(record === undefined ? undefined : readRecord(record));
     const { objects: kept } = this.#ledger.history;
@@ -91,8 +102,9 @@ export class Compiler {
       history.revision++;
     }
     if (!this.#loaded) {
-      const present = new Set(changes.map(({ id }) => id));
-      for (const id of history.objects.keys()) if (!present.has(id)) history.objects.delete(id);
+      const present = new Map(changes.map((change) => [change.id, change]));
+      for (const id of history.objects.keys())
+        if (!isSameObject(history.latest(id), present.get(id))) history.objects.delete(id);
       this.#loaded = true;
     }
 
@@ -163,6 +175,21 @@ export class Compiler {
   exportRecord(): AcceptedRecord {
     this.#watchers.catchUp();
     return this.#ledger.export();
+  }
+
+  /** What other replicas, and later ones, must know in order to give the same config. */
+  facts(): Facts {
+    return factsOf(this.#ledger, new Set(refusals.all(this.db).map(({ partial }) => idOf(partial))));
+  }
+
+  /** Takes in those of the shared facts that are new. A starting replica calls it before its first `apply`, and after. */
+  learn(facts: Facts, keys: readonly string[] = [...facts.keys()]): void {
+    // What a connected proxy has accepted is known better here.
+    const connected = this.#watchers.workloads();
+    const news = keys.filter((key) => !key.startsWith('workload ') || !connected.has(key.slice('workload '.length)));
+    learn(this.#ledger, { facts, keys: news, isLoaded: this.#loaded });
+    const banned = new Set(keys.filter((key) => key.startsWith('bans ')));
+    if (banned.size) this.#watchers.refresh(({ peers }) => banned.has(`bans ${peers}`));
   }
 
   /** `listener` hears often, so it should coalesce. */

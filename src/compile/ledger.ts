@@ -1,6 +1,6 @@
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
-import { Bans } from './bans.ts';
+import { type Ban, Bans } from './bans.ts';
 import { BEGINNING, History } from './history.ts';
 import { type AcceptedRecord, RECORD_VERSION } from './record.ts';
 import { acceptedRevision, type Standing } from './standing.ts';
@@ -22,6 +22,10 @@ export class Ledger {
     );
     this.#standings = new Map(Object.entries(workloads));
     this.#bans = new Map(Object.entries(bans).map(([peers, certain]) => [peers, new Bans(certain)]));
+  }
+
+  get standings(): ReadonlyMap<string, Standing> {
+    return this.#standings;
   }
 
   standingOf(workload: string): Standing | undefined {
@@ -70,14 +74,20 @@ export class Ledger {
     return oldest;
   }
 
+  /** By peers, the bans that are in force and beyond doubt. */
+  certainBans(): [string, readonly Ban[]][] {
+    return [...this.#bans].flatMap(([peers, bans]) =>
+      bans.inForce(this.history).length && bans.certain.length ? [[peers, bans.certain]] : [],
+    );
+  }
+
   export(): AcceptedRecord {
-    const bans = [...this.#bans].filter(([, each]) => each.inForce(this.history).length);
     return {
       version: RECORD_VERSION,
       revision: this.history.revision,
       objects: Object.fromEntries(this.history.objects),
       workloads: Object.fromEntries(this.#standings),
-      bans: Object.fromEntries(bans.map(([peers, { certain }]) => [peers, certain])),
+      bans: Object.fromEntries(this.certainBans()),
     };
   }
 }

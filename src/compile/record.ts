@@ -21,7 +21,7 @@ export interface AcceptedRecord {
 const allValues = (table: unknown, fits: (value: unknown) => boolean): boolean =>
   isObject(table) && Object.values(table).every(fits);
 const hasRevision = (value: unknown): value is Record<string, unknown> =>
-  isObject(value) && Number.isInteger(value.revision);
+  isObject(value) && Number.isFinite(value.revision);
 const listOf =
   (fits: (item: unknown) => boolean) =>
   (list: unknown): boolean =>

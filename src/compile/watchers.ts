@@ -88,6 +88,10 @@ export class Watchers {
     return [...this.#all].flatMap(({ identity, offer }) => (offer ? [{ identity, compiled: offer.compiled }] : []));
   }
 
+  workloads(): Set<string> {
+    return new Set([...this.#all].map(({ workload }) => workload));
+  }
+
   /** The databases that fallbacks are compiled in. */
   databases(): Set<Database> {
     const used = new Set<Database>();

@@ -33,7 +33,7 @@ export function readIstioSpec(kind: IstioKind, body: Fields, report: Report): Fi
 }
 
 /** Decoding drops an empty map, but `customTags: {}` clears the tags that a Telemetry would inherit. */
-function keepClearedTags(decoded: SpecOf<'Telemetry'>, spec: unknown): Fields {
+export function keepClearedTags(decoded: SpecOf<'Telemetry'>, spec: unknown): Fields {
   const written = (spec as SpecOf<'Telemetry'> | undefined)?.tracing;
   const tracing = decoded.tracing?.map((entry, at) =>
     written?.[at]?.customTags ? { customTags: {}, ...entry } : entry,

@@ -1,8 +1,11 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import type { Target } from '../base/target.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
+import { isIngressKind } from './ingress.ts';
+import { checkIngressKind } from './ingress-rules.ts';
+import { ingressShape } from './ingress-shapes.ts';
 import { readIstioSpec } from './istio-spec.ts';
-import { isIstioKind, type Kind, objectId, type Resource, type ResourceOf } from './kinds.ts';
+import { type IstioKind, isClusterScoped, isIstioKind, type Kind, objectId, type Resource, type ResourceOf } from './kinds.ts';
 import type { Metadata } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';
@@ -32,7 +35,7 @@ export interface Reading {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const METADATA = metadataShape(dnsSubdomain);
+export const METADATA = metadataShape(dnsSubdomain);
 const METADATA_OF: Partial<Record<Kind, Shape>> = {
   Namespace: metadataShape(dnsLabel),
   StatefulSet: metadataShape(dnsLabel),
@@ -40,6 +43,9 @@ const METADATA_OF: Partial<Record<Kind, Shape>> = {
 };
 /** A second copy of the whole object, a Secret's data included. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export const shapeOf = (kind: Exclude<Kind, IstioKind>, apiVersion: string): Shape =>
+  isIngressKind(kind) ? ingressShape(kind, apiVersion) : KUBERNETES_SHAPES[kind];
 
 const textOr = (value: unknown, otherwise: string): string => (typeof value === 'string' && value ? value : otherwise);
 
@@ -50,7 +56,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
   const [apiVersion, writtenKind] = [textOr(version, ''), textOr(kindField, '')];
   const name = textOr(written.name, '');
   const namespaceOf = (kind: string): string | undefined =>
-    kind === 'Namespace' || kind === 'Node' ? undefined : textOr(written.namespace, options.namespace);
+    isClusterScoped(kind) ? undefined : textOr(written.namespace, options.namespace);
   const idAs = (kind: string): ObjectId | undefined =>
     name && kind ? objectId(kind, namespaceOf(kind), name) : undefined;
 
@@ -81,21 +87,31 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
   }
   const content = isIstioKind(kind)
     ? { spec: readIstioSpec(kind, body, fields) }
-    : (conform(KUBERNETES_SHAPES[kind], body, fields) as Fields);
+    : (conform(shapeOf(kind, apiVersion), body, fields) as Fields);
   let resource = { apiVersion, kind, metadata, ...content } as Resource;
-  if (!report.failed) {
-    if (isIstioKind(kind)) validateAsWebhook(resource as ResourceOf<typeof kind>, options.target, report);
-    else resource = completeBuiltIn(resource, report);
-    checkMeshSettings(resource, report);
-  }
-  const refused = report.failed;
-  if (!refused) {
-    checkProxyAnnotation(resource, report);
-    reportUnimplementedFields(resource, report);
-    reportTargetDifferences(resource, options.target, report);
-    checkTelemetryEffects(resource, options.target, report);
-  }
+  if (!report.failed && !isIstioKind(kind)) resource = completeBuiltIn(resource, report);
+  if (!report.failed) checkIngressKind(resource, options.target, report, stored);
+  const refused = !checkResource(resource, options.target, report);
   return { id, resource: id ? resource : undefined, refused, diagnostics: report.diagnostics };
+}
+
+/** The rules that no API server knows. Returns whether the object stands. */
+export function checkResource(resource: Resource, target: Target, report: Report): boolean {
+  if (report.failed) return false;
+  if (isIstioKind(resource.kind)) validateAsWebhook(resource as ResourceOf<IstioKind>, target, report);
+  checkMeshSettings(resource, report);
+  if (report.failed) return false;
+  checkProxyAnnotation(resource, report);
+  reportUnimplementedFields(resource, report);
+  reportTargetDifferences(resource, target, report);
+  checkTelemetryEffects(resource, target, report);
+  return true;
+}
+
+export function withoutLastApplied<Read extends Partial<Metadata>>(metadata: Read): Read {
+  if (metadata.annotations?.[LAST_APPLIED] === undefined) return metadata;
+  const { [LAST_APPLIED]: _, ...others } = metadata.annotations;
+  return { ...metadata, annotations: Object.keys(others).length ? others : undefined };
 }
 
 function readMetadata(kind: Kind, written: unknown, report: Report): Partial<Metadata> {
@@ -106,9 +122,5 @@ function readMetadata(kind: Kind, written: unknown, report: Report): Partial<Met
     const time = Date.parse(metadata[name]);
     metadata[name] = Number.isNaN(time) ? undefined : `${new Date(time).toISOString().slice(0, 19)}Z`;
   }
-  if (metadata.annotations?.[LAST_APPLIED] !== undefined) {
-    const { [LAST_APPLIED]: _, ...others } = metadata.annotations;
-    metadata.annotations = Object.keys(others).length ? others : undefined;
-  }
-  return metadata;
+  return withoutLastApplied(metadata);
 }

@@ -3,6 +3,9 @@ import type { Diagnostic } from '../base/diagnostic.ts';
 export const keyOf = ({ code, object, path, message }: Diagnostic): string =>
   JSON.stringify([code, object, path, message]);
 
+/** What fails is tried again every few seconds. */
+const QUIET_MS = 60_000;
+
 /** The findings that hold now. Each is announced when it first appears, however many proxies have it. */
 export class Findings {
   readonly #holders = new Map<string, number>();
@@ -21,6 +24,13 @@ export class Findings {
       for (const diagnostic of held) this.#count(diagnostic, -1);
       held = diagnostics;
     };
+  }
+
+  /** For something that happened. It is announced again only after a quiet time. */
+  mention(diagnostic: Diagnostic): void {
+    const finds = this.source();
+    finds([diagnostic]);
+    setTimeout(() => finds([]), QUIET_MS).unref();
   }
 
   #count(diagnostic: Diagnostic, change: number): number {

@@ -3,10 +3,11 @@ import { equal } from '../base/equal.ts';
 import type { Origin, PlacedOrigin } from '../base/origin.ts';
 import { TARGETS, type TargetName } from '../base/target.ts';
 import { ImpliedCluster, isLowered } from '../lower/cluster.ts';
-import type { Change, Resource } from '../resources/kinds.ts';
+import { type Change, idOf, type Resource } from '../resources/kinds.ts';
 import { LIMITS } from '../resources/limits.ts';
 import type { DocumentObject } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
+import { asUpdateOf } from './as-update.ts';
 import { type FileContent, type FileVersion, NOTHING, readVersion, tooMany } from './file-version.ts';
 import { isWritten, locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
 
@@ -50,11 +51,19 @@ export class InputSet {
   /** In the order in which they are applied. */
   readonly #definitions = new Map<ObjectId, PlacedObject[]>();
   readonly #standings = new Map<ObjectId, Standing>();
+  #existing: ReadonlyMap<ObjectId, Resource> = new Map();
   #ranks: ReadonlyMap<string, number> = new Map();
 
   constructor({ namespace = 'default', target, implyProxies = true }: InputOptions) {
     this.#options = { namespace, target: TARGETS[target] };
     this.#cluster = new ImpliedCluster(implyProxies);
+  }
+
+  /** Before any file: the objects of a cluster to which the files are applied. Returns what they would imply. */
+  startFrom(resources: readonly Resource[]): Change[] {
+    this.#existing = new Map(resources.map((resource) => [idOf(resource), resource]));
+    for (const [id, accepted] of this.#existing) this.#standings.set(id, { accepted });
+    return this.#cluster.apply(this.#existing);
   }
 
   /** What a file would mean. Nothing changes until that is given to `apply`. */
@@ -135,7 +144,8 @@ export class InputSet {
       this.#standings.delete(id);
       return {};
     }
-    const accepted = definitions.findLast(({ object }) => !object.refused)?.object.resource ?? before.accepted;
+    const written = definitions.findLast(({ object }) => !object.refused)?.object.resource;
+    const accepted = written ? asUpdateOf(this.#existing.get(id), written) : before.accepted;
     const standing = { accepted, refused: last.refused ? last : undefined };
     this.#standings.set(id, standing);
     return standing;

@@ -1,0 +1,27 @@
+import { type Command, Option } from 'commander';
+import { certificateLifetimeOption } from './lifetime-option.ts';
+import { contextOption, type InputOptions, withFiles } from './options.ts';
+
+export interface ServeOptions extends Pick<InputOptions, 'filename' | 'namespace' | 'kubeconfig' | 'context'> {
+  readonly xds?: string;
+  readonly admin?: string;
+  readonly plaintextXds?: string;
+  readonly certificateLifetime?: number;
+  readonly stateDir?: string;
+}
+
+const ON_CLUSTER = 'On a cluster:';
+
+const clusterOption = (flags: string, description: string): Option =>
+  new Option(flags, description).conflicts(['filename', 'namespace', 'stateDir']).helpGroup(ON_CLUSTER);
+
+export function withServeOptions(command: Command): Command {
+  return withFiles(command)
+    .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
+    .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')
+    .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
+    .option('--admin <host:port>', 'serve the admin API here; from files, on loopback only (default: a free port)')
+    .addOption(certificateLifetimeOption())
+    .addOption(clusterOption('--kubeconfig <file>', 'follow this cluster (default in a pod: its own)'))
+    .addOption(contextOption().helpGroup(ON_CLUSTER));
+}

@@ -1,0 +1,32 @@
+import { TARGETS } from '../base/target.ts';
+import { redact } from '../envoy/redact.ts';
+import { idOf } from '../resources/kinds.ts';
+import { writePrivately } from '../server/state-dir.ts';
+import { connect } from '../sources/kubernetes/api.ts';
+import { readCluster } from '../sources/kubernetes/read-cluster.ts';
+import { snapshotOf } from '../sources/kubernetes/snapshot.ts';
+import { WATCHED_KINDS } from '../sources/kubernetes/watched-kinds.ts';
+import { printDiagnostics } from './diagnostics.ts';
+import { write } from './output.ts';
+import { toYaml } from './yaml.ts';
+
+interface SnapshotOptions {
+  readonly kubeconfig: string;
+  readonly context?: string;
+  readonly out?: string;
+}
+
+export async function run(_operands: string[], { kubeconfig, context, out }: SnapshotOptions): Promise<number> {
+  const kinds = WATCHED_KINDS.filter(({ kind }) => kind !== 'Secret');
+  const { objects, gaps } = await readCluster(connect(kubeconfig, context), TARGETS.glassmesh, kinds);
+  printDiagnostics(gaps);
+  const documents = snapshotOf([...objects.all()].flatMap(({ resource }) => resource ?? [])).map((resource) => {
+    const shown = redact(resource);
+    const message = `${idOf(resource)} holds what looks like a credential, which the snapshot leaves out`;
+    if (shown !== resource) printDiagnostics([{ code: 'redacted', severity: 'info', message }]);
+    return toYaml(shown);
+  });
+  const text = documents.join('---\n');
+  await (out === undefined ? write(text) : writePrivately(out, text));
+  return 0;
+}

@@ -1,0 +1,33 @@
+export interface Throttled {
+  /** Asks for a run. Many requests within the interval get one. */
+  request(): void;
+  /** Ends it, after one last run if `flush` is set and one was due. */
+  stop(flush?: boolean): Promise<void>;
+}
+
+/** Runs `work` a while after it is asked for, and never twice at once. */
+export function throttled(intervalMs: number, work: () => Promise<void> | void): Throttled {
+  let timer: NodeJS.Timeout | undefined;
+  let running: Promise<void> = Promise.resolve();
+  let isDue = false;
+  let isStopped = false;
+  const run = (): void => {
+    running = running.then(() => {
+      isDue = false;
+      return work();
+    });
+  };
+  return {
+    request: () => {
+      if (isDue || isStopped) return;
+      isDue = true;
+      timer = setTimeout(run, intervalMs);
+    },
+    stop: (flush) => {
+      isStopped = true;
+      clearTimeout(timer);
+      if (flush && isDue) run();
+      return running;
+    },
+  };
+}

@@ -1,0 +1,143 @@
+import { type IncomingMessage, request as plainRequest } from 'node:http';
+import { Agent, request as secureRequest } from 'node:https';
+import { text as textOf } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
+import { equal } from '../../base/equal.ts';
+import { GlassmeshError } from '../../base/error.ts';
+import type { Credentials } from './exec-plugin.ts';
+import { type Access, kubeconfigAccess, podAccess } from './kubeconfig.ts';
+
+export class ApiError extends GlassmeshError {
+  /** The HTTP status, or 0 if there was no answer. */
+  readonly status: number;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(status: number, message: string, retryAfterMs?: number) {
+    super(status ? 'cluster-refused' : 'cluster-unreachable', message);
+    this.status = status;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
+  error instanceof ApiError && statuses.includes(error.status);
+
+interface CallOptions {
+  readonly signal?: AbortSignal;
+  /** How long the server may be silent. */
+  readonly patienceMs?: number;
+}
+
+interface Session {
+  readonly credentials: Credentials;
+  readonly agent: Agent;
+}
+
+/** The API server gives up on a request after a minute. */
+const PATIENCE_MS = 65_000;
+const CREDENTIALS_LAST_MS = 60_000;
+const KEEPALIVE_MS = 15_000;
+const MOST_RETRIES = 5;
+
+/** JSON calls to an API server. */
+export class KubeApi {
+  readonly #access: Access;
+  #session: Promise<Session> | undefined;
+  #sessionEnds = 0;
+
+  constructor(access: Access) {
+    this.#access = access;
+  }
+
+  /** A PATCH is a JSON merge patch. When the server says that it is too busy, this waits for as long as it asks. */
+  async call<Value>(method: string, path: string, body?: unknown, options: CallOptions = {}): Promise<Value> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return JSON.parse(await textOf(await this.open(method, path, body, options)));
+      } catch (error) {
+        if (!(error instanceof GlassmeshError)) throw this.#unreachable(error);
+        if (!(error instanceof ApiError) || error.status !== 429 || retries === MOST_RETRIES) throw error;
+        await sleep(error.retryAfterMs ?? 250 * 2 ** retries, undefined, { signal: options.signal });
+      }
+    }
+  }
+
+  find<Value>(path: string, options?: CallOptions): Promise<Value | undefined> {
+    return this.call<Value>('GET', path, undefined, options).catch((error) =>
+      hasStatus(error, 404) ? undefined : Promise.reject(error),
+    );
+  }
+
+  /** A successful answer, before its body has arrived. */
+  async open(method: string, path: string, body: unknown, options: CallOptions): Promise<IncomingMessage> {
+    const { server } = this.#access;
+    const { credentials, agent } = await this.#currentSession();
+    const isSecure = server.protocol === 'https:';
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const request = (isSecure ? secureRequest : plainRequest)(server, {
+        method,
+        path: server.pathname.replace(/\/$/, '') + path,
+        agent: isSecure ? agent : undefined,
+        signal: options.signal,
+        timeout: options.patienceMs ?? PATIENCE_MS,
+        headers: {
+          'user-agent': 'glassmesh',
+          accept: 'application/json',
+          'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+          ...(isSecure && credentials.token && { authorization: `Bearer ${credentials.token}` }),
+        },
+      });
+      request.on('response', resolve).on('error', reject);
+      request.on('timeout', () => request.destroy(new Error('it does not answer')));
+      request.end(body === undefined ? undefined : JSON.stringify(body));
+    }).catch((cause) => Promise.reject(this.#unreachable(cause)));
+
+    const { statusCode = 0, statusMessage, headers } = response;
+    if (statusCode < 300) {
+      response.socket?.setKeepAlive(true, KEEPALIVE_MS);
+      return response;
+    }
+    if (statusCode === 401) this.#sessionEnds = 0;
+    const reason = await textOf(response)
+      .then((text): string | undefined => JSON.parse(text).message)
+      .catch(() => undefined);
+    const message = `the API server answered ${statusCode} to ${method} ${path.split('?')[0]}: ${reason ?? statusMessage}`;
+    throw new ApiError(statusCode, message, Number(headers['retry-after']) * 1000 || undefined);
+  }
+
+  #unreachable(cause: unknown): ApiError {
+    const { message, code } = cause as NodeJS.ErrnoException;
+    return new ApiError(0, `cannot reach the API server at ${this.#access.server.origin}: ${message || code}`);
+  }
+
+  #currentSession(): Promise<Session> {
+    if (!this.#session || Date.now() > this.#sessionEnds) {
+      this.#sessionEnds = Date.now() + CREDENTIALS_LAST_MS;
+      this.#session = this.#renew(this.#session);
+      this.#session.catch(() => {
+        this.#sessionEnds = 0;
+      });
+    }
+    return this.#session;
+  }
+
+  async #renew(previous: Promise<Session> | undefined): Promise<Session> {
+    const { ca, serverName, insecure } = this.#access;
+    const [credentials, before] = await Promise.all([this.#access.credentials(), previous?.catch(() => undefined)]);
+    if (before && equal(before.credentials, credentials)) return before;
+    try {
+      const secureContext = createSecureContext({ ca, cert: credentials.certificate, key: credentials.key });
+      const tls = { secureContext, servername: serverName, rejectUnauthorized: !insecure };
+      return { credentials, agent: new Agent({ ...tls, keepAlive: true, maxFreeSockets: 32 }) };
+    } catch (cause) {
+      const message = `the kubeconfig's certificate or key cannot be used: ${(cause as Error).message}`;
+      throw new GlassmeshError('bad-kubeconfig', message);
+    }
+  }
+}
+
+/** Without a kubeconfig, as the pod that this runs in. */
+export function connect(kubeconfig?: string, context?: string): KubeApi {
+  return new KubeApi(kubeconfig === undefined ? podAccess() : kubeconfigAccess(kubeconfig, context));
+}

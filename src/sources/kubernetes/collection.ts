@@ -1,0 +1,52 @@
+import { hasStatus, type KubeApi } from './api.ts';
+
+export interface Collection {
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string>>;
+}
+
+/** An object as the API server sends it. In a list, those of built-in kinds have no `kind`. */
+export interface Stored {
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace?: string;
+    readonly uid: string;
+    readonly resourceVersion: string;
+    readonly generation?: number;
+  };
+  readonly [field: string]: unknown;
+}
+
+interface Page {
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
+  readonly items: readonly Stored[];
+}
+
+const PAGE_SIZE = '500';
+const MOST_RESTARTS = 3;
+
+export const urlOf = ({ path, query }: Collection, more: Collection['query']): string =>
+  `${path}?${new URLSearchParams({ ...query, ...more })}`;
+
+/** Lists in pages. Only what `read` keeps of an object outlives its page. */
+export async function list<Item>(
+  api: KubeApi,
+  collection: Collection,
+  read: (object: Stored) => Item,
+  signal?: AbortSignal,
+): Promise<{ readonly items: Item[]; readonly resourceVersion: string }> {
+  let items: Item[] = [];
+  let next: string | undefined;
+  for (let restarts = 0; ; ) {
+    try {
+      const url = urlOf(collection, { limit: PAGE_SIZE, ...(next && { continue: next }) });
+      const page = await api.call<Page>('GET', url, undefined, { signal });
+      for (const object of page.items) items.push(read(object));
+      next = page.metadata.continue;
+      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+    } catch (error) {
+      if (!hasStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
+      [items, next] = [[], undefined];
+    }
+  }
+}

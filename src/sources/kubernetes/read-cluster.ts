@@ -1,0 +1,44 @@
+import type { Diagnostic } from '../../base/diagnostic.ts';
+import type { Target } from '../../base/target.ts';
+import { hasStatus, type KubeApi } from './api.ts';
+import { type ClusterObject, ClusterObjects, readClusterObject } from './cluster-objects.ts';
+import { list } from './collection.ts';
+import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
+
+/** What people who may look at a cluster often may not list, with what is lost without it. */
+const DISPENSABLE: Readonly<Record<string, string>> = {
+  Secret: 'every Secret seems to be missing',
+  Node: 'endpoints have no locality',
+};
+
+export interface ClusterReading {
+  readonly objects: ClusterObjects;
+  /** What could not be read. */
+  readonly gaps: readonly Diagnostic[];
+}
+
+/** Lists the mesh's inputs once. It only ever sends GET. */
+export async function readCluster(api: KubeApi, target: Target, kinds = WATCHED_KINDS): Promise<ClusterReading> {
+  const gaps: Diagnostic[] = [];
+  const failed = new AbortController();
+  const readKind = async (kind: WatchedKind): Promise<ClusterObject[]> => {
+    try {
+      return (await list(api, kind, (stored) => readClusterObject(kind, stored, target), failed.signal)).items;
+    } catch (error) {
+      // Every cluster has the core kinds, so whatever lacks them is no API server.
+      if (hasStatus(error, 404) && kind.apiVersion !== 'v1') return [];
+      const loss = DISPENSABLE[kind.kind];
+      if (!loss || !hasStatus(error, 403)) throw error;
+      gaps.push({
+        code: 'cluster-refused',
+        severity: 'warning',
+        message: `you may not list ${kind.plural}, so ${loss}`,
+      });
+      return [];
+    }
+  };
+  const objects = new ClusterObjects();
+  for (const object of (await Promise.all(kinds.map(readKind)).finally(() => failed.abort())).flat())
+    objects.put(object);
+  return { objects, gaps };
+}
