@@ -76,7 +76,7 @@ function exportsOf(db: Database, { metadata, spec }: ResourceOf<'VirtualService'
   return names.map((name) => (name === '.' ? metadata.namespace : name));
 }
 
-function httpRulesOf(db: Database, rule: HttpRule, namespace: string): HttpRule[] {
+export function httpRulesOf(db: Database, rule: HttpRule, namespace: string): HttpRule[] {
   const qualified = qualifyRule(rule, namespace);
   if (!rule.delegate) return [qualified];
   const delegate = table.named(db, rule.delegate.namespace ?? namespace, rule.delegate.name ?? '');

@@ -18,9 +18,9 @@ export interface SeenEffect extends Effect {
   readonly view: View;
 }
 
-/** The compiler keeps no effects, so the patch stage runs again, in a database that records and holds nothing else. */
+/** The compiler keeps no effects, so the patch stage runs again, in a database that keeps them and holds nothing else. */
 const replaysOf = byIdentity(({ db }: Survey) => {
-  const recorder = new Database('recording');
+  const recorder = new Database('explaining');
   return {
     listeners: byIdentity(
       ({ proxy, draft }: View): Trace =>

@@ -17,6 +17,8 @@ export interface Call {
   readonly args: readonly (string | undefined)[];
   readonly line: number;
   readonly phase?: Phase;
+  /** It is inside an `if`, or after one that may return. */
+  readonly isGuarded: boolean;
 }
 
 export interface Script {
@@ -26,10 +28,14 @@ export interface Script {
   readonly isStraight: boolean;
 }
 
+const startOf = ({ loc }: Node): number => (loc ? loc.start.line * 2 ** 24 + loc.start.column : 0);
+
 const read = byText((text: string): Omit<Script, 'path'> => {
-  const calls: Call[] = [];
+  const calls: { call: Omit<Call, 'isGuarded'>; node: Node }[] = [];
+  const guarded = new Set<Node>();
+  let mayHaveReturned = false;
   const variables = new Map<string, Node>();
-  const phases = new Map<Call, Phase>();
+  const phases = new Map<Node, Phase>();
   let isStraight = true;
   const resolve = (node: Node): Node => (node.type === 'Identifier' && variables.get(node.name)) || node;
   const textOf = (given: Node): string | undefined => {
@@ -40,6 +46,11 @@ const read = byText((text: string): Omit<Script, 'path'> => {
     if (node.type === 'CallExpression') return nameOf(node.base);
     return node.type === 'MemberExpression' ? node.identifier.name : node.type === 'Identifier' ? node.name : undefined;
   };
+  // A node is made after its parts, so its calls are the last ones so far.
+  const callsFrom = (first: Node | undefined): Node[] =>
+    first
+      ? calls.slice(calls.findLastIndex(({ node }) => startOf(node) < startOf(first)) + 1).map(({ node }) => node)
+      : [];
   parseLua(text, (node) => {
     const line = node.loc?.start.line ?? 0;
     if (/^(If|While|For|Repeat)/.test(node.type)) isStraight = false;
@@ -51,19 +62,28 @@ const read = byText((text: string): Omit<Script, 'path'> => {
       }
     } else if (node.type === 'CallExpression' || node.type === 'StringCallExpression') {
       const member = node.base.type === 'MemberExpression' ? node.base : undefined;
-      calls.push({
+      if (mayHaveReturned) guarded.add(node);
+      const call = {
         name: nameOf(node.base) ?? '',
         receiver: member && nameOf(resolve(member.base)),
         isMethod: member?.indexer === ':',
         args: (node.type === 'CallExpression' ? node.arguments : [node.argument]).map(textOf),
         line,
-      });
+      };
+      calls.push({ call, node });
+    } else if (node.type === 'IfClause' || node.type === 'ElseifClause' || node.type === 'ElseClause') {
+      for (const each of callsFrom(node.body[0])) guarded.add(each);
+      mayHaveReturned ||= node.body.at(-1)?.type === 'ReturnStatement';
     } else if (node.type === 'FunctionDeclaration' && node.identifier) {
       const phase = /^envoy_on_(request|response)$/.exec(nameOf(node.identifier) ?? '')?.[1] as Phase | undefined;
-      if (phase) for (const call of calls) if (call.line >= line && !phases.has(call)) phases.set(call, phase);
+      if (phase) for (const each of callsFrom(node)) phases.set(each, phase);
+      mayHaveReturned = false;
     }
   });
-  return { calls: calls.map((call) => ({ ...call, phase: phases.get(call) })), isStraight };
+  return {
+    calls: calls.map(({ call, node }) => ({ ...call, phase: phases.get(node), isGuarded: guarded.has(node) })),
+    isStraight,
+  };
 });
 
 export function scriptsIn(messages: readonly Message[]): Script[] {

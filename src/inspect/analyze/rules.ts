@@ -18,6 +18,7 @@ import { mergeReplacesEntry } from './rules/merge-replaces-entry.ts';
 import { misplacedField } from './rules/misplaced-field.ts';
 import { missingCluster } from './rules/missing-cluster.ts';
 import { missingExtensionConfig } from './rules/missing-extension-config.ts';
+import { missingDelegate } from './rules/missing-delegate.ts';
 import { missingGateway } from './rules/missing-gateway.ts';
 import { missingHost } from './rules/missing-host.ts';
 import { missingPort } from './rules/missing-port.ts';
@@ -92,6 +93,7 @@ export const RULES: readonly Rule[] = [
   missingSubset,
   emptySubset,
   missingGateway,
+  missingDelegate,
   unreachableRoute,
   duplicateHost,
   faultWithRetries,

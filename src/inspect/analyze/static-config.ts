@@ -14,12 +14,16 @@ function mapFields(value: unknown, change: (fields: Fields) => Fields): unknown 
   return Object.fromEntries(Object.entries(change(value)).map(([name, item]) => [name, mapFields(item, change)]));
 }
 
+const sharesScope = ({ typedConfig }: { readonly typedConfig?: Fields }): boolean => !!typedConfig?.statsScope;
+
 export function staticConfig(config: ProxyConfig): Bootstrap {
   const routes = new Map(config.routes.flat().map((each) => [each.name, each]));
   const extensions = new Map(config.extensionConfigs.flat().map((each) => [each.name, standInExtensionConfig(each)]));
   const standalone = (fields: Fields): Fields => {
-    // Validation has no shared scopes for stats, and fails on a logger that asks for one.
-    if (fields.statsScope) return { ...fields, statsScope: undefined };
+    // Validation fails on the shared scope of the loggers that stand in for Istio's metrics.
+    if (Array.isArray(fields.accessLog) && fields.accessLog.some(sharesScope)) {
+      return standalone({ ...fields, accessLog: fields.accessLog.filter((log) => !sharesScope(log)) });
+    }
     const routeConfig = isObject(fields.rds) && routes.get(fields.rds.routeConfigName as string);
     if (routeConfig) return { ...fields, rds: undefined, routeConfig };
     const typedConfig = fields.configDiscovery && extensions.get(fields.name as string)?.typedConfig;

@@ -26,11 +26,14 @@ it('reports the buffer filter, as every route may upgrade', () => {
 });
 
 it('reports other filters where a route or a port streams', () => {
-  fires([chat, onGateway(insert(withBody))], ['with_request_body', 'the route "/ws"']);
+  fires(
+    [chat, onGateway(insert(onRequest('a', 'local all = h:body(); if all then h:logInfo("a") end')))],
+    ['body() in its Lua', 'the route "/ws"'],
+  );
   const grpc = service('feed', {}, {}, { selector: { app: 'web' }, ports: [{ name: 'grpc', port: 90 }] });
   fires(
-    [grpc, onWeb(insert(onRequest('a', 'h:body()'), 'SIDECAR_INBOUND'))],
-    ['GRPC port "grpc" of Service/shop/feed'],
+    [grpc, onWeb(insert(withBody, 'SIDECAR_INBOUND'))],
+    ['with_request_body', 'GRPC port "grpc" of Service/shop/feed'],
   );
 });
 
@@ -40,4 +43,10 @@ it('is quiet without such a route, and once it is spared', () => {
     chat,
     onGateway([insert(buffer), mergeRoute({ typed_per_filter_config: { buffer: SWITCHED_OFF } }, 'chat')]),
   ]);
+});
+
+it('is quiet for a script that reads only some bodies, and for ext_authz before upgrades', () => {
+  for (const body of ['if small(h) then h:body() end', 'if large(h) then return end h:body()'])
+    isQuiet([chat, onGateway(insert(onRequest('a', body)))]);
+  isQuiet([chat, onGateway(insert(withBody))]);
 });

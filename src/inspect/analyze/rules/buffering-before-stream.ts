@@ -12,18 +12,21 @@ import type { View } from '../views.ts';
 import { titleOf } from '../words.ts';
 
 const BUFFER = 'the buffer filter';
+const AUTHORIZER = 'with_request_body';
 const STREAMING_NAME = /(^|[^a-z])(grpc|wss?|websockets?|sse|streams?|streaming)([^a-z]|$)/i;
+/** ext_authz lets upgrades pass, and never waits for a response. */
+const REQUEST_STREAM_NAME = /(^|[^a-z])(grpc|streams?|streaming)([^a-z]|$)/i;
 
 /** What makes a filter wait for the end of a body. */
 function whyBuffers({ typedConfig }: HttpFilter): string | undefined {
   const messages = typedConfig ? messagesInConfig(typedConfig) : [];
   if (ofType(messages, 'envoy.extensions.filters.http.buffer.v3.Buffer').length) return BUFFER;
-  if (ofType(messages, 'envoy.extensions.filters.http.ext_authz.v3.BufferSettings').length) return 'with_request_body';
+  if (ofType(messages, 'envoy.extensions.filters.http.ext_authz.v3.BufferSettings').length) return AUTHORIZER;
   const modes = ofType(messages, 'envoy.extensions.filters.http.ext_proc.v3.ProcessingMode');
   if (modes.some(({ value }) => [value.requestBodyMode, value.responseBodyMode].includes('BUFFERED')))
     return 'a BUFFERED body mode';
   // Behind a condition, a script may well spare streams.
-  return scriptsIn(messages).some(({ calls, isStraight }) => isStraight && calls.some(readsWholeBody))
+  return scriptsIn(messages).some(({ calls }) => calls.some((call) => readsWholeBody(call) && !call.isGuarded))
     ? 'body() in its Lua'
     : undefined;
 }
@@ -34,15 +37,16 @@ function streamBehind(
   { proxy }: View,
   { routes, listener }: Manager,
   filter: string,
+  why: string,
 ): string | undefined {
+  const names = why === AUTHORIZER ? REQUEST_STREAM_NAME : STREAMING_NAME;
   const isSpared = (holder: { readonly typedPerFilterConfig?: object }): boolean =>
     filter in (holder.typedPerFilterConfig ?? {});
   const hosts = routes && !isSpared(routes) ? (routes.virtualHosts ?? []).filter((host) => !isSpared(host)) : [];
   for (const route of hosts.flatMap((host) => host.routes ?? []).filter((each) => each.route && !isSpared(each))) {
-    const upgrade = route.route?.upgradeConfigs?.find(({ enabled }) => enabled !== false)?.upgradeType;
-    const label = [route.name, route.match?.prefix ?? route.match?.path].find(
-      (text) => text && STREAMING_NAME.test(text),
-    );
+    const upgrade =
+      why !== AUTHORIZER && route.route?.upgradeConfigs?.find(({ enabled }) => enabled !== false)?.upgradeType;
+    const label = [route.name, route.match?.prefix ?? route.match?.path].find((text) => text && names.test(text));
     if (upgrade || label)
       return upgrade ? `the ${upgrade} upgrades of the route "${route.name ?? ''}"` : `the route "${label}"`;
     const { host = '', port: number } =
@@ -57,7 +61,7 @@ function streamBehind(
       const declared = objects('Service')
         .get(db, service.object)
         ?.spec.ports?.find((each) => each.port === port.port)?.appProtocol;
-      if (STREAMING_NAME.test(`${port.protocol} ${port.name} ${declared}`))
+      if (names.test(`${port.protocol} ${port.name} ${declared}`))
         return `the ${port.protocol} port "${port.name}" of ${service.object}`;
     }
   }
@@ -89,7 +93,8 @@ export const bufferingBeforeStream: Rule = {
           const { name = '', disabled } = filter;
           const why = disabled ? undefined : whyBuffers(filter);
           const isGeneral = why === BUFFER && !managers.some((each) => !anyWebSocket(each, name));
-          const victim = why && (streamBehind(db, view, manager, name) ?? (isGeneral && anyWebSocket(manager, name)));
+          const victim =
+            why && (streamBehind(db, view, manager, name, why) ?? (isGeneral && anyWebSocket(manager, name)));
           if (!victim) continue;
           yield {
             ...atValue(patch, []),

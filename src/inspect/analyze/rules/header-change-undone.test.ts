@@ -7,6 +7,7 @@ import {
   onGateway,
   onResponse,
   onWeb,
+  patch,
   ruleTester,
   toWeb,
 } from '../../../../test/support/analyze.ts';
@@ -33,5 +34,17 @@ it('is quiet with PASS_THROUGH, for other headers and for requests', () => {
   isQuiet([onGateway(inRoute), onGateway(passThrough, 'other')]);
   isQuiet(
     onGateway(mergeHost({ response_headers_to_remove: ['x-powered-by'], request_headers_to_remove: ['server'] })),
+  );
+});
+
+it("knows the header that a sidecar's decorator adds", () => {
+  const remove = (context) => mergeHost({ response_headers_to_remove: ['x-envoy-decorator-operation'] }, {}, context);
+  fires(onWeb(remove('SIDECAR_INBOUND')), ['propagate: false']);
+  isQuiet(onGateway(remove('GATEWAY')));
+  isQuiet(
+    onWeb([
+      remove('SIDECAR_INBOUND'),
+      patch('HTTP_ROUTE', 'MERGE', { context: 'SIDECAR_INBOUND' }, { decorator: { propagate: false } }),
+    ]),
   );
 });

@@ -38,6 +38,19 @@ const UNDONE = new Map<string, Undoing>([
     },
   ],
   [
+    'x-envoy-decorator-operation',
+    {
+      happens: (manager) =>
+        isInbound(manager) &&
+        !!manager.config.tracing &&
+        !!manager.routes?.virtualHosts?.some(({ routes }) =>
+          routes?.some(({ decorator }) => decorator && decorator.propagate !== false),
+        ),
+      why: "the connection manager adds it afterwards, from the route's decorator",
+      help: 'instead, MERGE decorator: {propagate: false} into the inbound HTTP_ROUTE',
+    },
+  ],
+  [
     'x-request-id',
     {
       happens: ({ config }) => config.alwaysSetRequestIdInResponse === true,

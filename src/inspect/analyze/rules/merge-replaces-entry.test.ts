@@ -1,5 +1,5 @@
 import { it } from 'vitest';
-import { istio, mergeCluster, onGateway, ruleTester, typed } from '../../../../test/support/analyze.ts';
+import { istio, mergeCluster, onGateway, ruleTester, service, typed } from '../../../../test/support/analyze.ts';
 
 const { fires, isQuiet } = ruleTester('merge-replaces-entry');
 
@@ -8,6 +8,7 @@ const options = (fields) =>
   mergeCluster({
     typed_extension_protocol_options: { [OPTIONS]: typed('upstreams.http.v3.HttpProtocolOptions', fields) },
   });
+const http1 = { explicit_http_config: { http_protocol_options: {} } };
 const http2 = { explicit_http_config: { http2_protocol_options: {} } };
 const pool = istio('DestinationRule', 'web', {
   host: 'web',
@@ -24,5 +25,14 @@ it('says which settings are lost', () => {
 
 it('is quiet for a new key, and when the value repeats what was there', () => {
   isQuiet(onGateway(mergeCluster({ metadata: { filter_metadata: { team: { name: 'a' } } } })));
-  isQuiet([pool, onGateway(options({ ...http2, common_http_protocol_options: { idle_timeout: '9s' } }))]);
+  isQuiet([pool, onGateway(options({ ...http1, common_http_protocol_options: { idle_timeout: '9s' } }))]);
+});
+
+it('warns of a gRPC cluster that loses HTTP/2, and only informs of another choice of protocol', () => {
+  const on = (name, fields) => [
+    service('api', { [name]: 90 }),
+    onGateway({ ...options(fields), match: { cluster: { portNumber: 90 } } }),
+  ];
+  fires(on('grpc', http1), ['warning', 'lost: explicit_http_config.http2_protocol_options']);
+  fires([pool, onGateway(options({ ...http2, common_http_protocol_options: { idle_timeout: '9s' } }))], ['info']);
 });

@@ -45,3 +45,10 @@ it('is quiet for a service, an added cluster, a bootstrap cluster, a comment and
     ]),
   );
 });
+
+it('names a patch that adds the cluster for other proxies', () => {
+  const added = patch('CLUSTER', 'ADD', { context: 'SIDECAR_OUTBOUND' }, { name: 'audit' });
+  fires(onGateway([added, insert(extAuthz('a', 'audit'))]), [
+    'patch 0 of EnvoyFilter/istio-system/filter adds it, but not there',
+  ]);
+});

@@ -113,7 +113,15 @@ export const missingCluster: Rule = {
       for (const { name, path, by } of referencesIn(patch)) {
         const lacking = applied.filter((view) => !isKnown(db, view, name));
         if (!lacking[0]) continue;
-        const [why, help] = advise(db, lacking[0], name, filter.metadata.namespace);
+        const maker = runs.find(
+          (run) => run.patch.applyTo === 'CLUSTER' && run.patch.operation === 'ADD' && run.patch.value.name === name,
+        )?.patch;
+        const [why, help] = maker
+          ? [
+              `; ${titleOf(maker)} adds it, but not there`,
+              `give ${titleOf(maker)} the context, selector and namespace of this patch`,
+            ]
+          : advise(db, lacking[0], name, filter.metadata.namespace);
         yield {
           ...atValue(patch, path),
           cause: `cluster ${patch.index} ${name}`,

@@ -1,9 +1,11 @@
 import { formatPath } from '../../../base/diagnostic.ts';
+import { outboundClusterName } from '../../../generate/cluster-name.ts';
 import { hostOf } from '../../../mesh/destination-rules.ts';
 import { hostWithin } from '../../../mesh/host.ts';
 import { objects } from '../../../mesh/objects.ts';
 import { idOf } from '../../../resources/kinds.ts';
 import { ruleFor } from '../../../view/client.ts';
+import { hasCluster } from '../clusters.ts';
 import { deadEnds, failureOf } from '../destinations.ts';
 import type { Rule } from '../rule.ts';
 import { didYouMean, listOf } from '../words.ts';
@@ -39,7 +41,16 @@ export const missingSubset: Rule = {
         object,
         path: [...path, 'subset'],
         cause: `destination ${path}`,
-        message: `${formatPath(path)} of ${object} names the subset ${subset} of ${host}, but ${there}${hidden ? `; ${idOf(hidden)} defines it, and ${view.proxy.id} does not use that rule` : ''}. So ${failureOf(end)}`,
+        // The sidecars that lack it may never call that host.
+        severity:
+          view.proxy.role === 'sidecar' &&
+          survey.views.some(
+            (other) =>
+              other.proxy.role === 'sidecar' && hasCluster(other, outboundClusterName(host, end.cluster.port, subset)),
+          )
+            ? 'warning'
+            : 'error',
+        message: `${formatPath(path)} of ${object} names the subset ${subset} of ${host}, but ${there}${hidden ? `; ${idOf(hidden)} defines it, and ${view.proxy.id} does not use that rule` : ''}. So ${failureOf(end)}${hidden ? ' there' : ''}`,
         help: hidden
           ? `${rule ? `${add}, or ` : ''}put ${idOf(hidden)} in the service's namespace and export it to ${view.proxy.namespace}`
           : misnamed

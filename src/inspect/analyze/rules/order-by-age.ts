@@ -1,35 +1,26 @@
-import type { HttpFilter } from '../../../envoy/types.ts';
 import { objects } from '../../../mesh/objects.ts';
 import { outcomeOf } from '../../../patch/outcome.ts';
-import { configTypeOf, folderOf } from '../../../verify/catalog.ts';
 import type { EnvoyFilter, Patch } from '../../../view/patch.ts';
+import { isGuard, kindOf, mayRefuse } from '../filter-kinds.ts';
 import { headerUsesOf, sameHeader } from '../headers.ts';
-import { scriptsIn } from '../lua.ts';
 import { addedFilters, managersOf } from '../managers.ts';
-import { messagesOf } from '../messages.ts';
 import type { Finding, Rule } from '../rule.ts';
 import { atPatch, type Survey, samePatch } from '../survey.ts';
 import { draftWith, withField } from '../trial.ts';
 import type { View } from '../views.ts';
 import { titleOf } from '../words.ts';
 
-/** The filters that may answer a request themselves, so that it matters what ran before them. */
-const DECIDES = /^http\.(ext_authz|rbac|jwt_authn|oauth2|\w+_auth|ratelimit|local_ratelimit|ext_proc|wasm|csrf)$/;
-
-const kindOf = ({ value }: Patch): string => folderOf(configTypeOf((value as HttpFilter).typedConfig));
-
 /** Whether it changes what a filter of another kind sees: the headers, or which requests get that far. */
 const shapesRequests = (patch: Patch, other: Patch): boolean =>
-  (DECIDES.test(kindOf(patch)) && kindOf(patch) !== kindOf(other)) ||
-  headerUsesOf(patch).some(({ phase, action }) => phase === 'request' && action !== 'read') ||
-  scriptsIn(messagesOf(patch)).some(({ calls }) => calls.some(({ name }) => name === 'respond'));
+  (mayRefuse(patch) && kindOf(patch) !== kindOf(other)) ||
+  headerUsesOf(patch).some(({ phase, action }) => phase === 'request' && action !== 'read');
 
 function whyItMatters(a: Patch, b: Patch): string | undefined {
   const shared = headerUsesOf(a).find((own) =>
     headerUsesOf(b).some((other) => sameHeader(own, other) && (own.action !== 'read' || other.action !== 'read')),
   );
   if (shared) return `both use the header "${shared.name}"`;
-  const decider = [a, b].find((each) => DECIDES.test(kindOf(each)) && shapesRequests(each === a ? b : a, each));
+  const decider = [a, b].find((each) => isGuard(each) && shapesRequests(each === a ? b : a, each));
   return decider && `"${decider.value.name}" may refuse a request by what it sees, and the other changes that`;
 }
 

@@ -18,8 +18,7 @@ const HINTS: Partial<Record<TotalMiss['condition'], string>> = {
   'routeConfiguration.portName': 'only HTTPS servers can be matched by port name; otherwise use portNumber',
   'routeConfiguration.gateway':
     'it is NAMESPACE/NAME, and only HTTPS servers can be matched by it; otherwise use portNumber',
-  'routeConfiguration.portNumber':
-    'the routes of a port whose protocol is detected have no port number; match them by name, or name the port http',
+
   'routeConfiguration.vhost.route.name':
     'a route has the name of its rule in the VirtualService, with .MATCH_NAME if the match has one, so give the rule that name',
   'cluster.service': 'it is the full host, such as NAME.NAMESPACE.svc.cluster.local, of a service that the proxy sees',

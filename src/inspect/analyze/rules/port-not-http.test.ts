@@ -48,3 +48,12 @@ it('is quiet for an HTTP port, and for a filter of the whole namespace', () => {
     onDb(insert(lua('b'), 'SIDECAR_INBOUND'), 'all', { workloadSelector: undefined }),
   ]);
 });
+
+it('explains that the routes of a detected port have no port number', () => {
+  const api = service('api', { web: 7000 });
+  fires(
+    [api, onWeb(mergeHost(undefined, { portNumber: 7000 }, 'SIDECAR_OUTBOUND'))],
+    ['Service/shop/api', '"http-web"'],
+  );
+  isQuiet([api, onWeb(insert(lua('a'), 'SIDECAR_OUTBOUND', { portNumber: 7000 }))]);
+});

@@ -17,6 +17,7 @@ import { titleOf } from '../words.ts';
 interface Opaque {
   readonly why: string;
   readonly help: string;
+  readonly isDetected?: boolean;
 }
 
 const needsHttp = (patch: Patch): boolean =>
@@ -45,6 +46,12 @@ function ofService(db: Database, { object, registry }: Service, { name, port, pr
     return {
       why: `${start}, because its appProtocol is "${declared}"`,
       help: `if it speaks plain HTTP, set appProtocol: http on that port of ${object}`,
+    };
+  if (protocol === 'AUTO')
+    return {
+      isDetected: true,
+      why: `port ${port} of ${object} is not declared HTTP, because its name "${name}" gives no protocol, so its routes are named HOST:PORT and have no port number`,
+      help: `rename the port in ${object} to "http${name && `-${name}`}", or set appProtocol: http`,
     };
   const byName = name.toLowerCase().startsWith(protocol.toLowerCase());
   return {
@@ -75,7 +82,8 @@ function opaquePort(db: Database, { proxy }: View, patch: Patch): Opaque | undef
           .filter((service) => service.host === (host ?? service.host))
           .flatMap((service) => service.ports.flatMap((port) => (port.port === wanted ? { service, port } : [])));
   const [first] = ports;
-  return first && ports.every(({ port }) => isTcp(port.protocol))
+  const hidesPort = ports !== own && patch.match.routeConfiguration?.portNumber !== undefined;
+  return first && ports.every(({ port }) => isTcp(port.protocol) || (hidesPort && port.protocol === 'AUTO'))
     ? ofService(db, first.service, first.port)
     : undefined;
 }
@@ -117,7 +125,7 @@ export const portNotHttp: Rule = {
         if (!opaque) continue;
         yield {
           ...atMiss(patch, condition),
-          message: `${titleOf(patch)} matches nothing on ${view.proxy.id}: ${opaque.why}. Such a port has a tcp_proxy, and no HTTP connection manager, HTTP filters or routes`,
+          message: `${titleOf(patch)} matches nothing on ${view.proxy.id}: ${opaque.why}${opaque.isDetected ? '' : '. Such a port has a tcp_proxy, and no HTTP connection manager, HTTP filters or routes'}`,
           help: opaque.help,
         };
         break;

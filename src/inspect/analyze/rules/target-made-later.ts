@@ -49,13 +49,14 @@ export const targetMadeLater: Rule = {
     for (const { run, patch, condition, wanted } of totalMisses(survey)) {
       const views = run.results.map(({ view }) => view);
       const maker = survey.runs.find(({ patch: other, applied }) => {
-        const adds =
-          CLOSED.includes(other.applyTo) && (other.operation === 'ADD' || other.operation.startsWith('INSERT_'));
+        // Inline routes are patched before their connection manager is.
+        const bringsRoutes = other.applyTo === 'NETWORK_FILTER' && condition.startsWith('routeConfiguration');
+        const adds = bringsRoutes || (CLOSED.includes(other.applyTo) && /^(ADD|INSERT)/.test(other.operation));
         const renames = other.operation === 'MERGE' && other.applyTo === patch.applyTo && other.value.name === wanted;
         return applied.some((view) => views.includes(view)) && (renames || (adds && holds(other, condition, wanted)));
       })?.patch;
       if (!maker) continue;
-      const renames = maker.operation === 'MERGE';
+      const renames = maker.operation === 'MERGE' && maker.applyTo === patch.applyTo;
       yield {
         ...atMiss(patch, condition),
         message: `${titleOf(patch)} matches nothing: ${condition} "${wanted}" exists only after ${titleOf(maker)} (${maker.applyTo} ${maker.operation}), which runs in a later phase${renames ? '' : ', and what it adds gets no further patches, whatever the priority'}`,

@@ -4,6 +4,7 @@ import type { VirtualHost } from '../../../envoy/types.ts';
 import { rootNamespace } from '../../../mesh/settings.ts';
 import type { Patch } from '../../../view/patch.ts';
 import { effectsOf, valueAt } from '../effects.ts';
+import { mayRefuse } from '../filter-kinds.ts';
 import { managersOf } from '../managers.ts';
 import { type Finding, type Rule, under } from '../rule.ts';
 import { atPatch, type PatchRun, type Survey } from '../survey.ts';
@@ -125,7 +126,7 @@ function foldedHosts(survey: Survey, run: PatchRun): Reach[] {
   ];
 }
 
-function missingConditions(_survey: Survey, { patch, applied }: PatchRun): Reach[] {
+function missingConditions(_survey: Survey, { filter, patch, applied }: PatchRun): Reach[] {
   const { applyTo, operation, match } = patch;
   if (operation === 'REMOVE' && !isGiven(match.listener ?? match.routeConfiguration ?? match.cluster)) {
     return [
@@ -147,6 +148,8 @@ function missingConditions(_survey: Survey, { patch, applied }: PatchRun): Reach
   return [
     {
       at: ['match', 'context'],
+      // A filter that only observes or marks may well be meant for all traffic of a namespace.
+      severity: filter.spec.workloadSelector || match.listener?.portNumber || mayRefuse(patch) ? 'warning' : 'info',
       why: `without a context, or with ANY, "${patch.value.name}" runs on the requests that a pod sends as well as on those that it receives`,
       help: 'set match.context to SIDECAR_INBOUND or SIDECAR_OUTBOUND; if both are meant, write a patch for each',
     },
