@@ -3,7 +3,7 @@ import { isObject } from './json.ts';
 
 /** The algorithms that Envoy checks with a key of each type. */
 const ALGORITHMS = new Map<unknown, RegExp>([
-  ['RSA', /^[RP]S/],
+  ['RSA', /^[RP]S\d/],
   ['EC', /^ES/],
   ['OKP', /^EdDSA$/],
   ['oct', /^HS(256|384|512)$/],

@@ -2,8 +2,9 @@ import { isIP, isIPv6, type Socket } from 'node:net';
 import { type HostPort, isLoopback, LOOPBACK } from '../adapt/local-pod.ts';
 import type { Database } from '../base/database.ts';
 import { entryAddress } from '../mesh/directory.ts';
+import { ForbiddenAddress } from '../server/dial.ts';
 import { balance, resolveInCluster } from './directory.ts';
-import { ForbiddenAddress, type Outside } from './outside.ts';
+import type { Outside } from './outside.ts';
 import type { Flow } from './proxy-protocol.ts';
 
 /** A pod, as the network sees it. */
@@ -15,7 +16,7 @@ export interface Attachment {
 
 /** One end of a connection that a pod makes. */
 export interface Caller {
-  readonly pod: Attachment;
+  readonly pod: Pick<Attachment, 'namespace' | 'ips'>;
   readonly port: number;
 }
 

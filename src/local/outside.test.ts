@@ -1,6 +1,7 @@
 import { isIPv6 } from 'node:net';
 import { expect, test } from 'vitest';
-import { ForbiddenAddress, Outside } from './outside.ts';
+import { ForbiddenAddress } from '../server/dial.ts';
+import { Outside } from './outside.ts';
 
 // Nothing here dials: `permitted` only judges, and its resolver is this table.
 const NAMES: Record<string, string[]> = {
