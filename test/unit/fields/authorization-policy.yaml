@@ -1,6 +1,6 @@
 apiVersion: security.istio.io/v1
 kind: AuthorizationPolicy
-metadata: { name: everything, namespace: shop }
+metadata: { name: everything, namespace: shop, labels: { target: glassmesh } }
 spec:
   selector: { matchLabels: { app: web } }
   action: DENY
@@ -45,3 +45,16 @@ kind: AuthorizationPolicy
 metadata: { name: gateways, namespace: shop }
 spec:
   targetRefs: [{ group: gateway.networking.k8s.io, kind: Gateway, name: edge }]
+---
+# The webhook refuses any other kind of target.
+apiVersion: security.istio.io/v1
+kind: AuthorizationPolicy
+metadata: { name: workload, namespace: shop }
+spec:
+  targetRef: { group: apps, kind: Deployment, name: web }
+---
+apiVersion: security.istio.io/v1
+kind: AuthorizationPolicy
+metadata: { name: elsewhere, namespace: shop }
+spec:
+  targetRef: { kind: Service, name: web, namespace: bank }

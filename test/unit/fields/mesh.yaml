@@ -4,12 +4,15 @@ kind: ConfigMap
 metadata: { name: istio, namespace: istio-system }
 data:
   mesh: |
+    extensionProviders:
+      - { name: checker, envoyExtAuthzGrpc: { service: web.shop.svc.cluster.local, port: 80 } }
+      - { name: zipkin, zipkin: { service: web.shop.svc.cluster.local, port: 80 } }
     inboundClusterStatName: '%SERVICE%_%SERVICE_PORT_NAME%'
     outboundClusterStatName: '%SERVICE%_%SERVICE_PORT_NAME%'
 ---
 apiVersion: v1
 kind: Pod
-metadata: { name: edge, namespace: shop, labels: { istio: edge } }
+metadata: { name: edge, namespace: shop, labels: { istio: edge, gateway.networking.k8s.io/gateway-name: edge } }
 spec:
   containers:
     - name: istio-proxy

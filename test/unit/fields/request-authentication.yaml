@@ -28,11 +28,3 @@ metadata: { name: gateways, namespace: shop }
 spec:
   targetRefs: [{ group: gateway.networking.k8s.io, kind: Gateway, name: edge }]
   jwtRules: [{ issuer: issuer }]
----
-apiVersion: security.istio.io/v1
-kind: PeerAuthentication
-metadata: { name: strict, namespace: shop }
-spec:
-  selector: { matchLabels: { app: web } }
-  mtls: { mode: STRICT }
-  portLevelMtls: { "9000": { mode: DISABLE } }
