@@ -32,23 +32,33 @@ function equalFields(a: Fields, b: Fields): boolean {
 
 const hashes = new WeakMap<object, number>();
 
+/** An entry in a WeakMap costs about as much as hashing this many values, and most small objects are seen once. */
+const WORTH_REMEMBERING = 8;
+let hashed = 0;
+
 const mix = (hash: number, next: number): number => Math.imul(hash ^ next, 0x01000193) ^ (hash >>> 15);
 
 function hashText(text: string): number {
+  hashed += text.length >> 5;
   let hash = text.length;
   for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
   return hash;
 }
 
-/** A 32-bit hash that `equal` values share. Objects are hashed once, so they must not change afterwards. */
+/** A 32-bit hash that `equal` values share. Hashes are remembered, so objects must not change afterwards. */
 export function hash(value: unknown): number {
+  hashed++;
   if (typeof value === 'string') return hashText(value);
   if (typeof value === 'number') return value | 0;
   if (typeof value !== 'object' || value === null) return value ? 1231 : 1237;
   let result = hashes.get(value);
   if (result === undefined) {
+    const before = hashed;
     result = Symbol.iterator in value ? hashItems(value as Iterable<unknown>) : hashFields(value as Fields);
-    hashes.set(value, result);
+    if (hashed - before >= WORTH_REMEMBERING) {
+      hashes.set(value, result);
+      hashed = before;
+    }
   }
   return result;
 }
@@ -62,6 +72,7 @@ export function hashItems(items: Iterable<unknown>): number {
 
 function hashFields(fields: Fields): number {
   let sum = 0;
-  for (const key in fields) if (fields[key] !== undefined) sum = (sum + mix(hashText(key), hash(fields[key]))) | 0;
+  for (const key in fields)
+    if (fields[key] !== undefined) sum = (sum + mix(key.length ^ (key.charCodeAt(0) << 8), hash(fields[key]))) | 0;
   return sum;
 }

@@ -3,6 +3,7 @@ import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
 import { intern, query } from '../base/query.ts';
 import type { RouteConfiguration, VirtualHost } from '../envoy/types.ts';
+import { commonClient } from '../view/client.ts';
 import { parseSidecarRoute, type RouteView, serverPortsOf } from '../view/routes.ts';
 import type { Context } from './batch.ts';
 import { gatewayVirtualHosts } from './route/gateway-routes.ts';
@@ -27,12 +28,15 @@ const routeWith = (name: string, virtualHosts: readonly VirtualHost[]): RouteCon
 });
 
 function sidecarRoute(db: Database, view: RouteView & { readonly role: 'sidecar' }, name: string): GeneratedRoute {
-  const wanted = parseSidecarRoute(view.client, name);
+  const wanted = parseSidecarRoute(commonClient(db, view.client), name);
   if (!wanted) return { route: emptyRoute(name) };
   const outbound = wanted.outbound && intern(db, wanted.outbound);
   const { defaults } = view;
   const virtualHosts = !wanted.onAddress
-    ? [...(outbound ? portVirtualHosts(db, outbound, defaults) : []), catchAllVirtualHost(view.unknown, defaults)]
+    ? [
+        ...(outbound ? portVirtualHosts(db, outbound, view.client.scope.namespace, defaults) : []),
+        catchAllVirtualHost(view.unknown, defaults),
+      ]
     : outbound && addressVirtualHosts(db, outbound, name, defaults);
   return { context: 'SIDECAR_OUTBOUND', route: routeWith(name, virtualHosts ?? []) };
 }

@@ -50,6 +50,22 @@ const servicesByAudience = query('servicesByAudience', (db): ReadonlyMap<string,
   return lists;
 });
 
+/** The namespaces that own a service which is private, an alias or one of several for its host, or are sent one by name. */
+export const namespacesWithOwnServices = query('namespacesWithOwnServices', (db): ReadonlySet<string> => {
+  const byHost = groupBy(
+    servicesAmong(db, (table) => table.all(db)),
+    ({ host }) => host,
+  );
+  const namespaces = [...byHost.values()].flatMap((rivals) =>
+    rivals.flatMap((service) => {
+      const audience = audienceOf(db, service);
+      const isPlain = audience[0] === '*' && rivals.length === 1 && service.resolution !== 'alias';
+      return isPlain ? [] : [service.namespace, ...audience];
+    }),
+  );
+  return new Set(namespaces);
+});
+
 const servicesListedFor = query(
   'servicesListedFor',
   (db, target: string): readonly Service[] => servicesByAudience(db).get(target) ?? [],

@@ -1,4 +1,5 @@
 import { byIdentity } from '../base/cached.ts';
+import { hash } from '../base/equal.ts';
 import type { Envoy, Route, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { atMostOne, exactlyOne } from './choices.ts';
 import { checkHeaderEdits } from './headers.ts';
@@ -8,7 +9,21 @@ import { all, both, each, NONE, type Problems, problem, quoted, under } from './
 export const checkRouteConfiguration = (routes: RouteConfiguration): Problems =>
   all(checkHeaderEdits(routes), checkDomains(routes), checkBodySizes(routes));
 
+const domainHashesOf = byIdentity(({ domains = [] }: VirtualHost) =>
+  domains.map((domain) => hash(domain.toLowerCase())),
+);
+
+/** This runs over every virtual host when one changes, and sorting numbers is far cheaper than a map of texts. */
+function mayRepeatDomain(virtualHosts: readonly VirtualHost[] = []): boolean {
+  const hashes: number[] = [];
+  for (const host of virtualHosts) for (const each of domainHashesOf(host)) hashes.push(each);
+  const sorted = new Int32Array(hashes).sort();
+  for (let at = 1; at < sorted.length; at++) if (sorted[at] === sorted[at - 1]) return true;
+  return false;
+}
+
 function checkDomains({ virtualHosts }: RouteConfiguration): Problems {
+  if (!mayRepeatDomain(virtualHosts)) return NONE;
   const owners = new Map<string, string>();
   const problems = each(virtualHosts, ({ name = '', domains }) => {
     const checkDomain = (domain: string): Problems => {

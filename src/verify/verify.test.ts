@@ -22,7 +22,8 @@ test('a problem has its path in the resource and a message that stands alone', (
   expect(verifyListener(listenerWith(lua), 'stock')).toEqual([
     {
       code: 'bad-lua',
-      message: "the Lua script has a syntax error on its line 2: 'end' expected near '<eof>'",
+      message:
+        "the Lua script has a syntax error on its line 2: 'end' expected near '<eof>' (the if opened on line 2 lacks an end)",
       path: [...FILTER_PATH, 'inlineCode'],
     },
   ]);

@@ -1,13 +1,14 @@
 import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { query } from '../base/query.ts';
+import { intern, query } from '../base/query.ts';
 import { addressesFor } from '../mesh/addresses.ts';
 import { type Labels, pickLabels } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
 import type { Service } from '../mesh/service.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
-import { type DestinationRule, destinationRuleFor } from './destination.ts';
-import { type Scope, serviceInScope } from './scope.ts';
+import { commonScope } from './common-view.ts';
+import { type DestinationRule, destinationRuleFor, destinationsOf } from './destination.ts';
+import { type Scope, scopeServices, serviceInScope } from './scope.ts';
 
 export type IpFamily = 'ipv4' | 'ipv6' | 'dual';
 
@@ -50,6 +51,15 @@ export function ruleFor(db: Database, { scope, labels }: Client, host: string): 
   const service = serviceInScope(db, scope, host);
   return service && destinationRuleFor(db, { namespace: scope.namespace, labels }, service);
 }
+
+/** A client with the same services, routes and rules, which those of other namespaces may share. */
+export const commonClient = query('common client', (db, client: Client): Client => {
+  const { labels, scope: own } = client;
+  const scope = commonScope(db, own);
+  if (scope === own) return client;
+  const { overrides } = destinationsOf(db, scopeServices(db, scope), { namespace: own.namespace, labels });
+  return overrides.size ? client : intern(db, { ...client, scope });
+});
 
 /** The addresses at which a client finds a service, the main one first. */
 export function addressesOf(db: Database, { family, capturesDns }: Client, service: Service): readonly string[] {

@@ -45,7 +45,8 @@ export function egressOf(spec: Istio<'istio.networking.v1alpha3.IstioEgressListe
   });
 }
 
-const importsAll = ({ imports }: Egress): boolean => imports.some(([owner, host]) => owner === '*' && host === '*');
+export const importsEverything = ({ imports }: Egress): boolean =>
+  imports.some(([owner, host]) => owner === '*' && host === '*');
 
 /** The namespaces that it imports from, unless that is all of them. */
 function ownersOf({ imports }: Egress): string[] | undefined {
@@ -71,7 +72,7 @@ export function withPorts(service: Service, numbers: readonly (number | undefine
 }
 
 function imported(egress: Egress, whole: Service): Service | undefined {
-  if (egress.imports.length === 1 && importsAll(egress) && !egress.onlyPort) return whole;
+  if (egress.imports.length === 1 && importsEverything(egress) && !egress.onlyPort) return whole;
   const patterns = patternsCovering(egress, whole);
   const service = patterns && (egress.onlyPort ? withPorts(whole, [egress.onlyPort]) : whole);
   if (!patterns || !service) return undefined;
@@ -109,7 +110,7 @@ export const egressVirtualServices = query(
     const visible = owners
       ? meshVirtualServicesIn(db, owners, egress.namespace)
       : virtualServicesFor(db, MESH_GATEWAY, egress.namespace);
-    if (importsAll(egress)) return visible;
+    if (importsEverything(egress)) return visible;
     return visible.filter(({ namespace, hosts }) =>
       egress.imports.some(
         ([owner, pattern]) =>

@@ -5,6 +5,7 @@ import { query } from '../base/query.ts';
 import type { Service } from '../mesh/service.ts';
 import { isVisibleTo, servicesVisibleTo, servicesWithHost } from '../mesh/services.ts';
 import type { Destination, VirtualService } from '../mesh/virtual-services.ts';
+import { commonScope } from './common-view.ts';
 import { type Egress, egressServices, egressVirtualServices, importsService, withPorts } from './egress.ts';
 
 /** What a proxy can see of the mesh. */
@@ -81,10 +82,12 @@ const servicesByHost = query('scope', (db, { namespace, egress }: Scope): Readon
   return byHost;
 });
 
+const listedServices = query('services in scope', (db, scope: Scope) => [...servicesByHost(db, scope).values()]);
+
 /** One service for each host in scope. */
-export const scopeServices = query('services in scope', (db, scope: Scope): readonly Service[] => [
-  ...servicesByHost(db, scope).values(),
-]);
+export function scopeServices(db: Database, scope: Scope): readonly Service[] {
+  return listedServices(db, commonScope(db, scope));
+}
 
 export function serviceInScope(db: Database, scope: Scope, host: string): Service | undefined {
   const [service, rival] = servicesWithHost(db, host);
@@ -93,5 +96,5 @@ export function serviceInScope(db: Database, scope: Scope, host: string): Servic
   const isPlain = !rival && service.registry === 'kubernetes' && isVisibleTo(db, service, scope.namespace);
   const [first] = scope.egress ?? [];
   if (isPlain && (!first || (!first.onlyPort && importsService(first, service)))) return service;
-  return servicesByHost(db, scope).get(host);
+  return servicesByHost(db, commonScope(db, scope)).get(host);
 }

@@ -1,4 +1,4 @@
-import { compareText, nonEmpty, present } from '../../base/collections.ts';
+import { compareText, groupBy, nonEmpty, present, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
@@ -36,13 +36,16 @@ const routesOf = query('sidecar routes', (db, outbound: OutboundPort, id: Object
   return rules && httpRoutes(db, rules, defaults);
 });
 
+const domainsWithin = ({ domains }: SidecarHost, namespace: string | undefined): string[] =>
+  domains.filter(({ within }) => !within || within === namespace).map(({ text }) => text);
+
 // Nothing of the client is in the key, so clients in other namespaces share a service's virtual host.
 const virtualHost = query(
   'sidecar virtual host',
   (_db, host: SidecarHost, routes: readonly Route[] | undefined, defaults: RouteDefaults): VirtualHost =>
     from(host, {
       name: host.name,
-      domains: host.domains,
+      domains: domainsWithin(host, undefined),
       routes: typeof host.routes === 'string' ? routes : [defaultRoute(host.routes, defaults)],
       ...attemptCounting(defaults),
     }),
@@ -57,14 +60,47 @@ const sortedHosts = query('sorted sidecar hosts', (db, outbound: OutboundPort) =
   sidecarHosts(db, outbound).toSorted((a, b) => compareText(a.name, b.name)),
 );
 
-export function portVirtualHosts(db: Database, outbound: OutboundPort, defaults: RouteDefaults): VirtualHost[] {
-  return sortedHosts(db, outbound).map((host) => virtualHostOn(db, outbound, host, defaults));
+const commonVirtualHosts = query('common virtual hosts', (db, outbound: OutboundPort, defaults: RouteDefaults) =>
+  sortedHosts(db, outbound).map((host) => virtualHostOn(db, outbound, host, defaults)),
+);
+
+/** By namespace, the virtual hosts that have short names there. */
+const shortNamed = query('hosts with short names', (db, outbound: OutboundPort) => {
+  const places = sortedHosts(db, outbound).flatMap((host, at) =>
+    unique(present(host.domains.map(({ within }) => within))).map((namespace) => ({ namespace, host, at })),
+  );
+  return groupBy(places, ({ namespace }) => namespace);
+});
+
+const withShortNames = query(
+  'virtual host with short names',
+  (_db, common: VirtualHost, host: SidecarHost, namespace: string): VirtualHost => ({
+    ...common,
+    domains: domainsWithin(host, namespace),
+  }),
+);
+
+export function portVirtualHosts(
+  db: Database,
+  outbound: OutboundPort,
+  namespace: string,
+  defaults: RouteDefaults,
+): VirtualHost[] {
+  const virtualHosts = [...commonVirtualHosts(db, outbound, defaults)];
+  for (const { host, at } of shortNamed(db, outbound).get(namespace) ?? []) {
+    virtualHosts[at] = withShortNames(db, virtualHosts[at] ?? {}, host, namespace);
+  }
+  return virtualHosts;
 }
 
 const hostsByDomain = query(
   'sidecar hosts by domain',
   (db, outbound: OutboundPort): ReadonlyMap<string, SidecarHost> =>
-    new Map(sidecarHosts(db, outbound).flatMap((host) => host.domains.map((domain) => [domain, host] as const))),
+    new Map(
+      sidecarHosts(db, outbound).flatMap((host) =>
+        domainsWithin(host, undefined).map((domain) => [domain, host] as const),
+      ),
+    ),
 );
 
 /** On a service's own address, every request is for that service, whatever its Host header says. */
@@ -76,7 +112,7 @@ export function addressVirtualHosts(
 ): VirtualHost[] {
   const byDomain = hostsByDomain(db, outbound);
   const host = byDomain.get(name) ?? byDomain.get(name.slice(0, name.lastIndexOf(':')));
-  return host ? [virtualHostOn(db, outbound, { ...host, domains: ['*'] }, defaults)] : [];
+  return host ? [virtualHostOn(db, outbound, { ...host, domains: [{ text: '*' }] }, defaults)] : [];
 }
 
 export function catchAllVirtualHost(unknown: UnknownTraffic, defaults: RouteDefaults): VirtualHost {

@@ -5,7 +5,7 @@ import { endpointAddresses } from '../../mesh/endpoints.ts';
 import { isIp } from '../../mesh/ip.ts';
 import { isHttp, isTcp } from '../../mesh/protocol.ts';
 import type { Service, ServicePort } from '../../mesh/service.ts';
-import { addressesOf, type Client, loopbackAddresses, wildcardAddresses } from '../client.ts';
+import { addressesOf, type Client, commonClient, loopbackAddresses, wildcardAddresses } from '../client.ts';
 import { type Egress, egressServices } from '../egress.ts';
 import { interceptionMode, type ResolvedProxy } from '../proxy.ts';
 import { type HttpChain, streamChains, type Tenant } from './outbound-chains.ts';
@@ -48,12 +48,12 @@ const endpointsListenedFor = query('headless addresses', (db, client: Client): R
 });
 
 export function outboundViewOf(db: Database, proxy: ResolvedProxy): OutboundView {
-  const { client, ips } = proxy;
+  const client = commonClient(db, proxy.client);
   return intern(db, {
     client,
     limits: portLimitsOf(db, proxy),
     uncaptured: interceptionMode(proxy) === 'NONE',
-    ownAddress: ips.slice(0, 1).find((ip) => endpointsListenedFor(db, client).has(ip)),
+    ownAddress: proxy.ips.slice(0, 1).find((ip) => endpointsListenedFor(db, client).has(ip)),
   });
 }
 

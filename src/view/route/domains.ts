@@ -7,34 +7,49 @@ export const asDomain = (host: string): string => (host.includes(':') ? `[${host
 
 export const hostPort = (host: string, port: number): string => `${asDomain(host)}:${port}`;
 
-/** The other names by which a pod of `namespace` reaches `host`: the absolute one, and those of its DNS search path. */
-export function alternativeNames(host: string, namespace: string): string[] {
+/** The names that the DNS search path completes to `host`: `near` in the host's own namespace, `far` anywhere. */
+function searchNames(host: string): { readonly far: string[]; readonly near?: { namespace: string; name: string } } {
   const absolute = isIp(host) ? [] : [`${host}.`];
-  if (!host.endsWith(`.svc.${CLUSTER_DOMAIN}`)) return absolute;
+  if (!host.endsWith(`.svc.${CLUSTER_DOMAIN}`)) return { far: absolute };
   const qualified = host.slice(0, host.indexOf('.svc.'));
   const dot = qualified.indexOf('.');
-  if (dot < 0) return absolute;
-  return qualified.slice(dot + 1) === namespace
-    ? [...absolute, qualified.slice(0, dot), `${qualified}.svc`, qualified]
-    : [...absolute, qualified, `${qualified}.svc`];
+  if (dot < 0) return { far: absolute };
+  const near = { namespace: qualified.slice(dot + 1), name: qualified.slice(0, dot) };
+  return { far: [...absolute, qualified, `${qualified}.svc`], near };
 }
 
-export interface Domains {
-  readonly all: readonly string[];
-  /** The guessed ones, which give way to a service that really has that name. */
-  readonly guessed: readonly string[];
+/** The other names by which a pod of `namespace` reaches `host`. */
+export function alternativeNames(host: string, namespace: string): string[] {
+  const { far, near } = searchNames(host);
+  return near?.namespace === namespace ? [...far, near.name] : far;
 }
 
-/** Every Host header that means this service. With `port`, each also comes with that port. */
-export function domainsOf(service: Service, addresses: readonly string[], namespace: string, port?: number): Domains {
-  const spell = (names: readonly string[]): string[] =>
-    port === undefined ? names.map(asDomain) : names.flatMap((name) => [asDomain(name), hostPort(name, port)]);
-  const hosts = [service.host, ...(service.aliases ?? []).map(({ host }) => host)];
-  const guesses = hosts.map((host) => spell(alternativeNames(host, namespace)));
-  const names = hosts.flatMap((host, at) => [...spell([host]), ...(guesses[at] ?? [])]);
+/** A Host header that means a service. */
+export interface Domain {
+  readonly text: string;
+  /** It gives way to a service that really has this name. */
+  readonly guessed?: boolean;
+  /** The only namespace in which it has that meaning. */
+  readonly within?: string;
+}
+
+/** With `port`, each name also comes with that port. */
+export function domainsOf(service: Service, addresses: readonly string[], port?: number): Domain[] {
+  const spell = (name: string, guessed?: boolean, within?: string): Domain[] =>
+    (port === undefined ? [asDomain(name)] : [asDomain(name), hostPort(name, port)]).map((text) => ({
+      text,
+      guessed,
+      within,
+    }));
+  const names = [service, ...(service.aliases ?? [])].flatMap(({ host }) => {
+    const { far, near } = searchNames(host);
+    return [
+      ...spell(host),
+      ...far.flatMap((name) => spell(name, true)),
+      ...(near ? spell(near.name, true, near.namespace) : []),
+    ];
+  });
   const isHeadless = service.resolution === 'passthrough' && service.registry === 'kubernetes';
-  return {
-    all: [...names, ...(isHeadless ? names.map((name) => `*.${name}`) : []), ...spell(addresses)],
-    guessed: guesses.flat(),
-  };
+  const pods = isHeadless ? names.map(({ text, within }) => ({ text: `*.${text}`, within })) : [];
+  return [...names, ...pods, ...addresses.flatMap((address) => spell(address))];
 }

@@ -12,7 +12,7 @@ import { addressesOf, type Client, ruleFor } from '../client.ts';
 import { type Egress, egressServices, egressVirtualServices, withPorts } from '../egress.ts';
 import { type Claim, claimsOf } from './claims.ts';
 import type { ClusterRef } from './cluster-ref.ts';
-import { asDomain, domainsOf, hostPort } from './domains.ts';
+import { asDomain, type Domain, domainsOf, hostPort } from './domains.ts';
 import { type ConsistentHash, requestHashOf } from './hashing.ts';
 import { type HttpRules, resolveHttpRules } from './http-rules.ts';
 
@@ -25,7 +25,7 @@ export interface OutboundPort {
 
 export interface SidecarHost {
   readonly name: string;
-  readonly domains: readonly string[];
+  readonly domains: readonly Domain[];
   /** The VirtualService that routes it, or else the service's own cluster. */
   readonly routes: ObjectId | { readonly cluster: ClusterRef; readonly hash?: ConsistentHash };
 }
@@ -115,15 +115,17 @@ export const sidecarHosts = query('sidecar hosts', (db, outbound: OutboundPort):
     const name = hostPort(host, port);
     if (names.has(name)) return [];
     names.add(name);
-    const { all, guessed } = service
-      ? domainsOf(service, addressesOf(db, client, service), client.scope.namespace, outbound.port ? undefined : port)
-      : { all: [asDomain(host)], guessed: [] as string[] };
-    const domains = all.filter((domain) => {
-      if (taken.has(domain.toLowerCase()) || (realNames.has(domain) && guessed.includes(domain))) return false;
-      taken.add(domain.toLowerCase());
-      return outbound.port !== 0 || port === 80 || domain.includes(':');
+    const wanted: Domain[] = service
+      ? domainsOf(service, addressesOf(db, client, service), outbound.port ? undefined : port)
+      : [{ text: asDomain(host) }];
+    const domains = wanted.filter(({ text, guessed, within }) => {
+      const everywhere = text.toLowerCase();
+      const key = within ? `${within}/${everywhere}` : everywhere;
+      if (taken.has(everywhere) || taken.has(key) || (guessed && realNames.has(text))) return false;
+      taken.add(key);
+      return outbound.port !== 0 || port === 80 || text.includes(':');
     });
-    if (!domains.length) return [];
+    if (domains.every(({ within }) => within)) return [];
     const sources = [
       claim,
       field(service, 'host', 'ports', 'addresses', 'aliases', 'resolution', 'exportTo'),
