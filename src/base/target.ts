@@ -18,6 +18,8 @@ export interface Target {
   readonly withholdInvalid: boolean;
   /** A DestinationRule's annotation turns on active health checks. */
   readonly activeHealthChecks: boolean;
+  /** An Ingress means what Kubernetes specifies, and ingress-nginx's and ALB's annotations work. */
+  readonly ingressSpecification: boolean;
   /** No spelling of a path, host or method gets past an authorization rule. */
   readonly everySpelling: boolean;
 }
@@ -31,6 +33,7 @@ const targetWhere = (name: TargetName, differs: boolean): Target => ({
   mergeAndReplaceList: differs,
   withholdInvalid: differs,
   activeHealthChecks: differs,
+  ingressSpecification: differs,
   everySpelling: differs,
 });
 

@@ -1,7 +1,8 @@
 import { needsStandIns } from '../adapt/stand-ins.ts';
 import type { Database } from '../base/database.ts';
-import type { ObjectId } from '../base/diagnostic.ts';
+import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
+import { ingressProblems } from '../lower/ingress/problems.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { type Plan, planFor } from '../patch/plan.ts';
 import { findingOf, joinTraces, NO_TRACE, type Trace } from '../patch/trace.ts';
@@ -35,6 +36,8 @@ export interface Selection {
   readonly patches: readonly Patch[];
   readonly plan: Plan;
   readonly refusals: readonly Refusal[];
+  /** For a gateway, what is wrong with the Ingresses. */
+  readonly notices: readonly Diagnostic[];
 }
 
 /** A proxy's config for one choice of inputs, whether Envoy would take it or not. */
@@ -62,6 +65,7 @@ const selectionOf = query(
       patches,
       plan: planFor(db, [...patches, ...guards], proxy),
       refusals: withholdInvalid ? refusalsFor(db, proxy) : [],
+      notices: proxy.role === 'gateway' ? ingressProblems(db).filter(({ severity }) => severity !== 'info') : [],
     };
   },
 );

@@ -18,7 +18,7 @@ const RECENT_VERSIONS = 4;
 
 /** What people write can be rolled back. What runs, such as Pods and endpoints, cannot, and Secrets are never kept. */
 export const hasHistory = (kind: Kind, id: ObjectId): boolean =>
-  isIstioKind(kind) || kind === 'Service' || id === SETTINGS_ID;
+  isIstioKind(kind) || kind === 'Service' || kind === 'Ingress' || id === SETTINGS_ID;
 
 /** The versions of each object that some workload may have to go back to. Deleting an object forgets it. */
 export class History {

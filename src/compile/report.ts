@@ -106,13 +106,14 @@ function ofWithheld({ id: object, cause, instead }: Withheld): Diagnostic[] {
 
 export function diagnosticsOf(verdict: Verdict): readonly Diagnostic[] {
   const { draft, culprits, withheld, db } = verdict;
-  if (!draft.faults.length && !draft.trace.hazards.length && !withheld.length) return [];
+  if (!draft.faults.length && !draft.trace.hazards.length && !withheld.length) return draft.selection.notices;
   const predicts = targetOf(db).name === 'istio';
   const remaining =
     predicts && culprits.length
       ? verdict.inquiry.attempt(new Map(culprits.map(({ id, fallback }) => [id, fallback])))
       : draft;
   return [
+    ...draft.selection.notices,
     ...culprits.flatMap((culprit) => ofCulprit(verdict, culprit)),
     ...withheld.flatMap(ofWithheld),
     ...distinct(remaining.faults).map((fault): Diagnostic => {

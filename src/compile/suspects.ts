@@ -34,6 +34,7 @@ const KIND_ORDER = [
   'AuthorizationPolicy',
   'DestinationRule',
   'VirtualService',
+  'Ingress',
   'EnvoyFilter',
 ];
 

@@ -2,9 +2,10 @@ import { compareText } from '../base/collections.ts';
 import { Database, type DatabaseMode } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import type { TargetName } from '../base/target.ts';
+import { type ClusterOptions, setClusterOptions } from '../lower/ingress/settings.ts';
 import { keySets } from '../mesh/key-sets.ts';
 import { setTarget } from '../mesh/objects.ts';
-import { storeObject } from '../mesh/store.ts';
+import { lowerIngresses, storeObject } from '../mesh/store.ts';
 import type { Kind, Resource, ResourceOf } from '../resources/kinds.ts';
 import type { Substitute } from '../view/patch-selection.ts';
 import type { Version } from './history.ts';
@@ -35,15 +36,20 @@ const keyOf = (rollback: Rollback): string =>
 export class Worlds {
   readonly latest: Database;
   readonly #target: TargetName;
+  readonly #cluster: ClusterOptions | undefined;
   readonly #resources = new Map<ObjectId, Resource>();
   readonly #keySets = new Map<string, string>();
   readonly #variants = new Map<string, World>();
   #scratch: World | undefined;
 
-  constructor(target: TargetName, mode: DatabaseMode | undefined) {
+  constructor(target: TargetName, mode: DatabaseMode | undefined, cluster?: ClusterOptions) {
     this.#target = target;
+    this.#cluster = cluster;
     this.latest = new Database(mode);
-    this.latest.update(() => setTarget(this.latest, target));
+    this.latest.update(() => {
+      setTarget(this.latest, target);
+      setClusterOptions(this.latest, cluster);
+    });
   }
 
   /** Stores or removes objects everywhere, and runs `also` in the same step. Variants that are not `inUse` go. */
@@ -61,6 +67,7 @@ export class Worlds {
     this.update(() => {
       for (const { db, rollback } of [{ db: this.latest, rollback: new Map() }, ...this.#variants.values()]) {
         for (const { kind, id, resource } of changes) if (!rollback.has(id)) storeObject(db, kind, id, resource);
+        lowerIngresses(db);
       }
       also();
     });
@@ -107,12 +114,14 @@ export class Worlds {
   #moveScratch(rollback: Rollback): Database {
     const db = this.#scratch?.db ?? new Database(this.latest.mode);
     setTarget(db, this.#target);
+    setClusterOptions(db, this.#cluster);
     for (const [url, keys] of this.#keySets) keySets.set(db, url, keys);
     const ids = this.#scratch ? [...this.#scratch.rollback.keys(), ...rollback.keys()] : this.#resources.keys();
     for (const id of ids) {
       const latest = this.#resources.get(id);
       if (latest) storeObject(db, latest.kind, id, rollback.has(id) ? rollback.get(id)?.resource : latest);
     }
+    lowerIngresses(db);
     this.#scratch = { db, rollback };
     return db;
   }

@@ -4,7 +4,8 @@ import { type Fields, isObject } from './json.ts';
 /** Envoy's own mark. */
 export const REDACTED = '[redacted]';
 
-const KEY_FIELD = /^(private_?key|pkcs12|private_?key_?provider|session_?ticket_?keys|generic_?secret|json_?key)$/i;
+const KEY_FIELD =
+  /^(private_?key|pkcs12|private_?key_?provider|session_?ticket_?keys|generic_?secret|json_?key|glassmesh\.ingress\.basic_auth)$/i;
 const SECRET_NAME =
   /(^|[^a-z])(authorization|cookie|passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret|signing)[^a-z]?key)s?$/;
 /** The fields in which a header, a query parameter or a variable has its value, or the value that it must have. */

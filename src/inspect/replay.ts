@@ -1,8 +1,10 @@
 import type { DatabaseMode } from '../base/database.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
+import { clusterOptions } from '../lower/ingress/settings.ts';
 import { keySets, keySourceOf } from '../mesh/key-sets.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
+import { INGRESS_VERSIONS } from '../resources/ingress.ts';
 import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
 
 const KINDS = [
@@ -13,6 +15,7 @@ const KINDS = [
   'Pod',
   'Service',
   'EndpointSlice',
+  ...Object.keys(INGRESS_VERSIONS),
   ...Object.keys(SPEC_TYPES),
 ] as Kind[];
 
@@ -22,12 +25,18 @@ export function replay(running: Compiler, mode: DatabaseMode = 'recording'): Com
   const stored = KINDS.flatMap((kind) =>
     objects(kind)
       .all(db)
+      .filter(({ loweredFrom }) => !loweredFrom)
       .map((resource): Change => ({ type: 'put', id: idOf(resource), kind, resource })),
   );
   const refused = refusals
     .all(db)
     .map((refusal): Change => ({ type: 'refuse', id: idOf(refusal.partial), kind: refusal.partial.kind, refusal }));
-  const compiler = new Compiler({ target: targetOf(db).name, mode, record: running.exportRecord() });
+  const compiler = new Compiler({
+    target: targetOf(db).name,
+    mode,
+    record: running.exportRecord(),
+    cluster: clusterOptions(db),
+  });
   compiler.apply([...stored, ...refused]);
   for (const rule of objects('RequestAuthentication')
     .all(db)

@@ -36,10 +36,14 @@ function gatewayReferences(gateway: ResourceOf<'Gateway'>, proxies: readonly Pro
   const users = proxies.filter(({ role, labels }) => role === 'gateway' && selects(gateway.spec.selector, labels));
   return (gateway.spec.servers ?? []).flatMap(({ tls, hosts = [] }, at) => {
     if (tls?.mode !== 'SIMPLE' && tls?.mode !== 'MUTUAL' && tls?.mode !== 'OPTIONAL_MUTUAL') return [];
-    const use = { users, hosts: hosts.map((host) => host.replace(/^.*\//, '')), object: idOf(gateway) };
+    const use = {
+      users,
+      hosts: hosts.map((host) => host.replace(/^.*\//, '')),
+      object: gateway.loweredFrom?.object ?? idOf(gateway),
+    };
     const path = ['spec', 'servers', at, 'tls'];
     return [
-      { ...use, name: tls.credentialName, path: [...path, 'credentialName'] },
+      { ...use, name: tls.credentialName, path: gateway.loweredFrom?.path ?? [...path, 'credentialName'] },
       ...(tls.credentialNames ?? []).map((name, index) => ({
         ...use,
         name,

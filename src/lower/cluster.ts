@@ -1,9 +1,10 @@
 import type { Diagnostic, FieldPath, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { Origin } from '../base/origin.ts';
-import type { Change, Kind, Resource } from '../resources/kinds.ts';
+import { type Change, isClusterScoped, type Kind, type Resource } from '../resources/kinds.ts';
 import { isWorkload } from '../resources/pod.ts';
 import { type AddressNeed, AddressPool } from './address-pool.ts';
+import { Admission } from './ingress/admission.ts';
 import { type LoweredNamespace, lowerNamespace } from './namespace.ts';
 import {
   isIngressGateway,
@@ -36,6 +37,7 @@ export class ImpliedCluster {
   /** The user's objects, and the standard gateway's while it is needed. */
   readonly #applied = new Map<ObjectId, Resource>();
   readonly #namespaces = new Map<string, NamespaceState>();
+  readonly #admission = new Admission();
   readonly #serviceIps = new AddressPool(100);
   readonly #podIps = new AddressPool(244);
   readonly #counts = { pods: 0, gatewaysNeeding: 0, ingressGateways: 0 };
@@ -63,8 +65,8 @@ export class ImpliedCluster {
       if (!sample) continue;
       if (resource) this.#applied.set(id, resource);
       else this.#applied.delete(id);
-      if (!isLowered(sample)) changes.push(changeOf(id, sample.kind, resource));
-      if (sample.kind === 'Node') continue;
+      if (!isLowered(sample)) changes.push(changeOf(id, sample.kind, this.#admission.admit(id, resource)));
+      if (isClusterScoped(sample.kind) && sample.kind !== 'Namespace') continue;
       const name = namespaceOf(id);
       const state = this.#namespaces.get(name) ?? { members: new Set() };
       this.#namespaces.set(name, state);

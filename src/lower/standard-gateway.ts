@@ -50,6 +50,7 @@ export const STANDARD_GATEWAY: ReadonlyMap<string, Resource> = new Map(
 export const STANDARD_GATEWAY_PROXY = `${metadata.name}.${metadata.namespace}`;
 
 export function needsStandardGateway(resource: Resource): boolean {
+  if (resource.kind === 'Ingress') return true;
   return (
     resource.kind === 'Gateway' &&
     !!resource.spec.selector &&

@@ -4,16 +4,18 @@ import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
+import type { Subset } from '../lower/ingress/lowered.ts';
 import { type HealthCheck, healthChecksOf } from '../resources/health-check.ts';
 import type { Istio } from '../resources/istio.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
 import { hostWithin, isWildcard, qualifyHost } from './host.ts';
-import type { Labels } from './labels.ts';
+import { type Labels, selects } from './labels.ts';
 import { objects, targetOf } from './objects.ts';
 import { meshSettings } from './settings.ts';
 
 export type TrafficPolicy = Istio<'istio.networking.v1alpha3.TrafficPolicy'>;
-export type Subset = Istio<'istio.networking.v1alpha3.Subset'>;
+export type { Subset };
+
 type Written = ResourceOf<'DestinationRule'>;
 
 /** One or more DestinationRules for a host, merged under the name of the first. */
@@ -96,8 +98,25 @@ const mergeRules = query('mergeRules', (db, ...written: Written[]): readonly Des
 // Wildcards are few, so they share one key for each namespace, and a lookup reads two keys whatever the host.
 const rulesByHost = objects('DestinationRule').index((written) => {
   const host = hostOf(written);
-  return [`${written.metadata.namespace}/${isWildcard(host) ? '*' : host}`];
+  return written.loweredFrom ? [] : [`${written.metadata.namespace}/${isWildcard(host) ? '*' : host}`];
 });
+
+const loweredByHost = objects('DestinationRule').index(({ loweredFrom, metadata, spec }) =>
+  loweredFrom ? [`${metadata.namespace}/${spec.host}`] : [],
+);
+
+/** A rule that was made from an Ingress only adds its subset, so it hides none that a user wrote. */
+export function withIngressSubsets(
+  db: Database,
+  rule: DestinationRule | undefined,
+  { namespace, labels }: { readonly namespace: string; readonly labels?: Labels },
+  host: string,
+): DestinationRule | undefined {
+  return loweredByHost(db, `${namespace}/${host}`)
+    .filter(({ spec }) => labels && selects(spec.workloadSelector?.matchLabels, labels))
+    .map((each) => ruleOf(db, each))
+    .reduce<DestinationRule | undefined>((earlier, later) => (earlier ? extend(earlier, later) : later), rule);
+}
 
 /** The merged rules of a namespace for the most specific pattern that covers a host. */
 export function rulesForHost(db: Database, namespace: string, host: string, reach: Reach): readonly DestinationRule[] {

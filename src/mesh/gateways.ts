@@ -1,10 +1,8 @@
 import { field, from } from '../base/origin.ts';
-import type { Istio } from '../resources/istio.ts';
+import type { Server } from '../lower/ingress/lowered.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import { isHttp, parseProtocol } from './protocol.ts';
 import type { Protocol } from './service.ts';
-
-type Server = Istio<'istio.networking.v1alpha3.Server'>;
 
 export interface GatewayServer {
   /** `namespace/name`. */
@@ -52,13 +50,13 @@ export function serversOf(
   listenerPort: (serverPort: number) => { readonly port: number },
 ): GatewayServer[] {
   const { name, namespace } = metadata;
-  return (spec.servers ?? []).map((server) => {
+  return (spec.servers ?? []).map((server: Server) => {
     const listening = listenerPort(server.port?.number ?? 0);
     const protocol = parseProtocol(server.port?.protocol ?? '');
     const routeName = isHttp(protocol)
       ? `http.${listening.port}`
       : protocol === 'HTTPS' && !passesTlsThrough(server)
-        ? `https.${server.port?.number}.${server.port?.name ?? ''}.${name}.${namespace}`
+        ? (server.sharedRoute ?? `https.${server.port?.number}.${server.port?.name ?? ''}.${name}.${namespace}`)
         : undefined;
     return from([field(server, 'port', 'bind'), field(spec, 'selector')], {
       gateway: `${namespace}/${name}`,
@@ -84,7 +82,7 @@ export function settleServers(servers: readonly GatewayServer[]): GatewayLayout 
     const holder = lastPlaintext.get(port);
     const sharesChain = holder !== undefined && holder.spec.bind === spec.bind;
     if (sharesChain && !(isHttp(protocol) && isHttp(holder.protocol))) continue;
-    if (!holder && !isHttp(protocol) && routeName && routes.has(routeName)) continue;
+    if (!holder && !isHttp(protocol) && routeName && routes.has(routeName) && !spec.sharedRoute) continue;
 
     const key = groupKey(sharesChain ? holder : server);
     const group = groups.get(key);

@@ -1,9 +1,11 @@
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
+import { setIngressSettings } from '../lower/ingress/settings.ts';
+import { storeLowered } from '../lower/ingress/units.ts';
 import type { Kind, Resource } from '../resources/kinds.ts';
 import type { LabelSelector } from '../resources/kubernetes.ts';
 import { matchesSelector } from '../resources/pod.ts';
-import { objects } from './objects.ts';
+import { objects, targetOf } from './objects.ts';
 import { meshSettings, SETTINGS_ID } from './settings.ts';
 
 export function isDiscovered(db: Database, namespace: string): boolean {
@@ -49,4 +51,18 @@ export function storeObject(db: Database, kind: Kind, id: ObjectId, resource: Re
   if (shelf.resources.size) shelves.set(namespace, shelf);
   else shelves.delete(namespace);
   if (shelf.discovered) objects<Kind>(kind).set(db, id, resource);
+}
+
+/** Brings what Ingresses are lowered into up to date. It follows a batch of `storeObject`, in the same update. */
+export function lowerIngresses(db: Database): void {
+  const { ingressControllerMode: mode, ingressClass, ingressService, ingressSelector } = meshSettings(db);
+  const followsSpecification = targetOf(db).ingressSpecification;
+  setIngressSettings(db, {
+    followsSpecification,
+    mode,
+    className: ingressClass,
+    service: ingressService,
+    selector: ingressSelector,
+  });
+  storeLowered(db);
 }

@@ -2,6 +2,7 @@ import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
+import { ROUTE_SEMANTICS } from '../lower/ingress/lowered.ts';
 import type { Istio } from '../resources/istio.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
 import { delegatedRules } from './delegation.ts';
@@ -25,6 +26,8 @@ export interface VirtualService extends Pick<Spec, 'http' | 'tcp' | 'tls'> {
   readonly gateways: readonly string[];
   /** `*`, or namespaces. */
   readonly exportTo: readonly string[];
+  /** Its prefixes are of whole path elements, as an Ingress's are. */
+  readonly byElement?: boolean;
 }
 
 const table = objects('VirtualService');
@@ -97,6 +100,7 @@ export const virtualService = query('virtual service', (db, id: ObjectId): Virtu
     hosts: resource.spec.hosts.map((host) => qualifyHost(host, namespace)),
     gateways: gatewaysOf(resource),
     exportTo: exportsOf(db, resource),
+    byElement: metadata.annotations?.[ROUTE_SEMANTICS] === 'ingress' || undefined,
     http: spec.http?.flatMap((rule) => httpRulesOf(db, rule, namespace)),
     tcp: spec.tcp?.map((rule) => qualifyRule(rule, namespace)),
     tls: spec.tls?.map((rule) => qualifyRule(rule, namespace)),
@@ -107,6 +111,18 @@ const byGateway = table.index(gatewaysOf);
 const meshBoundByNamespace = table.index((resource) =>
   gatewaysOf(resource).includes(MESH_GATEWAY) ? [resource.metadata.namespace] : [],
 );
+
+const byNamespaceNamed = table.index(({ metadata, spec: { exportTo = ['*'], http = [], tcp = [], tls = [] } }) => [
+  ...(exportTo.includes('*') ? [] : [metadata.namespace, ...exportTo]),
+  ...[...http, ...tcp, ...tls].flatMap(({ match = [] }) =>
+    match.flatMap(({ sourceNamespace }) => sourceNamespace ?? []),
+  ),
+]);
+
+/** Whether some VirtualService may route this namespace's clients unlike others. */
+export function hasOwnRoutes(db: Database, namespace: string): boolean {
+  return defaultExports(db).includes('.') || byNamespaceNamed(db, namespace).length > 0;
+}
 
 const resolveAll = (db: Database, resources: readonly ResourceOf<'VirtualService'>[]): VirtualService[] =>
   resources.flatMap((resource) => virtualService(db, idOf(resource)) ?? []);

@@ -1,4 +1,6 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
+import type { Origin } from '../base/origin.ts';
+import type { IngressBodies, IngressKind } from './ingress.ts';
 import type { Istio } from './istio.ts';
 import type { KubernetesBodies, Metadata, PodStatus } from './kubernetes.ts';
 
@@ -21,9 +23,13 @@ export const SPEC_TYPES = {
 
 export type IstioKind = keyof typeof SPEC_TYPES;
 export type KubernetesKind = keyof KubernetesBodies;
-export type Kind = IstioKind | KubernetesKind;
+export type Kind = IstioKind | KubernetesKind | IngressKind;
 export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet';
-type ClusterKind = 'Namespace' | 'Node';
+
+const CLUSTER_KINDS = ['Namespace', 'Node', 'IngressClass', 'ClusterIngressParameters', 'IngressClassParams'] as const;
+type ClusterKind = (typeof CLUSTER_KINDS)[number];
+
+export const isClusterScoped = (kind: string): boolean => (CLUSTER_KINDS as readonly string[]).includes(kind);
 
 export type SpecOf<K extends IstioKind> = Istio<(typeof SPEC_TYPES)[K]>;
 
@@ -35,13 +41,15 @@ interface Statuses {
   WorkloadEntry: { readonly status?: Pick<PodStatus, 'conditions'> };
 }
 
-type Bodies = KubernetesBodies & Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
+type Bodies = KubernetesBodies & IngressBodies & Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
 
 type Resources = {
   [K in Kind]: {
     readonly apiVersion: string;
     readonly kind: K;
     readonly metadata: Metadata & { readonly namespace: K extends ClusterKind ? undefined : string };
+    /** For an object that the compiler made from an Ingress. */
+    readonly loweredFrom?: Origin;
   } & Bodies[K];
 };
 

@@ -5,20 +5,23 @@ import { dnsLabel, dnsSubdomain, ipAddress, labelKey, labelValue, mustBe, portNa
 
 type Properties = Readonly<Record<string, Shape>>;
 
-const text: Shape = { type: 'string' };
+export const text: Shape = { type: 'string' };
 const flag: Shape = { type: 'boolean' };
-const port: Shape = { type: 'integer', minimum: 1, maximum: 65535 };
+export const port: Shape = { type: 'integer', minimum: 1, maximum: 65535 };
 /** In a built-in kind, an empty string is the same as none. */
-const textOf = (syntax: Syntax): Shape => ({ type: 'string', syntax: (value) => (value ? syntax(value) : undefined) });
-const choice = (...values: string[]): Shape => ({ type: 'string', enum: values });
-const list = (items: Shape, rest?: Shape): Shape => ({ type: 'array', items, ...rest });
+export const textOf = (syntax: Syntax): Shape => ({
+  type: 'string',
+  syntax: (value) => (value ? syntax(value) : undefined),
+});
+export const choice = (...values: string[]): Shape => ({ type: 'string', enum: values });
+export const list = (items: Shape, rest?: Shape): Shape => ({ type: 'array', items, ...rest });
 const map = (values: Shape, keySyntax: Syntax): Shape => ({
   type: 'object',
   additionalProperties: { ...values, default: '' },
   keySyntax,
 });
 /** `unread` names the other fields, so that a misspelt one is refused. */
-function record(properties: Properties, unread: string, ...required: string[]): Shape {
+export function record(properties: Properties, unread: string, ...required: string[]): Shape {
   const defaults = Object.entries(properties).flatMap(([name, shape]) =>
     shape.default ? [[name, shape.default]] : [],
   );
@@ -114,16 +117,21 @@ const requirement = record(
   'operator',
 );
 
+export const labelSelector = record({ matchLabels: labels, matchExpressions: list(requirement) }, '');
+
 const templateMetadata = record(
   { labels, annotations },
   `name namespace generateName creationTimestamp deletionTimestamp ownerReferences ${SERVER_METADATA}`,
 );
 
 const workload = (unread: string, own?: Properties): Shape => {
-  const selector = record({ matchLabels: labels, matchExpressions: list(requirement) }, '');
   const template = record({ metadata: templateMetadata, spec: podSpec }, '', 'spec');
   const others = `minReadySeconds revisionHistoryLimit ${unread}`;
-  return record({ spec: record({ selector, template, ...own }, others, 'selector', 'template') }, 'status', 'spec');
+  return record(
+    { spec: record({ selector: labelSelector, template, ...own }, others, 'selector', 'template') },
+    'status',
+    'spec',
+  );
 };
 
 const servicePort = record(

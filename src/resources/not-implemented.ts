@@ -11,8 +11,6 @@ const EARLY = "early Istio's kinds have no effect";
 const KINDS: Readonly<Record<string, string>> = {
   'networking.istio.io/WorkloadGroup': 'no workload registers itself; write a WorkloadEntry for each',
   'extensions.istio.io': 'no filter is added; an EnvoyFilter can load Wasm from a local file',
-  'networking.k8s.io/Ingress': 'it gets no routes; use a Gateway and a VirtualService',
-  'extensions/Ingress': 'it gets no routes; use a Gateway and a VirtualService',
   'gateway.networking.k8s.io': "the Gateway API has no effect; use Istio's Gateway and VirtualService",
   'gateway.networking.x-k8s.io': "the Gateway API has no effect; use Istio's Gateway and VirtualService",
   'multicluster.x-k8s.io': 'the mesh is one cluster',

@@ -28,7 +28,6 @@ describe('kinds', () => {
   });
 
   test.each([
-    ['networking.k8s.io/v1', 'Ingress'],
     ['gateway.networking.k8s.io/v1', 'Gateway'],
     ['extensions.istio.io/v1alpha1', 'WasmPlugin'],
     ['config.istio.io/v1alpha2', 'RouteRule'],

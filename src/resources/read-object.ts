@@ -5,7 +5,15 @@ import { isIngressKind } from './ingress.ts';
 import { checkIngressKind } from './ingress-rules.ts';
 import { ingressShape } from './ingress-shapes.ts';
 import { readIstioSpec } from './istio-spec.ts';
-import { type IstioKind, isClusterScoped, isIstioKind, type Kind, objectId, type Resource, type ResourceOf } from './kinds.ts';
+import {
+  type IstioKind,
+  isClusterScoped,
+  isIstioKind,
+  type Kind,
+  objectId,
+  type Resource,
+  type ResourceOf,
+} from './kinds.ts';
 import type { Metadata } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';

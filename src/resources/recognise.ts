@@ -1,4 +1,5 @@
 import { crds } from '../../generated/istio-1.29/crds.ts';
+import { INGRESS_VERSIONS } from './ingress.ts';
 import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
 import { nearest } from './nearest.ts';
 import { reportUnimplementedKind } from './not-implemented.ts';
@@ -21,6 +22,7 @@ const BUILT_IN: Readonly<Record<KubernetesKind, string>> = {
 /** The values of `apiVersion` under which each kind is served. */
 const SERVED = new Map<Kind, readonly string[]>([
   ...Object.entries(BUILT_IN).map(([kind, version]): [Kind, string[]] => [kind as Kind, [version]]),
+  ...(Object.entries(INGRESS_VERSIONS) as [Kind, string[]][]),
   ...crds.flatMap(({ kind, group, versions }): [Kind, string[]][] =>
     isIstioKind(kind) ? [[kind, versions.map((version) => `${group}/${version}`)]] : [],
   ),
@@ -28,6 +30,7 @@ const SERVED = new Map<Kind, readonly string[]>([
 
 const groupOf = (apiVersion: string): string => (/^v\d\w*$/i.test(apiVersion) ? '' : (apiVersion.split('/')[0] ?? ''));
 
+const OTHER_GROUPS = ['discovery.k8s.io', 'networking.k8s.io', 'glassmesh.io'];
 const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
 
 /**
@@ -42,7 +45,7 @@ export function recognise(apiVersion: string, written: string, report: Report): 
   const istio = nearest(group, ISTIO_GROUPS) !== undefined || group.endsWith('.istio.io');
   if (
     (unimplemented && !ISTIO_GROUPS.includes(group)) ||
-    (group.includes('.') && !istio && group !== 'discovery.k8s.io')
+    (group.includes('.') && !istio && !OTHER_GROUPS.includes(group))
   ) {
     return undefined;
   }

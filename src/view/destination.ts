@@ -2,7 +2,7 @@ import { unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
 import { intern, query } from '../base/query.ts';
-import { type DestinationRule, hostOf, rulesForHost } from '../mesh/destination-rules.ts';
+import { type DestinationRule, hostOf, rulesForHost, withIngressSubsets } from '../mesh/destination-rules.ts';
 import { hostWithin, isWildcard } from '../mesh/host.ts';
 import { type Labels, selects } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
@@ -49,7 +49,9 @@ function findRule(
   );
 }
 
-const ruleForHost = query('ruleForHost', findRule);
+const ruleForHost = query('ruleForHost', (db, client: RuleClient, host: string, owner: string) =>
+  withIngressSubsets(db, findRule(db, client, host, owner), client, host),
+);
 
 /** The rule of a client that no rule singles out. */
 export const commonRuleFor = query('commonRule', (db, { host, namespace }: Service) =>

@@ -1,8 +1,9 @@
 import type { Database } from '../base/database.ts';
 import { from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
+import { USES_FILTERS } from '../lower/ingress/lowered.ts';
 import { type GatewayLayout, type GatewayServer, serversOf, settleServers } from '../mesh/gateways.ts';
-import { selects } from '../mesh/labels.ts';
+import { type Labels, selects } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
 import type { ServiceTarget } from '../mesh/service.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
@@ -27,6 +28,14 @@ export function gatewayLayout(db: Database, proxy: ResolvedProxy): GatewayLayout
   const selecting = candidates.filter(({ spec }) => selects(spec.selector, proxy.labels));
   return layoutOf(db, selecting, selecting.length ? proxy.targets : []);
 }
+
+const usingFilters = objects('Gateway').index(({ loweredFrom, metadata }) =>
+  loweredFrom && metadata.annotations?.[USES_FILTERS] ? [''] : [],
+);
+
+export const servesAnnotations = query('serves annotations', (db, labels: Labels) =>
+  usingFilters(db, '').some(({ spec }) => selects(spec.selector, labels)),
+);
 
 export function gatewayServers(db: Database, proxy: ResolvedProxy): readonly GatewayServer[] {
   return gatewayLayout(db, proxy).groups.flat();

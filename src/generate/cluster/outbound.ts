@@ -118,7 +118,8 @@ function outboundCluster(db: Database, plan: Plan): Cluster | undefined {
   const naming = automaticNames(tls);
   const perEndpoint = found.type !== 'ORIGINAL_DST';
   const checked = { host: service.host, port, http2, meshTls: tls?.mode === 'ISTIO_MUTUAL' };
-  const checks = perEndpoint && !sni ? healthCheckFields(rule?.healthChecks, checked) : undefined;
+  const wanted = subsetOf(rule, destination.subset)?.healthChecks ?? rule?.healthChecks;
+  const checks = perEndpoint && !sni ? healthCheckFields(wanted, checked) : undefined;
   return {
     ...names(db, plan),
     ...found,

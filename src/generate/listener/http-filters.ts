@@ -3,6 +3,7 @@ import { field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { HttpFilter, JsonObject } from '../../envoy/types.ts';
+import { INGRESS_FILTERS } from '../../lower/ingress/filters.ts';
 import type { HttpSettings, NetworkSettings } from '../../view/listener/settings.ts';
 import { httpSecurityFilters } from '../security/filters.ts';
 import { statsFilters } from '../telemetry/stats.ts';
@@ -80,6 +81,7 @@ export const httpFilters = query(
       !isInbound && ALPN,
       FAULT,
       CORS,
+      ...(network.servesAnnotations ? INGRESS_FILTERS : []),
       ...statsFilters(network),
       {
         name: 'envoy.filters.http.router',

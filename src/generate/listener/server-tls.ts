@@ -3,13 +3,13 @@ import { field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { Envoy, TransportSocket } from '../../envoy/types.ts';
+import type { ServerTls } from '../../lower/ingress/lowered.ts';
 import { isUsableCipherSuite } from '../../resources/cipher-suites.ts';
-import type { Istio, IstioEnum } from '../../resources/istio.ts';
+import type { IstioEnum } from '../../resources/istio.ts';
 import type { ServerTlsSettings } from '../../view/listener/server-tls.ts';
 import { clusterName } from '../route/forward.ts';
 import { credentialSecret, exactNames, fileCertificate, fileRoot, MESH_ROOT, WORKLOAD_CERTIFICATE } from '../sds.ts';
 
-type ServerTls = Istio<'istio.networking.v1alpha3.ServerTLSSettings'>;
 type TlsContext = Envoy<'envoy.extensions.transport_sockets.tls.v3.CommonTlsContext'>;
 type TlsParameters = Envoy<'envoy.extensions.transport_sockets.tls.v3.TlsParameters'>;
 type Validation = Envoy<'envoy.extensions.transport_sockets.tls.v3.CertificateValidationContext'>;
@@ -94,13 +94,18 @@ function fromCredentials(
     return credentialSecret(name, settings.sockets, server && clusterName(server));
   };
   const matchSubjectAltNames = exactNames(tls.subjectAltNames);
-  const { verifyCertificateSpki, verifyCertificateHash } = tls;
+  const { verifyCertificateSpki, verifyCertificateHash, maxVerifyDepth } = tls;
   return {
     tlsCertificateSdsSecretConfigs: names.map(secret),
     ...(checksClient
       ? {
           combinedValidationContext: {
-            defaultValidationContext: { verifyCertificateSpki, verifyCertificateHash, matchSubjectAltNames },
+            defaultValidationContext: {
+              verifyCertificateSpki,
+              verifyCertificateHash,
+              matchSubjectAltNames,
+              maxVerifyDepth,
+            },
             validationContextSdsSecretConfig: secret(tls.caCertCredentialName ?? `${names[0]}-cacert`),
           },
         }

@@ -1,5 +1,6 @@
 import { field, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
+import { merge } from '../../envoy/merge.ts';
 import type { Envoy, EnvoyEnum, Route } from '../../envoy/types.ts';
 import type { Istio } from '../../resources/istio.ts';
 import type { HttpMatch, HttpRules, ResolvedRule } from '../../view/route/http-rules.ts';
@@ -52,10 +53,13 @@ function actionOf(resolved: ResolvedRule, owner: HttpRules, defaults: RouteDefau
 
 function routeFor(resolved: ResolvedRule, condition: HttpMatch | undefined, owner: HttpRules, action: Route): Route {
   const { rule } = resolved;
-  const match = routeMatch(condition);
+  const match = routeMatch(condition, owner.byElement);
   const target = action.route && soleTarget(resolved);
   const { host, port } = target?.cluster ?? { host: owner.name, port: owner.port };
-  const path = match.prefix === undefined ? (match.path ?? match.safeRegex?.regex ?? '') : `${match.prefix}*`;
+  const path =
+    match.prefix === undefined
+      ? (match.path ?? match.safeRegex?.regex ?? (match.safeRegex ? '' : '/*'))
+      : `${match.prefix}*`;
   const name = condition?.name ? `${rule.name ?? ''}.${condition.name}` : rule.name;
   return from(rule, {
     ...from([field(rule, 'name'), field(condition, 'name')], { name }),
@@ -77,7 +81,9 @@ export const httpRoutes = query('http routes', (_db, owner: HttpRules, defaults:
   for (const resolved of owner.rules) {
     const action = actionOf(resolved, owner, defaults);
     for (const condition of resolved.matches) {
-      const route = routeFor(resolved, condition, owner, action);
+      const plain = routeFor(resolved, condition, owner, action);
+      const { envoy } = resolved.rule;
+      const route = envoy ? merge('envoy.config.route.v3.Route', plain, envoy) : plain;
       routes.push(route);
       if (matchesEverything(route.match)) return routes;
     }

@@ -38,13 +38,14 @@ function headerMatcher(name: string, match: StringMatch, negated: boolean): Head
   return { name, ...value, ...negation };
 }
 
-function pathMatch({ exact, prefix, regex }: StringMatch = {}): RouteMatch {
+function pathMatch(byElement: boolean, { exact, prefix, regex }: StringMatch = {}): RouteMatch {
   if (exact !== undefined) return { path: exact };
   if (regex !== undefined) return { safeRegex: { regex: regex || undefined } };
-  return prefix === undefined ? ANY_PATH : { prefix };
+  if (prefix === undefined) return ANY_PATH;
+  return byElement && prefix !== '/' ? { pathSeparatedPrefix: prefix.replace(/\/$/, '') } : { prefix };
 }
 
-export function routeMatch(match: HttpMatch | undefined): RouteMatch {
+export function routeMatch(match: HttpMatch | undefined, byElement = false): RouteMatch {
   if (!match) return ANY_PATH;
   const conditions = (['headers', 'withoutHeaders'] as const).flatMap((key) =>
     sortedEntries(match[key]).map(([name, value]) => ({
@@ -71,7 +72,7 @@ export function routeMatch(match: HttpMatch | undefined): RouteMatch {
     from(field(match.queryParams, name), { name, ...valueMatch(value) }),
   );
   return {
-    ...from(field(match, 'uri'), pathMatch(match.uri)),
+    ...from(field(match, 'uri'), pathMatch(byElement, match.uri)),
     ...from(field(match, 'ignoreUriCase'), { caseSensitive: !match.ignoreUriCase }),
     headers: nonEmpty([...headers, ...present(pseudoHeaders)]),
     queryParameters: nonEmpty(queryParameters),

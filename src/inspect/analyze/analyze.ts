@@ -1,7 +1,11 @@
 import { compareText, groupBy, uniqueBy } from '../../base/collections.ts';
-import type { Diagnostic, Severity } from '../../base/diagnostic.ts';
+import type { Database } from '../../base/database.ts';
+import type { Diagnostic, ObjectId, Severity } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { Compiler } from '../../compile/compiler.ts';
+import { ingressProblems } from '../../lower/ingress/problems.ts';
+import { objects } from '../../mesh/objects.ts';
+import type { Kind } from '../../resources/kinds.ts';
 import { quote } from '../../resources/report.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { isAllowed, unknownAllowances } from './allowances.ts';
@@ -46,7 +50,7 @@ export function surveyMesh(
     ...compiler.watched().map((each) => each.compiled),
   ];
   const ofCompiling = uniqueBy(
-    compiled.flatMap(({ diagnostics }) => diagnostics),
+    [...compiled.flatMap(({ diagnostics }) => diagnostics), ...ingressProblems(db)],
     ({ code, object, path, message }) => `${code} ${object} ${path} ${message}`,
   );
   const proxies = views.flatMap((view) => view.proxies);
@@ -65,10 +69,17 @@ function completed(diagnostic: Diagnostic): Diagnostic {
   };
 }
 
+/** Nobody can edit such an object. The rules for Ingresses say the same in the Ingress's terms. */
+function isLowered(db: Database, id: ObjectId): boolean {
+  return objects(id.slice(0, id.indexOf('/')) as Kind).get(db, id)?.loweredFrom !== undefined;
+}
+
 /** The findings of the rules, and those of reading and compiling that no rule tells better. Not located. */
 export function runRules(survey: Survey): Diagnostic[] {
   const all = RULES.flatMap((rule) =>
-    [...rule.check(survey)].map((finding) => ({ code: rule.code, severity: rule.severity, ...finding })),
+    [...rule.check(survey)]
+      .filter(({ object }) => !isLowered(survey.db, object))
+      .map((finding) => ({ code: rule.code, severity: rule.severity, ...finding })),
   );
   const findings = uniqueBy(all, ({ object, cause, code, path }) => `${object} ${cause ?? `${code} ${path}`}`);
   const reported = findings.filter((each) => each.severity === 'error' || !isAllowed(survey.db, each.code, each));

@@ -25,6 +25,12 @@ export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
     "A setting needs Istio's own proxy, and stock Envoy has no stand-in for it.",
     "remove it, or run Istio's proxy",
   ),
+  'ingress-not-served': code('An Ingress gets no routes, because of its class or its gateway.'),
+  'ingress-default-classes': code('Several IngressClasses are marked as the default. The newest wins.'),
+  'ingress-unsupported': code(
+    'An annotation, a backend or a path of an Ingress asks for something that will not happen.',
+  ),
+  'ingress-refuses': code('An annotation may guard access and cannot be applied, so the paths behind it answer 403.'),
   'bad-jwks': code("A token issuer's key set has no key.", 'give it a JSON Web Key Set'),
   internal: code('glassmesh failed on an object in a way that it should not.', 'report it, with that object'),
   'unrendered-template': code('A file still holds template syntax.', 'pass the output of helm template, not the chart'),
@@ -89,6 +95,10 @@ export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
     'make its type, load balancer and endpoints agree',
   ),
   'bad-format': code("A header's value has a % that starts no command.", 'write %% for a percent sign'),
+  'jwks-unavailable': code(
+    "A token issuer's keys cannot be fetched. The last ones stay in force; with none, its tokens are refused.",
+    'mend the address, or write the keys in jwks',
+  ),
   'bad-lua': code(
     'A Lua script does not compile, so Envoy rejects the listener or the routes that hold it.',
     'correct the script at that line, counted from its own start; every function, if and loop needs an end',

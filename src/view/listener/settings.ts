@@ -4,6 +4,7 @@ import { intern, query } from '../../base/query.ts';
 import { formatDuration, parseDuration } from '../../envoy/duration.ts';
 import { type MeshSettings, meshSettings } from '../../mesh/settings.ts';
 import type { Context } from '../context.ts';
+import { servesAnnotations } from '../gateway.ts';
 import { metadataFlag, type ResolvedProxy } from '../proxy.ts';
 import type { ProxySettings } from '../proxy-config.ts';
 import { type TokenRule, tokenRulesOf } from '../security/authentication.ts';
@@ -19,6 +20,8 @@ export interface NetworkSettings {
   readonly detectionTimeout?: string;
   readonly balancesExactly: boolean;
   readonly authorization?: Authorization;
+  /** It has the filters that Ingress annotations turn on. */
+  readonly servesAnnotations?: boolean;
 }
 
 /** What shapes every HTTP connection manager on one side of a proxy. Its tracing tags make it one workload's own. */
@@ -61,6 +64,7 @@ function networkSettingsOf(db: Database, proxy: ResolvedProxy, context: Context)
     ...from(field(metadata, 'IDLE_TIMEOUT'), { idleTimeout: idle === undefined ? undefined : formatDuration(idle) }),
     ...from(field(metadata, balance), { balancesExactly: metadataFlag(proxy, balance) }),
     authorization: context === 'SIDECAR_OUTBOUND' ? undefined : authorizationOf(db, proxy),
+    servesAnnotations: (context === 'GATEWAY' && servesAnnotations(db, proxy.labels)) || undefined,
   });
 }
 

@@ -1,6 +1,7 @@
 import { present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
+import type { HttpRule } from '../../lower/ingress/lowered.ts';
 import { selects } from '../../mesh/labels.ts';
 import type { Service } from '../../mesh/service.ts';
 import type { Destination, VirtualService } from '../../mesh/virtual-services.ts';
@@ -9,7 +10,7 @@ import { type Client, ruleFor } from '../client.ts';
 import { type ClusterRef, clusterRefOf } from './cluster-ref.ts';
 import { type ConsistentHash, requestHashOf } from './hashing.ts';
 
-export type HttpRule = Istio<'istio.networking.v1alpha3.HTTPRoute'>;
+export type { HttpRule };
 export type HttpMatch = Istio<'istio.networking.v1alpha3.HTTPMatchRequest'>;
 
 /** Where requests arrive: at a Gateway's server, or at `mesh` on an outbound port. */
@@ -46,6 +47,7 @@ export interface HttpRules {
   readonly namespace: string;
   readonly port: number;
   readonly tls?: boolean;
+  readonly byElement?: boolean;
   readonly rules: readonly ResolvedRule[];
 }
 
@@ -104,6 +106,7 @@ export function resolveHttpRules(
   return {
     ...from(field(virtualService, 'name', 'namespace'), { name, namespace }),
     ...from(field(entrance, 'port', 'tls'), { port: entrance.port, tls: entrance.tls }),
+    byElement: virtualService.byElement,
     rules,
   };
 }
