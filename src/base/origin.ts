@@ -23,7 +23,17 @@ export type PlaceOrigin = (origin: Origin) => PlacedOrigin;
 export type Source = object | undefined;
 
 // Each field's origins sit under a symbol of its own: they survive spreading, field by field, and stay out of JSON.
-const fieldKey = (name: string): symbol => Symbol.for(`glassmesh.origin.${name}`);
+const fieldKeys = new Map<string, symbol>();
+
+function fieldKey(name: string): symbol {
+  let key = fieldKeys.get(name);
+  if (!key) {
+    key = Symbol(name);
+    fieldKeys.set(name, key);
+  }
+  return key;
+}
+
 const RECORDED = Symbol('recorded');
 // Where a whole input node is. Not enumerable, because a copy with other fields is no longer that node.
 const WHOLE = Symbol('whole');
@@ -40,11 +50,13 @@ const standFor = <Value extends object>(value: Value, origins: readonly Origin[]
 export function recordOrigins<Value>(value: Value, object: ObjectId, path: FieldPath = []): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item, at) => recordOrigins(item, object, [...path, at])) as Value;
-  const fields = Object.entries(value).flatMap(([name, item]): [PropertyKey, unknown][] => [
-    [name, recordOrigins(item, object, [...path, name])],
-    [fieldKey(name), [{ object, path: [...path, name] }]],
-  ]);
-  return standFor(Object.fromEntries(fields), [{ object, path }]) as Value;
+  const copy: Record<PropertyKey, unknown> = { ...(value as object) };
+  for (const name in copy) {
+    const inner = [...path, name];
+    copy[name] = recordOrigins(copy[name], object, inner);
+    copy[fieldKey(name)] = [{ object, path: inner }];
+  }
+  return standFor(copy, [{ object, path }]) as Value;
 }
 
 /** The origins of one field, the most specific first. */

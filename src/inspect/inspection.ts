@@ -1,6 +1,8 @@
 import type { DatabaseMode } from '../base/database.ts';
 import type { Diagnostic, FieldPath, ObjectId } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
 import type { Origin, PlacedOrigin, PlaceOrigin } from '../base/origin.ts';
+import { Compiler } from '../compile/compiler.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ConfigSource } from './dump.ts';
 
@@ -9,6 +11,8 @@ export interface Inspection {
   readonly source: ConfigSource;
   readonly proxies: readonly ProxyIdentity[];
   readonly place: PlaceOrigin;
+  /** The proxies that a running mesh is keeping some object from, by id. */
+  readonly troubled?: ReadonlySet<string>;
   locate(diagnostic: Diagnostic): Diagnostic;
 }
 
@@ -18,6 +22,17 @@ export type Question = Readonly<Record<string, string | undefined>>;
 export interface Answerer<Answer> {
   modeFor(question: Question): DatabaseMode;
   answer(inspection: Inspection, question: Question): Answer;
+}
+
+export function refuseDumps({ source }: Inspection, command: string): void {
+  if (source instanceof Compiler) return;
+  throw new GlassmeshError(
+    'beside-dump',
+    `${command} needs the objects that made a config, and a config dump has none`,
+    {
+      help: 'a dump works with proxy-config, trace and diff, and with explain for an EnvoyFilter',
+    },
+  );
 }
 
 /** Many fields share an origin, and placing one walks its document. */

@@ -17,6 +17,7 @@ import type { ExplainRow, Explanation } from './explanation.ts';
 import { nearestValue } from './nearest-value.ts';
 import { changeOf } from './patch-changes.ts';
 import { whyRefused, whyUnattached } from './reach.ts';
+import { representatives } from './representatives.ts';
 
 /** A mesh-wide miss would otherwise repeat every name in the mesh for every proxy. */
 const MOST_FOUND = 20;
@@ -58,7 +59,7 @@ function withChanges(
   ];
   const numbered = new Map(
     groups.flatMap((alike, group) => {
-      const all = summarize(new Set(alike.flatMap((row) => changes.get(row) ?? [])));
+      const all = summarize(new Set(unique(alike.map((row) => changes.get(row) ?? [])).flat()));
       return alike.map((row, at): [ExplainRow, ExplainRow] => [row, { ...row, group, changes: at ? undefined : all }]);
     }),
   );
@@ -66,10 +67,8 @@ function withChanges(
 }
 
 /** What each patch did on each proxy that its object selects. Only those proxies are compiled. */
-export function explainFilters(
-  { source, proxies, place, locate }: Inspection,
-  filters: readonly EnvoyFilter[],
-): Explanation {
+export function explainFilters(inspection: Inspection, filters: readonly EnvoyFilter[]): Explanation {
+  const { source, proxies, place, locate } = inspection;
   const { db } = source;
   const byId = new Map<string | undefined, EnvoyFilter>(filters.map((filter) => [idOf(filter), filter]));
   const byNamespace = groupBy(filters.map(attachmentOf), ({ namespace }) => namespace);
@@ -83,10 +82,11 @@ export function explainFilters(
   const rows: ExplainRow[] = [];
   const changes = new Map<ExplainRow, readonly OneChange[]>();
   const diagnostics: Diagnostic[] = [];
-  for (const identity of proxies) {
+  const selected = proxies.filter((identity) => {
     const near = [identity.namespace, rootNamespace(db)].flatMap((namespace) => byNamespace.get(namespace) ?? []);
-    const proxy = near.length ? resolveProxy(db, identity) : undefined;
-    if (!proxy || !near.some((attachment) => attaches(db, attachment, proxy))) continue;
+    return near.some((attachment) => attaches(db, attachment, resolveProxy(db, identity)));
+  });
+  for (const [identity, alike] of representatives(inspection, selected)) {
     const compiled = source.compile(identity);
     diagnostics.push(...compiled.diagnostics.filter((each) => byId.has(each.object)));
     for (const each of compiled.outcomes()) {
@@ -94,19 +94,20 @@ export function explainFilters(
       const filter = byId.get(object);
       if (!filter) continue;
       const position = at(object, pathOfPatch(patch, ...(miss ? pathOfMiss(miss) : [])));
-      const row = { object, patch, proxy: identity.id, outcome, ...redact(inWords(each, proxy)), ...position };
-      rows.push(row);
+      const words = redact(inWords(each, resolveProxy(db, identity)));
+      const own = alike.map((proxy) => ({ object, patch, proxy, outcome, ...words, ...position }));
+      rows.push(...own);
       const applyTo = filter.spec.configPatches?.[patch]?.applyTo as ApplyTo;
-      if (outcome === 'applied' && effects?.length)
-        changes.set(
-          row,
-          effects.map((effect) => changeOf(effect, applyTo)),
-        );
+      if (outcome !== 'applied' || !effects?.length) continue;
+      const made = effects.map((effect) => changeOf(effect, applyTo));
+      for (const row of own) changes.set(row, made);
     }
   }
 
   const active = new Set(rows.map(({ object }) => object));
-  rows.sort((a, b) => compareText(a.object, b.object) || (a.patch ?? 0) - (b.patch ?? 0));
+  rows.sort(
+    (a, b) => compareText(a.object, b.object) || (a.patch ?? 0) - (b.patch ?? 0) || compareText(a.proxy, b.proxy),
+  );
   return {
     objects: filters.map((filter) => {
       const object = idOf(filter);

@@ -72,7 +72,7 @@ class Definitions {
       const hidden = { ...('$ref' in value ? { allOf: [value] } : value), doNotSuggest: true };
       return [...(other === usual ? [] : [[other, hidden]]), [usual, value]];
     });
-    const tag = schema === envoySchema && isExtension(name) ? { '@type': { type: 'string' } } : {};
+    const tag = schema === envoySchema && isExtension(name) ? { '@type': { type: 'string', doNotSuggest: true } } : {};
     const own = {
       type: 'object',
       properties: { ...tag, ...Object.fromEntries(properties) },

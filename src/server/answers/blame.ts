@@ -1,10 +1,11 @@
 import type { DatabaseMode } from '../../base/database.ts';
 import { type Blame, type BlameQuery, blameProxy } from '../../inspect/blame/blame.ts';
-import type { Inspection } from '../../inspect/inspection.ts';
+import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
 import { findProxy } from '../find-proxy.ts';
 
 export const modeFor = (): DatabaseMode => 'recording';
 
 export function answer(inspection: Inspection, question: BlameQuery & { readonly proxy?: string }): Blame {
+  refuseDumps(inspection, 'blame');
   return blameProxy(inspection, findProxy(inspection.proxies, question.proxy ?? '', question.namespace), question);
 }

@@ -1,7 +1,7 @@
 import type { DatabaseMode } from '../../base/database.ts';
 import { describeMesh, type MeshDescription } from '../../inspect/describe/mesh.ts';
 import { describeWorkload, type WorkloadDescription } from '../../inspect/describe/workload.ts';
-import type { Inspection } from '../../inspect/inspection.ts';
+import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
 import { findProxy } from '../find-proxy.ts';
 
 interface Question {
@@ -13,5 +13,6 @@ export const modeFor = ({ proxy }: Question): DatabaseMode => (proxy === undefin
 
 export function answer(inspection: Inspection, { proxy, namespace }: Question): MeshDescription | WorkloadDescription {
   if (proxy === undefined) return describeMesh(inspection, namespace);
+  refuseDumps(inspection, 'describe');
   return describeWorkload(inspection, findProxy(inspection.proxies, proxy, namespace));
 }

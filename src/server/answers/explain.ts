@@ -1,11 +1,10 @@
 import type { DatabaseMode } from '../../base/database.ts';
-import { GlassmeshError } from '../../base/error.ts';
-import { Compiler } from '../../compile/compiler.ts';
+import type { Compiler } from '../../compile/compiler.ts';
 import type { Explanation } from '../../inspect/explain/explanation.ts';
 import { explainFilters } from '../../inspect/explain/filters.ts';
 import { explainObject } from '../../inspect/explain/other-kinds.ts';
 import { findObject, writtenObjects } from '../../inspect/find-object.ts';
-import type { Inspection } from '../../inspect/inspection.ts';
+import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
 import { findProxy } from '../find-proxy.ts';
 
 interface Question {
@@ -21,9 +20,7 @@ export function answer(whole: Inspection, { object, proxy, namespace }: Question
   const { source, proxies } = whole;
   const inspection = proxy === undefined ? whole : { ...whole, proxies: [findProxy(proxies, proxy, namespace)] };
   const resource = object === undefined ? undefined : findObject(source.db, object, namespace);
-  if (resource && resource.kind !== 'EnvoyFilter' && !(source instanceof Compiler)) {
-    throw new GlassmeshError('beside-dump', 'only EnvoyFilters can be tried against a config dump');
-  }
+  if (resource && resource.kind !== 'EnvoyFilter') refuseDumps(whole, `explaining a ${resource.kind}`);
   const explanation =
     resource && resource.kind !== 'EnvoyFilter'
       ? explainObject(source as Compiler, inspection, resource)
