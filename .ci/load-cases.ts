@@ -10,10 +10,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { completeBootstrap } from '../src/agent/bootstrap.ts';
 import { envoyArguments } from '../src/agent/envoy-program.ts';
 import { findEnvoy } from '../src/agent/find-envoy.ts';
+import { withTelemetry } from '../src/agent/telemetry-bootstrap.ts';
 import { Compiler } from '../src/compile/compiler.ts';
 import { type ControlPlane, startControlPlane } from '../src/server/control-plane.ts';
 import { readFiles } from '../src/sources/files.ts';
 import type { ProxyIdentity } from '../src/view/identity.ts';
+import { resolveProxy } from '../src/view/proxy.ts';
 
 const PATIENCE_MS = 60_000;
 const envoy = await findEnvoy({ log: console.log });
@@ -30,7 +32,10 @@ const scratch = mkdtempSync(join(tmpdir(), 'load-cases-'));
 
 async function isAccepted(plane: ControlPlane, compiler: Compiler, identity: ProxyIdentity): Promise<boolean> {
   const admin = { pipe: { path: join(scratch, 'admin') } };
-  const bootstrap = completeBootstrap(await plane.bootstrapFor(identity), { admin });
+  const bootstrap = withTelemetry(
+    completeBootstrap(await plane.bootstrapFor(identity), { admin }),
+    resolveProxy(compiler.db, identity),
+  );
   const file = join(scratch, 'bootstrap.json');
   writeFileSync(file, JSON.stringify(compiler.bootstrap(identity, bootstrap)));
   const child = spawn(envoy, envoyArguments(file, 'critical'), { stdio: ['ignore', 'ignore', 'inherit'] });

@@ -17,15 +17,18 @@ export function serve(handle) {
   server.listen(Number(process.env.PORT), '127.0.0.1');
 }
 
-/** Calls another service. The shopper's name is passed on, so that routes further in can match it. */
+// A proxy cannot tell which call belongs to which request, so a trace holds together only if each service copies these.
+const TRACE_HEADERS = /^(x-request-id|traceparent|tracestate|b3|x-b3-\w+)$/;
+
+/** Calls another service. The shopper's name is passed on too, so that routes further in can match it. */
 export async function call(url, { headers }) {
   const proxy = new URL(process.env.HTTP_PROXY);
-  const passed = headers['x-shopper'] ? { 'x-shopper': headers['x-shopper'] } : {};
+  const passed = Object.entries(headers).filter(([name]) => name === 'x-shopper' || TRACE_HEADERS.test(name));
   const request = get({
     host: proxy.hostname,
     port: proxy.port,
     path: url,
-    headers: { host: new URL(url).host, ...passed },
+    headers: { host: new URL(url).host, ...Object.fromEntries(passed) },
   });
   const [response] = await once(request, 'response');
   if (response.statusCode === 200) return json(response);

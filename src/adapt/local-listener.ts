@@ -1,5 +1,6 @@
 import { any, typeNameOf } from '../envoy/any.ts';
 import type { Listener, ListenerFilter } from '../envoy/types.ts';
+import { withAccessLogAt } from './local-access-log.ts';
 import { localizeFields } from './local-fields.ts';
 import { ANY_ADDRESS, LOOPBACK, type LocalPod, listenerSocket } from './local-pod.ts';
 
@@ -20,7 +21,7 @@ const KERNEL_FILTERS = new Set([
  * whose answer would replace the address in the header.
  */
 export function localizeListener(original: Listener, pod: LocalPod): Listener {
-  const listener = localizeFields(original);
+  const listener = localizeFields(pod.accessLog ? withAccessLogAt(original, pod.accessLog) : original);
   const address = listener.address?.socketAddress;
   if (!address || listener.bindToPort === false || listener.deprecatedV1?.bindToPort === false) return listener;
   if (address.protocol === 'UDP') {

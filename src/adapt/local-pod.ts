@@ -13,6 +13,8 @@ export interface LocalPod {
   readonly switchPort: number;
   /** Where the application really listens, by the pod's port. */
   readonly apps: Readonly<Record<number, HostPort>>;
+  /** The file from which its access log is shown, if the user asked for that. */
+  readonly accessLog?: string;
 }
 
 /** The types of the PROXY protocol fields by which a cluster tells the switch what the header's addresses cannot. */

@@ -33,7 +33,7 @@ test("Istio's filters are found by type, and chain matches stay", () => {
     transportSocket: tls('istio-peer-exchange', 'h2'),
     filters: [exchange, manager(alpn, stats, lua)],
   };
-  expect(standInListener({ defaultFilterChain: chain }).defaultFilterChain).toEqual({
+  expect(standInListener({ defaultFilterChain: chain }, []).defaultFilterChain).toEqual({
     filterChainMatch,
     transportSocket: tls('h2'),
     filters: [manager(expect.objectContaining({ name: 'glassmesh.alpn' }), lua)],

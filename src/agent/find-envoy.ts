@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import { GlassmeshError } from '../base/error.ts';
 import { INSTALL_ENVOY, WHEEL_VERSION, wheelForThisMachine } from './envoy-wheels.ts';
 
-/** On 1.36, a plaintext request hangs after the CONNECT that leads it through `up`'s switch. */
-export const OLDEST_ENVOY = '1.37.0';
+/** The first that can record Istio's metrics across listener updates. */
+export const OLDEST_ENVOY = '1.39.0';
 
 export interface EnvoySearch {
   /** The value of `--envoy`. */

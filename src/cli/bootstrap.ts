@@ -1,4 +1,5 @@
 import { completeBootstrap } from '../agent/bootstrap.ts';
+import { withTelemetry } from '../agent/telemetry-bootstrap.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { Authority } from '../identity/authority.ts';
 import { findProxy } from '../server/find-proxy.ts';
@@ -32,10 +33,12 @@ export async function run([name = '']: string[], options: BootstrapOptions): Pro
   const { compiler } = await loadMesh({ ...options, target: 'glassmesh' });
   const identity = findProxy(compiler.proxies(), name, options.namespace);
   const credential = await new Authority(roots).proxyCredential(identity);
-  const bootstrap = completeBootstrap(connectingBootstrap(identity, reachable(server), credential, options.xdsForm), {
+  const proxy = resolveProxy(compiler.db, identity);
+  const complete = completeBootstrap(connectingBootstrap(identity, reachable(server), credential, options.xdsForm), {
     admin: { socketAddress: { address: reachable(admin).host, portValue: admin.port } },
-    runtimeValues: resolveProxy(compiler.db, identity).config.runtimeValues,
+    runtimeValues: proxy.config.runtimeValues,
   });
+  const bootstrap = withTelemetry(complete, proxy);
   await writePrivately(options.out, `${JSON.stringify(compiler.bootstrap(identity, bootstrap), null, 2)}\n`);
   await write(`Wrote ${options.out}, which holds the key of ${identity.id}. Start it with: envoy -c ${options.out}\n`);
   return 0;

@@ -11,6 +11,7 @@ export interface UpOptions {
   readonly envoy?: string;
   readonly xds: 'delta' | 'sotw';
   readonly logDir?: string;
+  readonly accessLog?: string[];
   readonly envoyLogLevel: string;
   readonly certificateLifetime?: number;
   readonly maxPods: number;
@@ -28,6 +29,7 @@ export function withUpOptions(command: Command): Command {
     .option('--allow-commands', 'run the commands in `glassmesh/command` annotations')
     .option('--envoy <path>', 'the Envoy to run; otherwise $GLASSMESH_ENVOY, PATH, or a download')
     .addOption(new Option('--xds <form>', 'the form of xDS').choices(['delta', 'sotw']).default('delta'))
+    .option('--access-log <proxy>', "print this proxy's access log; repeatable", repeated)
     .option('--log-dir <folder>', "keep each Envoy's and command's output here")
     .addOption(
       new Option('--envoy-log-level <level>', 'how much Envoy logs')

@@ -6,6 +6,7 @@ import type { PodPlan } from '../local/pod-plan.ts';
 import type { RunningPod } from '../local/running-pod.ts';
 import { type GatewayRequest, gatewayRequests, workloadRequest } from '../local/sample-requests.ts';
 import { formatHostPort } from '../local/sockets.ts';
+import { printable } from './printable.ts';
 import { formatRollout } from './rollout.ts';
 import { formatTable } from './table.ts';
 
@@ -67,6 +68,8 @@ export function formatEvent(event: Exclude<MeshEvent, { type: 'diagnostic' | 'st
       const output = event.output ? `\n${event.output.replace(/^/gm, '  | ')}` : '';
       return `${event.pod}: its ${event.program} ended with ${event.cause}; restarting it in ${event.restartsInMs / 1000} s${output}`;
     }
+    case 'access':
+      return `${event.pod} | ${printable(event.line)}`;
     case 'recovered':
       return `${event.pod}: its ${event.program} is back`;
     case 'saved':

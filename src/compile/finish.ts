@@ -23,13 +23,13 @@ type Finish<Resource> = (db: Database, resources: readonly Resource[], build: Bu
 
 function finisher<Resource extends object>(
   type: ResourceType,
-  standIn: (resource: Resource) => Resource,
+  standIn: (resource: Resource, extensions: Build['extensions']) => Resource,
   verify: (resource: Resource, extensions: Build['extensions']) => readonly Problem[],
 ): Finish<Resource> {
   const finishOne = cached(
     `finish one of ${type}`,
     (_db, patched: Resource, { standIns, extensions }: Build): Finished<Resource> => {
-      const value = standIns ? standIn(patched) : patched;
+      const value = standIns ? standIn(patched, extensions) : patched;
       return { value, faults: faultsOf(type, value, verify(value, extensions)) };
     },
   );

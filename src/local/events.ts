@@ -13,6 +13,7 @@ export type MeshEvent =
   | { readonly type: 'diagnostic'; readonly diagnostic: Diagnostic }
   | ({ readonly type: 'died'; readonly logFile: string } & ProcessName & Death)
   | ({ readonly type: 'recovered' } & ProcessName)
+  | { readonly type: 'access'; readonly pod: string; readonly line: string }
   /** A process started or stopped serving, or a port opened or closed. */
   | { readonly type: 'state' }
   | {

@@ -8,6 +8,7 @@ import type { Change, Kind } from '../resources/kinds.ts';
 import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { Update } from '../sources/watch.ts';
+import { AccessLogs } from './access-logs.ts';
 import type { MeshEvent } from './events.ts';
 import { checkPortChoices, Fleet } from './fleet.ts';
 import type { PortChoice } from './gateway-ports.ts';
@@ -31,6 +32,8 @@ export interface LocalMeshOptions {
   /** For sockets and credentials. Only this user may be able to open it. */
   readonly privateFolder: string;
   readonly logFolder: string;
+  /** The proxies whose access logs to show. */
+  readonly accessLog?: readonly string[];
   readonly inputs: Inputs;
   readonly emit: (event: MeshEvent) => void;
 }
@@ -57,6 +60,7 @@ export class LocalMesh {
   readonly #outside = new Outside();
   readonly #secrets = new StandInSecrets();
   readonly #fleet: Fleet;
+  readonly #accessLogs = new AccessLogs((event) => this.#options.emit(event));
   readonly #reported = new Set<string>();
   #plane: ControlPlane | undefined;
   /** Starting, following a change and closing take turns. */
@@ -95,10 +99,11 @@ export class LocalMesh {
   /** Resolves when all processes are started, before they serve. */
   async start(): Promise<void> {
     await this.#inTurn(async () => {
-      const { inputs, ports, emit } = this.#options;
+      const { inputs, ports, emit, accessLog = [], logFolder } = this.#options;
       recordChanges(this.db, this.#outside, inputs.changes);
       const plans = this.#plan();
       checkPortChoices(ports, plans);
+      this.#accessLogs.show(accessLog, present(plans.map(({ proxy }) => proxy)), logFolder);
       await this.#fleet.follow(plans);
       const [failure] = await this.#fleet.openGatewayPorts();
       if (failure) throw failure;
@@ -132,6 +137,7 @@ export class LocalMesh {
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#accessLogs.close();
     await this.#turn;
     await this.#fleet.close();
     await this.#plane?.close();
@@ -182,7 +188,8 @@ export class LocalMesh {
   }
 
   #locate(): void {
-    for (const { plan, local } of this.pods) this.#compiler.setLocal(plan.id, local);
+    for (const { plan, local } of this.pods)
+      this.#compiler.setLocal(plan.id, { ...local, accessLog: this.#accessLogs.fileOf(plan.id) });
   }
 
   #standIns(): Promise<Change[]> {

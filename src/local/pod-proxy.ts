@@ -5,12 +5,15 @@ import { adminSocket, localizeBootstrap } from '../adapt/local-bootstrap.ts';
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { completeBootstrap } from '../agent/bootstrap.ts';
 import { askAdmin, awaitedResources, envoyArguments, hasRequestsInFlight, isServing } from '../agent/envoy-program.ts';
+import type { MetricsOwner } from '../agent/metrics/exposition.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
+import { withTelemetry } from '../agent/telemetry-bootstrap.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
+import { workloadSubject } from '../identity/workload-subject.ts';
 import type { EnvoyAdmin } from '../server/log-levels.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
@@ -41,12 +44,15 @@ export class PodProxy {
   readonly status: Listening;
   readonly #context: PodContext;
   readonly #adminSocket: string;
+  /** Shared with the status server, which outlives each Envoy. */
+  readonly #owner: MetricsOwner;
   #running: { identity: ProxyIdentity; connection: Bootstrap; bootstrap: Bootstrap; envoy: Supervisor } | undefined;
 
   /** The last bootstrap with which Envoy served. It comes back if a new one does not start. */
   #proven: Bootstrap | undefined;
 
-  private constructor(context: PodContext, path: string, admin: Listening, status: Listening) {
+  private constructor(context: PodContext, path: string, admin: Listening, status: Listening, owner: MetricsOwner) {
+    this.#owner = owner;
     this.#adminSocket = path;
     this.#context = context;
     this.admin = admin;
@@ -56,7 +62,8 @@ export class PodProxy {
   static async open(context: PodContext, socketFolder: string): Promise<PodProxy> {
     const path = adminSocket(socketFolder);
     const admin = await listenTcp(async (client) => splice(client, await dial({ path })));
-    return new PodProxy(context, path, admin, await serveStatus(path));
+    const owner = {};
+    return new PodProxy(context, path, admin, await serveStatus(path, owner), owner);
   }
 
   get ready(): boolean {
@@ -65,13 +72,22 @@ export class PodProxy {
 
   /** Starts Envoy, or restarts it if its bootstrap would now be another. Returns whether it did. */
   async run(podIdentity: ProxyIdentity, local: LocalPod, source: BootstrapSource): Promise<boolean> {
-    const { locality, config } = resolveProxy(source.compiler.db, podIdentity);
+    const { db } = source.compiler;
+    const proxy = resolveProxy(db, podIdentity);
+    const { locality, config, namespace, name, metadata } = proxy;
+    Object.assign(this.#owner, {
+      unit: workloadSubject(db, namespace, name)?.unit,
+      istioVersion: metadata.ISTIO_VERSION,
+    });
     const identity = { ...podIdentity, locality: locality || undefined };
     const before = this.#running;
     const connection =
       before && equal(before.identity, identity) ? before.connection : await source.connection(identity);
     const admin = { pipe: { path: this.#adminSocket } };
-    const complete = completeBootstrap(connection, { admin, runtimeValues: config.runtimeValues });
+    const complete = withTelemetry(
+      completeBootstrap(connection, { admin, runtimeValues: config.runtimeValues }),
+      proxy,
+    );
     const bootstrap = localizeBootstrap(source.compiler.bootstrap(identity, complete), local);
     if (equal(before?.bootstrap, bootstrap)) return false;
 

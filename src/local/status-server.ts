@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
-import { pipeline } from 'node:stream/promises';
+import { text } from 'node:stream/consumers';
 import { askAdmin } from '../agent/envoy-program.ts';
+import { type MetricsOwner, withStandardMetrics } from '../agent/metrics/exposition.ts';
 import { type Listening, listen } from './sockets.ts';
 
 /** What Istio serves on its status and metrics ports, and where Envoy's admin interface has it. */
@@ -10,15 +11,21 @@ const STATUS_PATHS = new Map([
   ['/healthz/ready', '/ready'],
 ]);
 
+const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
+
 /** Serves the harmless part of the admin interface at the socket `admin`. */
-export function serveStatus(admin: string): Promise<Listening> {
+export function serveStatus(admin: string, owner: MetricsOwner): Promise<Listening> {
   return listen(
     createServer((request, response) => {
       const path = STATUS_PATHS.get(request.url?.replace(/\?.*/, '') ?? '');
       if (!path) return void response.writeHead(404).end('try /stats/prometheus\n');
       askAdmin(admin, path)
-        .then((answer) => pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers)))
-        .catch(() => (response.headersSent ? response.destroy() : response.writeHead(503).end()));
+        .then(async (answer) => {
+          const own = await text(answer);
+          const body = path === '/ready' ? own : withStandardMetrics(own, owner);
+          response.writeHead(answer.statusCode ?? 502, { 'content-type': PROMETHEUS_TEXT }).end(body);
+        })
+        .catch(() => response.writeHead(503).end());
     }),
   );
 }

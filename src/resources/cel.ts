@@ -1,7 +1,7 @@
 import { type CelInput, CelScalar, celEnv, celFunc, celMethod, parse, plan } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { parseDuration } from '../envoy/duration.ts';
-import { type Syntax, schemeOf } from './syntax.ts';
+import { schemeOf } from './syntax.ts';
 
 const { STRING, INT } = CelScalar;
 
@@ -37,12 +37,12 @@ export function holds(rule: string, self: unknown): boolean {
 const LONGEST_EXPRESSION = 10_000;
 
 /** Only parses: a user's expression is never run. */
-export const celSyntax: Syntax = (expression) => {
-  if (expression.length > LONGEST_EXPRESSION) return `is past the limit of ${LONGEST_EXPRESSION} characters`;
+export function celSyntax(expression: string, longest = LONGEST_EXPRESSION): string | undefined {
+  if (expression.length > longest) return `is past the limit of ${longest} characters`;
   try {
     parse(expression);
     return undefined;
   } catch (error) {
     return `is not a valid CEL expression: ${(error as Error).message.slice(0, 200)}`;
   }
-};
+}

@@ -13,6 +13,9 @@ export type LabelSource =
   | { readonly peer: string }
   | { readonly problem: string };
 
+/** It is computed for every request, and walked here by recursion. */
+const LONGEST_EXPRESSION = 1000;
+
 const FUNCTIONS = new Set(
   `size matches contains startsWith endsWith int uint double bool bytes type dyn duration timestamp extract capture captureN
    getFullYear getMonth getDate getDayOfMonth getDayOfWeek getDayOfYear getHours getMinutes getSeconds getMilliseconds`.split(
@@ -90,7 +93,7 @@ function lackIn(expression: Expression | undefined): string | undefined {
 const asFormatText = (text: string): string => text.replaceAll('%', '%%');
 
 export function labelSource(text: string): LabelSource {
-  const problem = celSyntax(text);
+  const problem = celSyntax(text, LONGEST_EXPRESSION);
   if (problem) return { problem };
   const parsed = parse(text);
   const print = (expr: Expression): string => unparse({ ...parsed, expr });

@@ -1,4 +1,5 @@
 import { Hono, type HonoRequest } from 'hono';
+import type { Registry } from 'prom-client';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -16,6 +17,7 @@ import { traceRunning } from './trace-running.ts';
 
 export interface AdminSubject {
   readonly compiler: Compiler;
+  readonly metrics: Registry;
   locate(diagnostic: Diagnostic): Diagnostic;
   /** What reading the input found. */
   diagnostics(): readonly Diagnostic[];
@@ -43,7 +45,7 @@ const failure = (code: string, message: string): { error: Diagnostic } => ({
 });
 
 /** Read-only, and nothing in it has a key. */
-export function adminApi({ compiler, diagnostics, locate, statuses, secretsOf }: AdminSubject): Hono {
+export function adminApi({ compiler, metrics, diagnostics, locate, statuses, secretsOf }: AdminSubject): Hono {
   const proxyOf = (request: HonoRequest): ProxyIdentity =>
     findProxy(knownProxies(compiler), request.query('proxy') ?? '', request.query('namespace'));
 
@@ -58,6 +60,9 @@ export function adminApi({ compiler, diagnostics, locate, statuses, secretsOf }:
       context.header('x-content-type-options', 'nosniff');
       return next();
     })
+    .get('/metrics', async (context) =>
+      context.body(await metrics.metrics(), 200, { 'content-type': metrics.contentType }),
+    )
     .get('/api/v1/proxies', (context) => {
       const proxies = context.req.query('proxy') === undefined ? knownProxies(compiler) : [proxyOf(context.req)];
       return context.json(proxies.map(({ id }) => id));

@@ -16,6 +16,7 @@ import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
 import { adminApi } from './admin.ts';
 import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
+import { PlaneMetrics } from './metrics.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
 import { keepRecord } from './record-keeper.ts';
 import type { StateDir } from './state-dir.ts';
@@ -87,10 +88,17 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     if (event.type === 'diagnostic') onEvent?.({ ...event, diagnostic: inputs.locate(event.diagnostic) });
     else if (!closing) onEvent?.(event);
   };
-  const host = new ProxyHost(compiler, authority, emit);
+  const host = new ProxyHost(compiler, authority, emit, (type) => metrics.rejected(type));
   const server = new XdsServer(host);
   const statuses = (): ProxyStatus[] => server.statuses();
+  const metrics: PlaneMetrics = new PlaneMetrics({
+    statuses,
+    withheld: () => compiler.watched().flatMap(({ compiled }) => compiled.withheld),
+    ca: () => authority.mesh,
+    secrets: () => host.secretsSent,
+  });
   const api = adminApi({
+    metrics: metrics.registry,
     compiler,
     statuses,
     locate: (found) => inputs.locate(found),
@@ -115,10 +123,11 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     await finishRecord?.();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
-  const track = async (change: () => void, since = performance.now()): Promise<Rollout> => ({
-    ...(await server.track(change)),
-    milliseconds: performance.now() - since,
-  });
+  const track = async (change: () => void, since = performance.now()): Promise<Rollout> => {
+    const rollout = { ...(await server.track(change)), milliseconds: performance.now() - since };
+    metrics.pushed(rollout, rollout.milliseconds);
+    return rollout;
+  };
 
   try {
     const plaintextXds =

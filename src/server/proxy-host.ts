@@ -13,6 +13,7 @@ import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
 import type { Feed, Outlet, Peer } from '../xds/connection.ts';
 import { GrpcError } from '../xds/grpc-stream.ts';
+import type { ResourceKind } from '../xds/resource-types.ts';
 import type { XdsHost } from '../xds/server.ts';
 import { Findings } from './findings.ts';
 
@@ -33,10 +34,17 @@ export class ProxyHost implements XdsHost {
   readonly #compiler: Compiler;
   readonly #authority: Authority;
   readonly #emit: (event: PlaneEvent) => void;
+  readonly #onRejection: (type: ResourceKind) => void;
   readonly #findings: Findings;
   readonly #secretsSent = new Map<Peer, readonly Secret[]>();
 
-  constructor(compiler: Compiler, authority: Authority, emit: (event: PlaneEvent) => void) {
+  constructor(
+    compiler: Compiler,
+    authority: Authority,
+    emit: (event: PlaneEvent) => void,
+    onRejection: (type: ResourceKind) => void,
+  ) {
+    this.#onRejection = onRejection;
     this.#compiler = compiler;
     this.#authority = authority;
     this.#emit = emit;
@@ -75,6 +83,7 @@ export class ProxyHost implements XdsHost {
       wantSecrets: (names, namedByConfig) => (secrets ? secrets.want(names, namedByConfig) : outlet.setSecrets([])),
       accepted: (config) => watch?.accept(config),
       rejected: (type, reason, config) => {
+        this.#onRejection(type);
         const message = stripVTControlCharacters(reason).trim();
         this.#mention({
           code: 'proxy-rejected',
@@ -125,6 +134,10 @@ export class ProxyHost implements XdsHost {
     return [...this.#secretsSent].flatMap(([{ identity }, secrets]) =>
       identity.id === id ? secrets.map(summarize) : [],
     );
+  }
+
+  get secretsSent(): Secret[] {
+    return [...this.#secretsSent.values()].flat();
   }
 
   /** The pod that a stream has proved to be. A plaintext stream proves nothing. */

@@ -43,12 +43,12 @@ export function deployment(name: string, { namespace, labels: more, annotations 
   };
 }
 
-/** Any of Istio's networking or security kinds. */
+/** Any of Istio's networking, security or telemetry kinds. */
 export function istio(kind: string, name: string, spec: object, metadata: Metadata = {}) {
   const security = /^(Peer|Request)Authentication$|^AuthorizationPolicy$/.test(kind);
   const version = { EnvoyFilter: 'v1alpha3', ProxyConfig: 'v1beta1' }[kind] ?? 'v1';
   return {
-    apiVersion: `${security ? 'security' : 'networking'}.istio.io/${version}`,
+    apiVersion: `${security ? 'security' : kind === 'Telemetry' ? 'telemetry' : 'networking'}.istio.io/${version}`,
     kind,
     metadata: { name, ...metadata },
     spec,
@@ -103,3 +103,12 @@ export function insertHttpFilter(context: string, name: string, type: string, co
     },
   };
 }
+
+/** A connection that stays open would get one more answer from a listener that has been replaced. */
+export const freshConnections = (host: string, namespace?: string) =>
+  istio(
+    'DestinationRule',
+    host,
+    { host, trafficPolicy: { connectionPool: { http: { maxRequestsPerConnection: 1 } } } },
+    { namespace },
+  );

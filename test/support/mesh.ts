@@ -96,6 +96,15 @@ export class Mesh {
     return this.stdout.slice(from).trim();
   }
 
+  /** As `apply`, and waits until every new listener takes connections. Envoy acknowledges one that is still warming. */
+  async activate(name: string, manifest: Manifest | undefined) {
+    await this.apply(name, manifest);
+    for (const [pod, { admin }] of Object.entries(this.state.workloads)) {
+      const warming = async () => (await this.admin(pod, '/stats?filter=total_listeners_warming')).body;
+      if (admin) await this.until(`${pod} has no warming listener`, async () => (await warming()).endsWith(': 0\n'));
+    }
+  }
+
   /** Waits for output that comes after `action` begins, and returns all of that output. */
   async expectOutput(pattern: RegExp, action: () => unknown) {
     const from = this.output.length;

@@ -23,6 +23,8 @@ const KINDS = [
 
 /** These only steer the fetching of keys, which key-set-keeper.test.ts covers. */
 const FETCHING = ['jwksUri', 'timeout'].map((name) => `istio.security.v1beta1.JWTRule.${name}`);
+/** It is valid only if `value` comes or goes with it, which telemetry.test.ts covers. */
+const TAG_OPERATION = 'istio.telemetry.v1alpha1.MetricsOverrides.TagOverride.operation';
 
 const SELECTORS = ['selector', 'workloadSelector'];
 /** These say where a whole object applies, so what they change may blame any part of it. */
@@ -74,7 +76,9 @@ test.each(KINDS)('every field of %s changes the config or gets a diagnostic', (k
     .filter(({ after, isDiagnosed }) => after || isDiagnosed)
     .flatMap(({ fields }) => fields);
   const expected = own.every(({ isKindDiagnosed }) => isKindDiagnosed) ? [] : [...fieldsUnder(SPEC_TYPES[kind])];
-  expect(expected.filter((name) => !covered.includes(name) && !FETCHING.includes(name))).toEqual([]);
+  expect(expected.filter((name) => !covered.includes(name) && ![...FETCHING, TAG_OPERATION].includes(name))).toEqual(
+    [],
+  );
 });
 
 /** The paths at which two values differ, on each side. List items pair up by name, or else in order. */
