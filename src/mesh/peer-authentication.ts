@@ -28,11 +28,23 @@ const namespacePolicies = objects('PeerAuthentication').index((policy) =>
 const modeOf = (mtls: Mtls | undefined): MtlsMode | undefined => (mtls?.mode === 'UNSET' ? undefined : mtls?.mode);
 
 /** The oldest policy of the workload, the namespace and the mesh, in that order. Without labels, the last two. */
-export function mtlsModes(db: Database, namespace: string, labels?: Labels): MtlsModes {
+function layersFor(db: Database, namespace: string, labels?: Labels): (Policy | undefined)[] {
   const root = rootNamespace(db);
   // A selector in the root namespace selects nothing, not even there.
   const [own] = namespace === root || !labels ? [] : policiesSelecting(db, namespace, labels).sort(byAge);
-  const layers = [own, namespacePolicies(db, namespace)[0], namespacePolicies(db, root)[0]];
+  return [own, namespacePolicies(db, namespace)[0], namespacePolicies(db, root)[0]];
+}
+
+/** The policy that sets the mode of a workload's port, unless that is the default. */
+export function decidingPolicy(db: Database, namespace: string, labels: Labels, port: number): Policy | undefined {
+  return layersFor(db, namespace, labels).find(
+    (each) => modeOf(each?.spec.portLevelMtls?.[port]) ?? modeOf(each?.spec.mtls),
+  );
+}
+
+export function mtlsModes(db: Database, namespace: string, labels?: Labels): MtlsModes {
+  const layers = layersFor(db, namespace, labels);
+  const [own] = layers;
   const deciding = layers.find((policy) => modeOf(policy?.spec.mtls))?.spec;
   const mode = modeOf(deciding?.mtls) ?? 'PERMISSIVE';
   const ports = Object.entries(own?.spec.portLevelMtls ?? {}).map(([port, mtls]) => [port, modeOf(mtls) ?? mode]);

@@ -3,11 +3,13 @@ import { anchorAddedLater } from './rules/anchor-added-later.ts';
 import { bufferingBeforeStream } from './rules/buffering-before-stream.ts';
 import { changedByUpgrade } from './rules/changed-by-upgrade.ts';
 import { conflictingPatches } from './rules/conflicting-patches.ts';
+import { denyBlocksTcp } from './rules/deny-blocks-tcp.ts';
 import { duplicateHost } from './rules/duplicate-host.ts';
 import { emptySubset } from './rules/empty-subset.ts';
 import { faultWithRetries } from './rules/fault-with-retries.ts';
 import { filterAfterRouter } from './rules/filter-after-router.ts';
 import { headerChangeUndone } from './rules/header-change-undone.ts';
+import { identityWithoutMtls } from './rules/identity-without-mtls.ts';
 import { ignoredOperation } from './rules/ignored-operation.ts';
 import { luaReadsBody } from './rules/lua-reads-body.ts';
 import { luaUsesSystem } from './rules/lua-uses-system.ts';
@@ -17,8 +19,8 @@ import { mergeIgnoresZero } from './rules/merge-ignores-zero.ts';
 import { mergeReplacesEntry } from './rules/merge-replaces-entry.ts';
 import { misplacedField } from './rules/misplaced-field.ts';
 import { missingCluster } from './rules/missing-cluster.ts';
-import { missingExtensionConfig } from './rules/missing-extension-config.ts';
 import { missingDelegate } from './rules/missing-delegate.ts';
+import { missingExtensionConfig } from './rules/missing-extension-config.ts';
 import { missingGateway } from './rules/missing-gateway.ts';
 import { missingHost } from './rules/missing-host.ts';
 import { missingPort } from './rules/missing-port.ts';
@@ -30,6 +32,7 @@ import { orderByAge } from './rules/order-by-age.ts';
 import { overrideWithoutFilter } from './rules/override-without-filter.ts';
 import { patchMatchesNothing } from './rules/patch-matches-nothing.ts';
 import { patchWithoutEffect } from './rules/patch-without-effect.ts';
+import { policySelectsNothing } from './rules/policy-selects-nothing.ts';
 import { portNotHttp } from './rules/port-not-http.ts';
 import { protocolConflict } from './rules/protocol-conflict.ts';
 import { proxyMismatch } from './rules/proxy-mismatch.ts';
@@ -38,9 +41,13 @@ import { removedType } from './rules/removed-type.ts';
 import { selectsNothing } from './rules/selects-nothing.ts';
 import { sharedFilterName } from './rules/shared-filter-name.ts';
 import { targetMadeLater } from './rules/target-made-later.ts';
+import { tlsModeConflict } from './rules/tls-mode-conflict.ts';
+import { tokenNotRequired } from './rules/token-not-required.ts';
 import { undescribedFilter } from './rules/undescribed-filter.ts';
+import { unknownPrincipal } from './rules/unknown-principal.ts';
 import { unproducedDescriptor } from './rules/unproduced-descriptor.ts';
 import { unreachableRoute } from './rules/unreachable-route.ts';
+import { unusableProvider } from './rules/unusable-provider.ts';
 import { widerThanMatch } from './rules/wider-than-match.ts';
 import { wrongContext } from './rules/wrong-context.ts';
 import { wrongFilterName } from './rules/wrong-filter-name.ts';
@@ -98,6 +105,14 @@ export const RULES: readonly Rule[] = [
   duplicateHost,
   faultWithRetries,
   protocolConflict,
+  // Security.
+  tlsModeConflict,
+  policySelectsNothing,
+  unusableProvider,
+  denyBlocksTcp,
+  unknownPrincipal,
+  identityWithoutMtls,
+  tokenNotRequired,
   // Advice.
   nativeApi,
   undescribedFilter,

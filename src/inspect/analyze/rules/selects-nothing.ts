@@ -64,7 +64,7 @@ function counterpart(key: string, value: string, labels: Labels): { pair?: strin
   return own === undefined ? { score: 0 } : { pair: `${key}=${own}`, score: 1 };
 }
 
-function diagnose(
+export function diagnose(
   { db }: Survey,
   { selector = {}, namespace, role }: Chooser,
   candidates: readonly ResolvedProxy[],

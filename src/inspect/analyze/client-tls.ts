@@ -1,0 +1,92 @@
+import { capturesInbound } from '../../adapt/capture.ts';
+import { byIdentity } from '../../base/cached.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
+import type { FieldPath, ObjectId } from '../../base/diagnostic.ts';
+import { type DestinationRule, hostOf, type TrafficPolicy } from '../../mesh/destination-rules.ts';
+import { endpointsOf } from '../../mesh/endpoints.ts';
+import { hostWithin } from '../../mesh/host.ts';
+import { selects } from '../../mesh/labels.ts';
+import { objects } from '../../mesh/objects.ts';
+import type { Service } from '../../mesh/service.ts';
+import { idOf } from '../../resources/kinds.ts';
+import { ruleFor } from '../../view/client.ts';
+import type { ResolvedProxy } from '../../view/proxy.ts';
+import { scopeServices } from '../../view/scope.ts';
+import { trafficPolicyFor } from '../../view/traffic-policy.ts';
+import type { Survey } from './survey.ts';
+
+type Tls = NonNullable<TrafficPolicy['tls']>;
+
+/** A DestinationRule's `tls` block, and one port of a sidecar that some client reaches with it. */
+export interface TlsUse {
+  readonly object: ObjectId;
+  readonly path: FieldPath;
+  readonly mode: NonNullable<Tls['mode']>;
+  readonly host: string;
+  readonly server: ResolvedProxy;
+  readonly port: number;
+}
+
+function* blocksIn(policy: TrafficPolicy | undefined, ...at: FieldPath): Iterable<readonly [Tls, FieldPath]> {
+  if (policy?.tls) yield [policy.tls, [...at, 'trafficPolicy', 'tls']];
+  for (const [index, { tls }] of (policy?.portLevelSettings ?? []).entries()) {
+    if (tls) yield [tls, [...at, 'trafficPolicy', 'portLevelSettings', index, 'tls']];
+  }
+}
+
+export const tlsUses = byIdentity(({ db, proxies }: Survey): readonly TlsUse[] => {
+  const written = objects('DestinationRule')
+    .all(db)
+    .flatMap((resource) => {
+      const { trafficPolicy, subsets = [] } = resource.spec;
+      const blocks = [
+        ...blocksIn(trafficPolicy, 'spec'),
+        ...subsets.flatMap((each, at) => [...blocksIn(each.trafficPolicy, 'spec', 'subsets', at)]),
+      ];
+      return blocks.map(([tls, path]) => ({ tls, path, object: idOf(resource), host: hostOf(resource) }));
+    });
+  if (!written.length) return [];
+  const patterns = unique(written.map(({ host }) => host));
+  const sidecars = new Map(
+    proxies.flatMap((proxy) => (proxy.role === 'sidecar' ? proxy.ips.map((ip) => [ip, proxy]) : [])),
+  );
+  const isNamed = byIdentity((service: Service) => patterns.some((pattern) => hostWithin(service.host, pattern)));
+
+  function usesOf(service: Service, rule: DestinationRule): TlsUse[] {
+    return service.ports.flatMap(({ port }) =>
+      [undefined, ...rule.subsets].flatMap((subset) => {
+        const { tls } = trafficPolicyFor(rule, port, subset?.name);
+        const block = written.find((each) => each.tls === tls);
+        return (block ? endpointsOf(db, service, port) : []).flatMap((endpoint): TlsUse[] => {
+          const server = sidecars.get(endpoint.address);
+          if (
+            !block ||
+            !server ||
+            !selects(subset?.labels, endpoint.workload.labels) ||
+            !capturesInbound(server, endpoint.port)
+          )
+            return [];
+          return [
+            {
+              object: block.object,
+              path: block.path,
+              mode: tls?.mode ?? 'DISABLE',
+              host: service.host,
+              server,
+              port: endpoint.port,
+            },
+          ];
+        });
+      }),
+    );
+  }
+
+  const reached = unique(proxies.map(({ client }) => client)).flatMap((client) =>
+    scopeServices(db, client.scope)
+      .filter(isNamed)
+      .map((service) => ({ service, rule: ruleFor(db, client, service.host) })),
+  );
+  return uniqueBy(reached, ({ service, rule }) => `${service.namespace} ${service.host} ${rule?.object}`).flatMap(
+    ({ service, rule }) => (rule ? usesOf(service, rule) : []),
+  );
+});
