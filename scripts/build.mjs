@@ -3,7 +3,11 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/bin.ts', 'signing-worker': 'src/identity/signing-worker.ts' },
+  entryPoints: {
+    cli: 'src/cli/bin.ts',
+    'signing-worker': 'src/identity/signing-worker.ts',
+    'validation-worker': 'src/kubernetes/validation/worker.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -18,8 +18,8 @@ export async function loadMesh(
   return { compiler, inputs };
 }
 
-export function compilerFor({ target }: InputOptions, mode?: DatabaseMode): Compiler {
-  return new Compiler({ target, mode });
+export function compilerFor({ target, kubeconfig, takeOver = [] }: InputOptions, mode?: DatabaseMode): Compiler {
+  return new Compiler({ target, mode, cluster: kubeconfig === undefined ? undefined : { takeOver } });
 }
 
 export async function loadCluster(options: InputOptions): Promise<TwoVersions> {

@@ -1,5 +1,6 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { TargetName } from '../base/target.ts';
+import type { ClusterOptions } from '../lower/ingress/settings.ts';
 
 /** Where a command finds the mesh: in files, in a cluster, or at a running `up` or `serve`. */
 export interface InputOptions {
@@ -9,6 +10,7 @@ export interface InputOptions {
   readonly server?: string;
   readonly kubeconfig?: string;
   readonly context?: string;
+  readonly takeOver?: ClusterOptions['takeOver'];
 }
 
 export const PROXY = 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix';
@@ -24,7 +26,17 @@ export function withFiles(command: Command): Command {
 export function withCluster(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'read this cluster, and change nothing; files are taken as if applied to it')
-    .addOption(contextOption());
+    .addOption(contextOption())
+    .addOption(takeOverOption());
+}
+
+export function takeOverOption(): Option {
+  const help = "on a cluster, also serve the Ingresses of these controllers' classes: nginx, alb or nginx,alb";
+  return new Option('--take-over <controllers>', help).argParser((text) => {
+    const names = text.split(',');
+    if (names.every((name) => name === 'nginx' || name === 'alb')) return names;
+    throw new InvalidArgumentError('Use nginx, alb or nginx,alb.');
+  });
 }
 
 export function contextOption(): Option {

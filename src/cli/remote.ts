@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { isLoopback } from '../server/listen.ts';
 
 type Query = Readonly<Record<string, string | undefined>>;
 
@@ -13,13 +14,22 @@ export async function fetchJson<Value>(server: string, path: string, query: Quer
   const url = new URL(`/api/v1/${path}`, base);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
 
-  const post = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
-  const response = await fetch(url, { ...post, redirect: 'error', signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
-    (cause) => {
-      const why = cause.cause?.message || cause.message;
-      throw new GlassmeshError('server-unreachable', `cannot reach ${url.origin}: ${why}`, { help, cause });
-    },
-  );
+  const { GLASSMESH_TOKEN: token } = process.env;
+  const maySendToken = token && (url.protocol === 'https:' || isLoopback(url.hostname.replace(/^\[(.*)\]$/, '$1')));
+  const headers = {
+    'content-type': 'application/json',
+    ...(maySendToken && { authorization: `Bearer ${token.trim()}` }),
+  };
+  const post = body && { method: 'POST', body: JSON.stringify(body) };
+  const response = await fetch(url, {
+    ...post,
+    headers,
+    redirect: 'error',
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  }).catch((cause) => {
+    const why = cause.cause?.message || cause.message;
+    throw new GlassmeshError('server-unreachable', `cannot reach ${url.origin}: ${why}`, { help, cause });
+  });
   const answer = (await response.json().catch(() => undefined)) as { error?: Diagnostic } | undefined;
   if (response.ok && answer !== undefined) return answer as Value;
   if (answer?.error?.code) throw new GlassmeshError(answer.error.code, answer.error.message, answer.error);

@@ -2,20 +2,27 @@ import { type ClusterEvent, startClusterPlane } from '../server/cluster-plane.ts
 import { connect } from '../sources/kubernetes/api.ts';
 import { formatRollout } from './rollout.ts';
 import type { ServeOptions } from './serve-options.ts';
-import { announce, type CommonSettings, say, showEvent, untilStopped } from './serve-report.ts';
+import { addressOf, announce, type CommonSettings, say, showEvent, untilStopped } from './serve-report.ts';
 
 function show(event: ClusterEvent): void {
   if (event.type === 'rollout') say(formatRollout(event.edited, event.rollout));
+  else if (event.type === 'leadership') say(`this replica ${event.leads ? 'is now' : 'is no longer'} the leader`);
   else showEvent(event);
 }
 
 export async function serve(options: ServeOptions, common: CommonSettings): Promise<void> {
-  const running = await startClusterPlane({
+  const stopped = untilStopped();
+  const starting = startClusterPlane({
     ...common,
     api: connect(options.kubeconfig, options.context),
+    webhooks: addressOf(options.webhooks, '--webhooks'),
+    health: addressOf(options.health, '--health'),
+    hosts: options.host,
+    takeOver: options.takeOver ?? [],
     onEvent: show,
   });
-  const stopped = untilStopped();
+  // It may wait for the API server for ever, and has nothing to hand over until then.
+  const running = (await Promise.race([starting, stopped.then(() => undefined)])) ?? process.exit(0);
   announce(running.plane);
   await stopped;
   await running.close();

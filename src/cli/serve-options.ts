@@ -1,8 +1,12 @@
 import { type Command, Option } from 'commander';
 import { certificateLifetimeOption } from './lifetime-option.ts';
-import { contextOption, type InputOptions, withFiles } from './options.ts';
+import { contextOption, type InputOptions, repeated, takeOverOption, withFiles } from './options.ts';
 
-export interface ServeOptions extends Pick<InputOptions, 'filename' | 'namespace' | 'kubeconfig' | 'context'> {
+export interface ServeOptions
+  extends Pick<InputOptions, 'filename' | 'namespace' | 'kubeconfig' | 'context' | 'takeOver'> {
+  readonly webhooks?: string;
+  readonly health?: string;
+  readonly host?: string[];
   readonly xds?: string;
   readonly admin?: string;
   readonly plaintextXds?: string;
@@ -20,8 +24,14 @@ export function withServeOptions(command: Command): Command {
     .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
     .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')
     .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
-    .option('--admin <host:port>', 'serve the admin API here; from files, on loopback only (default: a free port)')
+    .option('--admin <host:port>', 'serve the admin API here, on loopback only (default: a free port)')
     .addOption(certificateLifetimeOption())
     .addOption(clusterOption('--kubeconfig <file>', 'follow this cluster (default in a pod: its own)'))
-    .addOption(contextOption().helpGroup(ON_CLUSTER));
+    .addOption(contextOption().helpGroup(ON_CLUSTER))
+    .addOption(takeOverOption().helpGroup(ON_CLUSTER))
+    .addOption(clusterOption('--webhooks <host:port>', 'serve the admission webhooks here, over TLS'))
+    .addOption(clusterOption('--health <host:port>', 'serve /live, /ready and /metrics here'))
+    .addOption(
+      clusterOption('--host <name>', 'a further name or address for its certificates; repeatable').argParser(repeated),
+    );
 }

@@ -1,10 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { Compiler } from '../compile/compiler.ts';
+import { shareFacts } from '../kubernetes/fact-keeper.ts';
+import { FactStore } from '../kubernetes/fact-store.ts';
+import { Election } from '../kubernetes/leader.ts';
 import { persist } from '../kubernetes/retry.ts';
 import { sharedRoots } from '../kubernetes/shared-roots.ts';
+import { StatusKeeper } from '../kubernetes/status/keeper.ts';
+import { RehearsalThread } from '../kubernetes/validation/rehearsal-thread.ts';
+import { viewers } from '../kubernetes/viewers.ts';
+import type { ClusterOptions } from '../lower/ingress/settings.ts';
 import type { KubeApi } from '../sources/kubernetes/api.ts';
 import { type ClusterUpdate, ClusterWatch } from '../sources/kubernetes/cluster-watch.ts';
+import type { HostPort } from '../xds/bootstrap.ts';
+import { guardAdmin } from './cluster-admin.ts';
 import {
   type ControlPlane,
   type ControlPlaneOptions,
@@ -13,13 +24,23 @@ import {
   startControlPlane,
 } from './control-plane.ts';
 import { Findings } from './findings.ts';
+import { healthServer } from './health.ts';
+import { knownProxies } from './inspection.ts';
+import { listen } from './listen.ts';
 
 export type ClusterEvent =
-  PlaneEvent | { readonly type: 'rollout'; readonly edited: readonly ObjectId[]; readonly rollout: Rollout };
+  | PlaneEvent
+  | { readonly type: 'rollout'; readonly edited: readonly ObjectId[]; readonly rollout: Rollout }
+  | { readonly type: 'leadership'; readonly leads: boolean };
 
 export interface ClusterPlaneOptions
-  extends Pick<ControlPlaneOptions, 'xds' | 'admin' | 'plaintextXds' | 'certificateLifetimeSeconds'> {
+  extends ClusterOptions,
+    Pick<ControlPlaneOptions, 'xds' | 'admin' | 'plaintextXds' | 'certificateLifetimeSeconds'> {
   readonly api: KubeApi;
+  readonly webhooks?: HostPort;
+  readonly health?: HostPort;
+  /** Further names and addresses under which it is reached, for its certificates. */
+  readonly hosts?: readonly string[];
   readonly onEvent: (event: ClusterEvent) => void;
 }
 
@@ -28,7 +49,13 @@ export interface ClusterPlane {
   close(): Promise<void>;
 }
 
-/** One replica of the control plane of a cluster. It resolves, and opens its ports, only once it has read everything. */
+/** Unique even if a container restarts in its pod, and usable in an object's name. */
+const replicaName = (): string =>
+  `${hostname()
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')}-${randomBytes(4).toString('hex')}`;
+
+/** One replica of a cluster's control plane. Only its health port opens before it has read everything. */
 export async function startClusterPlane(options: ClusterPlaneOptions): Promise<ClusterPlane> {
   const { api, onEvent } = options;
   const show = (diagnostic: Diagnostic): void => onEvent({ type: 'diagnostic', diagnostic });
@@ -36,30 +63,84 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
   const report = (failure: Diagnostic): void => failures.mention(failure);
   const stopping = new AbortController();
   const closers: (() => unknown)[] = [() => stopping.abort()];
+  let ready: ControlPlane | undefined;
   const close = async (): Promise<void> => {
+    ready = undefined;
     for (const closer of closers.splice(0).reverse()) await closer();
   };
 
   try {
-    const watch = new ClusterWatch(api, report);
-    closers.push(() => watch.stop());
-    const [roots] = await Promise.all([persist(() => sharedRoots(api), report, stopping.signal), watch.synced]);
+    if (options.health)
+      closers.push(
+        (
+          await listen(
+            healthServer(() => ready),
+            options.health,
+            'health checks',
+          )
+        ).close,
+      );
+    const [watch, store] = [new ClusterWatch(api, report), new FactStore(api, report)];
+    closers.push(
+      () => watch.stop(),
+      () => store.stop(),
+    );
+    const [roots] = await Promise.all([
+      persist(() => sharedRoots(api), report, stopping.signal),
+      watch.synced,
+      store.synced,
+    ]);
 
-    const compiler = new Compiler({ target: 'glassmesh' });
-    const { changes, diagnostics } = watch.objects.take();
+    const { objects } = watch;
+    const settings = { target: 'glassmesh', cluster: { takeOver: options.takeOver } } as const;
+    const compiler = new Compiler(settings);
+    compiler.learn(store.facts);
+    const { changes, diagnostics } = objects.take();
     diagnostics.forEach(show);
-    const plane = await startControlPlane({ ...options, compiler, changes, inputs: watch.objects.view([]), roots });
-    closers.push(plane.close);
+    let status: StatusKeeper | undefined;
+    const plane = await startControlPlane({
+      ...options,
+      compiler,
+      changes,
+      inputs: objects.view([]),
+      roots,
+      guardAdmin: (answer) => guardAdmin(answer, viewers(api), () => knownProxies(compiler)),
+      onEvent: (event) => {
+        status?.touch();
+        onEvent(event);
+      },
+    });
+    closers.push(plane.close, shareFacts(compiler, store, report));
 
-    const apply = async ({ changes, diagnostics, noticedAt }: ClusterUpdate): Promise<void> => {
+    const replica = replicaName();
+    const election = new Election(api, replica, report);
+    election.whileLeading((term) => {
+      onEvent({ type: 'leadership', leads: true });
+      term.addEventListener('abort', () => onEvent({ type: 'leadership', leads: false }));
+    });
+    status = new StatusKeeper({ api, replica, compiler, objects, election, report });
+    compiler.onRecordChange(() => status?.touch());
+    const rehearsals = new RehearsalThread(settings, () => objects.asChanges());
+    closers.push(() => Promise.all([election.stop(), status?.stop(), rehearsals.stop()]));
+
+    const apply = async ({ changes, diagnostics, written, noticedAt }: ClusterUpdate): Promise<void> => {
       diagnostics.forEach(show);
+      if (changes.length || written.length) status?.touch(written);
       if (!changes.length) return;
+      rehearsals.follow(changes);
       const edited = unique(changes.map(({ id }) => id));
       const rollout = await plane.apply(changes, noticedAt, { edited });
       if (rollout.took.length + rollout.rejected.length + rollout.pending.length)
         onEvent({ type: 'rollout', edited, rollout });
     };
     watch.follow((update) => void apply(update));
+
+    if (options.webhooks) {
+      const { webhookServer } = await import('./cluster-webhooks.ts');
+      const server = await webhookServer({ ...options, root: roots.control, election, rehearsals, report });
+      closers.push((await listen(server, options.webhooks, 'the webhooks')).close);
+    }
+    ready = plane;
     return { plane, close };
   } catch (error) {
     await close();

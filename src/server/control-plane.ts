@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Database } from '../base/database.ts';
+import type { ObjectId } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
@@ -15,26 +16,41 @@ import { type Deliveries, XdsServer } from '../xds/server.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
 import { adminApi } from './admin.ts';
+import { agentPort, type ClusterAccess } from './agent-port.ts';
+import { ChangeLog } from './change-log.ts';
+import type { Answer } from './cluster-admin.ts';
+import { type Dial, guardedDial } from './dial.ts';
+import { fetchKeySet } from './fetch-key-set.ts';
+import { KeySetKeeper } from './key-set-keeper.ts';
 import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
 import { PlaneMetrics } from './metrics.ts';
+import type { ProxyAccess } from './proxy-api.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
 import { keepRecord } from './record-keeper.ts';
 import type { StateDir } from './state-dir.ts';
 
 export type { PlaneEvent };
 
-export interface ControlPlaneOptions {
+export interface ControlPlaneOptions extends Pick<ProxyAccess, 'envoyAdmin'> {
   /** From here on, it takes its changes through `apply`. */
   readonly compiler: Compiler;
   /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
   readonly changes: readonly Change[];
-  readonly inputs: Pick<Inputs, 'locate' | 'diagnostics'>;
+  readonly inputs: Pick<Inputs, 'locate' | 'place' | 'diagnostics'>;
   readonly xds?: HostPort;
   readonly admin?: HostPort;
   readonly plaintextXds?: HostPort;
   /** Without one, the CA lasts as long as the process. */
   readonly state?: StateDir;
+  /** From somewhere other than `state`. */
+  readonly roots?: Roots;
+  /** Puts a check of the caller before the admin API. */
+  readonly guardAdmin?: (answer: Answer) => Answer;
   readonly certificateLifetimeSeconds?: number;
+  /** With this, proxies connect as on a cluster, through their agents, and `bootstrapFor` opens nothing. */
+  readonly agents?: ClusterAccess;
+  /** How to reach token issuers, where they may be pods that are not running yet. The start then does not wait. */
+  readonly dialInMesh?: Dial;
   readonly onEvent?: (event: PlaneEvent) => void;
 }
 
@@ -42,17 +58,29 @@ export interface Rollout extends Deliveries {
   readonly milliseconds: number;
 }
 
+export interface Step {
+  /** The user's own objects behind the changes, for the history. */
+  readonly edited?: readonly ObjectId[];
+  /** Runs first, as a part of the same change. */
+  readonly prepare?: () => void;
+}
+
 export interface ControlPlane {
   /** The admin API. */
   readonly url: string;
   readonly xds: HostPort;
   readonly plaintextXds: HostPort | undefined;
+  readonly metrics: PlaneMetrics['registry'];
+  /** Each token issuer of the first load has failed once, or the proxies have its keys. */
+  readonly firstKeys: Promise<unknown>;
   /** Applies changes at once. Resolves when the proxies concerned have answered. `since` is a `performance.now()`. */
-  apply(changes: readonly Change[], since?: number): Promise<Rollout>;
+  apply(changes: readonly Change[], since?: number, step?: Step): Promise<Rollout>;
   /** The same for any other change to the compiler. */
   track(change: () => void, since?: number): Promise<Rollout>;
   /** The part of a bootstrap that connects to this control plane. It holds a key. */
   bootstrapFor(identity: ProxyIdentity, form?: XdsForm): Promise<Bootstrap>;
+  /** The roots that an agent starts with, in PEM. A watcher of the database hears when they change. */
+  agentRoots(): string;
   statuses(): ProxyStatus[];
   close(): Promise<void>;
 }
@@ -77,10 +105,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   const { compiler, inputs, state, onEvent } = options;
   const adminAddress = requireLoopback(options.admin ?? ANY_LOCAL_PORT, 'the admin API');
   const plaintextAddress = options.plaintextXds && requireLoopback(options.plaintextXds, 'plaintext xDS');
-  const roots = rootsOf(state);
+  const roots = options.roots ?? rootsOf(state);
   compiler.apply(options.changes);
   const authority = new Authority(await roots, options.certificateLifetimeSeconds, initialCa(compiler.db, inputs));
-  const credential = await authority.serverCredential();
   const xdsAddress = options.xds ?? (await state?.read('address')) ?? ANY_LOCAL_PORT;
 
   let closing = false;
@@ -97,7 +124,13 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     ca: () => authority.mesh,
     secrets: () => host.secretsSent,
   });
+  const log = new ChangeLog(compiler, (origin) => inputs.place(origin));
+  let boundXds = xdsAddress;
   const api = adminApi({
+    place: (origin) => inputs.place(origin),
+    history: () => log.entries,
+    xds: () => reachable(boundXds),
+    envoyAdmin: options.envoyAdmin,
     metrics: metrics.registry,
     compiler,
     statuses,
@@ -120,6 +153,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   const close = async (): Promise<void> => {
     closing = true;
     stopFollowingCa();
+    keys.close();
     await finishRecord?.();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
@@ -129,12 +163,25 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     return rollout;
   };
 
+  const keys = new KeySetKeeper({
+    db: compiler.db,
+    fetch: (source, timeoutMs, stop) => fetchKeySet(source, timeoutMs, options.dialInMesh ?? guardedDial(), stop),
+    store: (url, keySet) => track(() => compiler.setKeySet(url, keySet)),
+    report: (diagnostic) => emit({ type: 'diagnostic', diagnostic }),
+  });
+
   try {
+    // After a restart, proxies still have the keys, and must not be sent a config without them.
+    if (!options.dialInMesh) await keys.started;
     const plaintextXds =
       plaintextAddress && (await open(plaintextTransport(server), plaintextAddress, 'plaintext xDS'));
-    const secure = mutualTlsTransport(server, credential, (reason) => host.handshakeFailed(reason));
+    const onFailure = (error: unknown): void => host.failed(error, undefined);
+    const secure = options.agents
+      ? await agentPort({ compiler, authority, xds: server, onFailure }, options.agents)
+      : mutualTlsTransport(server, await authority.serverCredential(), (reason) => host.handshakeFailed(reason));
     const xds = await open(secure, xdsAddress, 'xDS');
-    const http = createServer(getRequestListener(api.fetch, { overrideGlobalObjects: false }));
+    boundXds = xds;
+    const http = createServer(getRequestListener(options.guardAdmin?.(api.fetch) ?? api.fetch, { overrideGlobalObjects: false }));
     const admin = await open(http, adminAddress, 'the admin API');
     // Only now, so that a second server that finds its port taken leaves the first one's state alone.
     await state?.write('address', xds);
@@ -143,10 +190,19 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       url: `http://${formatAddress(admin)}`,
       xds,
       plaintextXds,
-      apply: (changes, since) => track(() => compiler.apply(changes), since),
+      metrics: metrics.registry,
+      firstKeys: keys.started,
+      apply: (changes, since, { edited = changes.map(({ id }) => id), prepare } = {}) =>
+        log.record(changes, edited, () =>
+          track(() => {
+            prepare?.();
+            compiler.apply(changes);
+          }, since),
+        ),
       track,
       bootstrapFor: async (identity, form = 'delta') =>
         connectingBootstrap(identity, reachable(xds), await authority.proxyCredential(identity), form),
+      agentRoots: () => authority.agentRoots,
       statuses,
       close,
     };

@@ -6,7 +6,7 @@ import type { Reading } from '../../resources/read-object.ts';
 import { readStored } from '../../resources/read-stored.ts';
 import type { Inputs } from '../input-set.ts';
 import type { Stored } from './collection.ts';
-import type { WatchedKind } from './watched-kinds.ts';
+import { isIstio, type WatchedKind } from './watched-kinds.ts';
 
 export interface Condition {
   readonly type: string;
@@ -17,15 +17,24 @@ export interface Condition {
   readonly lastTransitionTime?: string;
 }
 
+export interface Address {
+  readonly ip?: string;
+  readonly hostname?: string;
+}
+
 /** What writing an object's status needs to know of it. */
 export interface StatusHolder {
   readonly kind: WatchedKind;
   readonly metadata: Stored['metadata'];
-  readonly conditions: readonly Condition[];
+  readonly status: {
+    readonly conditions?: readonly Condition[];
+    readonly loadBalancer?: { readonly ingress?: readonly Address[] };
+  };
 }
 
 export interface ClusterObject extends Reading {
   readonly id: ObjectId;
+  /** Only for what may get a status or an Event. */
   readonly holder?: StatusHolder;
 }
 
@@ -33,13 +42,9 @@ export function readClusterObject(kind: WatchedKind, stored: Stored, target: Tar
   const reading = readStored(kind.apiVersion, kind.kind, stored, target);
   const { name, namespace, uid, resourceVersion, generation } = stored.metadata;
   const id = objectId(kind.kind, namespace, name);
-  if (!kind.apiVersion.includes('.istio.io/')) return { ...reading, id };
-  const conditions = (stored.status as { conditions?: Condition[] } | undefined)?.conditions ?? [];
-  return {
-    ...reading,
-    id,
-    holder: { kind, metadata: { name, namespace, uid, resourceVersion, generation }, conditions },
-  };
+  if (!isIstio(kind) && kind.kind !== 'Ingress' && !reading.refused) return { ...reading, id };
+  const metadata = { name, namespace, uid, resourceVersion, generation };
+  return { ...reading, id, holder: { kind, metadata, status: stored.status ?? {} } };
 }
 
 function changeOf({ id, resource, refused, diagnostics }: ClusterObject): Change | undefined {

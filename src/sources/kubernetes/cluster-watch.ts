@@ -7,7 +7,7 @@ import { Reflector } from './reflector.ts';
 import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 
 export interface ClusterUpdate extends Taken {
-  /** Istio objects that were written to in any way, their status included. */
+  /** Objects with a status to keep that were written to in any way. */
   readonly written: readonly ObjectId[];
   readonly noticedAt: number;
 }

@@ -9,6 +9,7 @@ import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 const DISPENSABLE: Readonly<Record<string, string>> = {
   Secret: 'every Secret seems to be missing',
   Node: 'endpoints have no locality',
+  IngressClassParams: 'ALB classes have no parameters',
 };
 
 export interface ClusterReading {

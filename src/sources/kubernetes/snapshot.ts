@@ -16,7 +16,7 @@ function withoutEnvironment(container: Container): Container {
 export function snapshotOf(resources: readonly Resource[]): Resource[] {
   const named = new Set(
     resources.flatMap(({ kind, metadata: { namespace, annotations = {} } }) =>
-      (kind as string) === 'Ingress'
+      kind === 'Ingress'
         ? Object.values(annotations).map((name) => `ConfigMap/${name.includes('/') ? name : `${namespace}/${name}`}`)
         : [],
     ),

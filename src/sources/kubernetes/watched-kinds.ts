@@ -10,6 +10,8 @@ export interface WatchedKind extends Collection {
   readonly plural: string;
 }
 
+export const isIstio = ({ apiVersion }: WatchedKind): boolean => apiVersion.includes('.istio.io/');
+
 /** Without a namespace, the objects of all. */
 export function pathOf({ apiVersion, plural }: Pick<WatchedKind, 'apiVersion' | 'plural'>, namespace?: string): string {
   return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}`;
@@ -40,5 +42,10 @@ export const WATCHED_KINDS: readonly WatchedKind[] = [
   watched('v1', 'Pod', 'pods'),
   watched('v1', 'Service', 'services'),
   watched('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices'),
+  watched('networking.k8s.io/v1', 'Ingress', 'ingresses'),
+  watched('networking.k8s.io/v1', 'IngressClass', 'ingressclasses'),
+  watched('glassmesh.io/v1alpha1', 'IngressParameters', 'ingressparameters'),
+  watched('glassmesh.io/v1alpha1', 'ClusterIngressParameters', 'clusteringressparameters'),
+  watched('elbv2.k8s.aws/v1beta1', 'IngressClassParams', 'ingressclassparams'),
   ...crds.map(({ group, versions, kind, plural }) => watched(`${group}/${oldest(versions)}`, kind, plural)),
 ];
