@@ -38,7 +38,8 @@ function routeSection(routes: readonly DescribedRoute[]): string {
       .filter(({ configuration }) => configuration === own[0].configuration)
       .map(({ name = '-', match, action, origins }, at) => [at ? '' : host, name, match, action, places(origins)]),
   );
-  const title = `Routes (and ${counted(routes.length - written.length, 'default route')})`;
+  const defaults = routes.length - written.length;
+  const title = defaults ? `Routes (and ${counted(defaults, 'default route')})` : 'Routes';
   return section(title, ['HOST', 'NAME', 'MATCH', 'TO', 'SOURCE'], rows);
 }
 

@@ -24,12 +24,13 @@ test('proxies with one reason are one entry', () => {
   const patches = [{ applyTo: 'CLUSTER', operation: 'ADD', file: 'a.yaml', line: 7 }];
   expect(
     formatExplanation({
-      filters: [{ object, file: 'a.yaml', line: 1, patches }],
+      objects: [{ object, description: 'Stamps.', file: 'a.yaml', line: 1, patches }],
       rows: [missed, ...applied],
       diagnostics: [],
     }),
   ).toBe(
     `EnvoyFilter/shop/stamp  a.yaml:1
+  # Stamps.
   patch 0: CLUSTER ADD  a.yaml:7
     applied    a.shop, b.shop, c.shop, d.shop and 2 more
                added

@@ -1,50 +1,62 @@
 import { groupBy } from '../base/collections.ts';
-import type { ExplainedFilter, ExplainRow, Explanation, Position } from '../inspect/explain.ts';
+import { formatPlace } from '../base/diagnostic.ts';
+import { someOf } from '../base/words.ts';
+import type { ExplainedObject, ExplainRow, Explanation } from '../inspect/explain/explanation.ts';
+import type { Position } from '../inspect/inspection.ts';
+import { summaryLines } from './change-lines.ts';
+import { printable } from './printable.ts';
 
 const OUTCOMES = ['withheld', 'applied', 'no-effect', 'missed'] as const;
 const OUTCOME_WIDTH = Math.max(...OUTCOMES.map((outcome) => outcome.length));
 const PROXIES_SHOWN = 4;
-const REASONS_SHOWN = 5;
+const GROUPS_SHOWN = 5;
 
-const at = ({ file, line }: Position): string => (file ? `  ${file}:${line}` : '');
+const at = (position: Position): string => (position.file ? `  ${formatPlace(position)}` : '');
 
-function listProxies(rows: readonly ExplainRow[]): string {
-  const names = rows.slice(0, PROXIES_SHOWN).map(({ proxy }) => proxy);
-  return names.join(', ') + (rows.length > PROXIES_SHOWN ? ` and ${rows.length - PROXIES_SHOWN} more` : '');
-}
+const listProxies = (rows: readonly ExplainRow[]): string =>
+  someOf(
+    rows.map(({ proxy }) => proxy),
+    PROXIES_SHOWN,
+  );
 
-/** Proxies with the same outcome for the same reason take one entry, and the largest groups come first. */
+/** Proxies with the same reason and the same changes take one entry, and the largest groups come first. */
 function describeOutcome(outcome: string, rows: readonly ExplainRow[]): string[] {
-  const line = (label: string, text: string): string => `    ${label.padEnd(OUTCOME_WIDTH)}  ${text}`;
-  const groups = [...groupBy(rows, ({ reason }) => reason).values()].sort((a, b) => b.length - a.length);
-  const rest = groups.slice(REASONS_SHOWN).flat();
+  const line = (label: string, text: string): string => `${label.padEnd(OUTCOME_WIDTH)}  ${text}`;
+  const alike = groupBy(rows, ({ reason, group }) => `${group} ${reason}`);
+  const groups = [...alike.values()].sort((a, b) => b.length - a.length);
+  const rest = groups.slice(GROUPS_SHOWN).flat();
   return [
-    ...groups.slice(0, REASONS_SHOWN).flatMap((group) => {
+    ...groups.slice(0, GROUPS_SHOWN).flatMap((group) => {
       const [first] = group;
-      return [line(outcome, listProxies(group)), line('', first.reason + (first.miss ? at(first) : ''))];
+      const details = [first.reason + (first.miss ? at(first) : ''), ...summaryLines(first.changes ?? [])];
+      return [line(outcome, listProxies(group)), ...details.map((text) => line('', text))];
     }),
-    ...(rest.length ? [line(outcome, listProxies(rest)), line('', 'for other reasons, which -o json lists')] : []),
+    ...(rest.length
+      ? [line(outcome, listProxies(rest)), line('', 'in other ways, which -o json or --proxy shows')]
+      : []),
   ];
 }
 
-function describeFilter(filter: ExplainedFilter, rows: readonly ExplainRow[]): string {
-  const patches = [...groupBy(rows, ({ patch }) => patch)].flatMap(([index, own]) => {
-    const { applyTo = '?', operation = '?', ...position } = filter.patches[index] ?? {};
-    return [
-      `  patch ${index}: ${applyTo} ${operation}${at(position)}`,
-      ...OUTCOMES.flatMap((outcome) =>
-        describeOutcome(
-          outcome,
-          own.filter((row) => row.outcome === outcome),
-        ),
-      ),
-    ];
-  });
-  return `${[filter.object + at(filter), ...(filter.idle ? [`  ${filter.idle}`] : patches)].join('\n')}\n`;
+function describeRows(rows: readonly ExplainRow[], indent: string): string[] {
+  const byOutcome = groupBy(rows, ({ outcome }) => outcome);
+  return OUTCOMES.flatMap((outcome) => describeOutcome(outcome, byOutcome.get(outcome) ?? [])).map(
+    (line) => indent + line,
+  );
 }
 
-export function formatExplanation({ filters, rows }: Explanation): string {
-  if (!filters.length) return 'There are no EnvoyFilters.\n';
+function describeObject(explained: ExplainedObject, rows: readonly ExplainRow[]): string {
+  const { object, description, patches, idle } = explained;
+  const body = [...groupBy(rows, ({ patch }) => patch)].flatMap(([index, own]) => {
+    if (index === null) return describeRows(own, '  ');
+    const { applyTo = '?', operation = '?', ...position } = patches?.[index] ?? {};
+    return [`  patch ${index}: ${applyTo} ${operation}${at(position)}`, ...describeRows(own, '    ')];
+  });
+  const lines = [object + at(explained), ...(description?.split('\n').map((line) => `  # ${line}`) ?? [])];
+  return `${[...lines, ...(idle ? [`  ${idle}`] : body)].map(printable).join('\n')}\n`;
+}
+
+export function formatExplanation({ objects, rows }: Explanation): string {
+  if (!objects.length) return 'There are no EnvoyFilters. To explain another kind, name it: explain vs/NAME\n';
   const byObject = groupBy(rows, ({ object }) => object);
-  return filters.map((filter) => describeFilter(filter, byObject.get(filter.object) ?? [])).join('\n');
+  return objects.map((each) => describeObject(each, byObject.get(each.object) ?? [])).join('\n');
 }

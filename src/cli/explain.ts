@@ -1,55 +1,62 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
-import type { Explanation } from '../inspect/explain.ts';
+import { GlassmeshError } from '../base/error.ts';
+import type { Explanation } from '../inspect/explain/explanation.ts';
+import { nearest } from '../resources/nearest.ts';
+import { ask } from './ask.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import { formatExplanation } from './explain-text.ts';
 import type { InputOptions } from './options.ts';
 import { printJson, write } from './output.ts';
-import { fetchJson } from './remote.ts';
 
 interface ExplainOptions extends InputOptions {
+  readonly proxy?: string;
   readonly output: 'text' | 'json';
 }
 
-async function explainFiles(object: string | undefined, options: ExplainOptions): Promise<Explanation> {
-  const [{ loadSource }, { explain }] = await Promise.all([
-    import('./load-source.ts'),
-    import('../inspect/explain.ts'),
-  ]);
-  const { source, inputs } = await loadSource(options);
-  return explain(source, source.proxies(), {
-    object,
-    namespace: options.namespace,
-    locate: (each) => inputs.locate(each),
+async function printHelp(code: string, output: ExplainOptions['output']): Promise<void> {
+  const { allCodes, explainCode } = await import('../inspect/analyze/codes.ts');
+  const help = explainCode(code);
+  if (help === undefined) {
+    const meant = nearest(code, allCodes());
+    throw new GlassmeshError('unknown-code', `no finding has the code "${code}"`, {
+      help: meant ? `did you mean ${meant}?` : 'to explain an object, name its files with -f, or a mesh with --server',
+    });
+  }
+  await (output === 'json'
+    ? printJson({ code, help })
+    : write(`${code}\n\n${help.replace(/(.{1,100})(?: +|$)/g, '$1\n')}`));
+}
+
+/** An object without rows would otherwise leave no trace in the JSON. */
+function idleNotices({ objects }: Explanation): Diagnostic[] {
+  return objects.flatMap(({ object, idle, file, line, column, source }) => {
+    const message = `${object} does nothing: ${idle}`;
+    return idle ? { code: 'no-outcomes', severity: 'info', message, object, file, line, column, source } : [];
   });
 }
 
 export async function run([object]: string[], options: ExplainOptions): Promise<number> {
-  const { server, namespace, output } = options;
-  const explanation = await (server
-    ? fetchJson<Explanation>(server, 'explain', { object, namespace })
-    : explainFiles(object, options));
-  printDiagnostics(explanation.diagnostics);
-  if (output === 'text') {
-    await write(formatExplanation(explanation));
+  const { filename, server, namespace, proxy, output } = options;
+  if (object !== undefined && !filename && !server) {
+    await printHelp(object, output);
     return 0;
   }
-  // An object without rows would otherwise leave no trace.
-  const idle = explanation.filters.flatMap(({ object: id, idle: why, file, line, column }): Diagnostic[] =>
-    why
-      ? [
-          {
-            code: 'no-outcomes',
-            severity: 'info',
-            message: `${id} does nothing: ${why}`,
-            object: id,
-            file,
-            line,
-            column,
-          },
-        ]
-      : [],
-  );
-  printDiagnostics(idle);
-  await printJson(explanation.rows);
+  let explanation: Explanation;
+  try {
+    explanation = await ask(
+      options,
+      'explain',
+      { object, proxy, namespace },
+      () => import('../server/answers/explain.ts'),
+    );
+  } catch (error) {
+    // People keep the options of the `analyze` that gave them the code.
+    const isUnknown = error instanceof GlassmeshError && error.diagnostic.code === 'unknown-object';
+    if (!object || !isUnknown || !(await import('../inspect/analyze/codes.ts')).explainCode(object)) throw error;
+    await printHelp(object, output);
+    return 0;
+  }
+  printDiagnostics([...explanation.diagnostics, ...(output === 'json' ? idleNotices(explanation) : [])]);
+  await (output === 'json' ? printJson(explanation.rows) : write(formatExplanation(explanation)));
   return 0;
 }

@@ -1,10 +1,18 @@
 import { Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
 import { withAnalyzeOptions } from './analyze-options.ts';
-import { withTraceOptions } from './inspect-commands.ts';
-import { certificateLifetimeOption } from './lifetime-option.ts';
-import { outputOption, serverOption, withFiles, withInput } from './options.ts';
+import {
+  withBlameOptions,
+  withDescribeOptions,
+  withDiffOptions,
+  withExplainOptions,
+  withHistoryOptions,
+  withSchemaOptions,
+  withTraceOptions,
+} from './inspect-commands.ts';
+import { contextOption, outputOption, serverOption, withFiles, withInput } from './options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
+import { withServeOptions } from './serve-options.ts';
 import { withUpOptions } from './up-options.ts';
 import { versionLine } from './version.ts';
 
@@ -36,23 +44,28 @@ withAnalyzeOptions(program.command('analyze'))
   .description('find what will not work as written, with the line and the fix')
   .action(lazily(() => import('./analyze.ts')));
 
-withInput(program.command('explain'))
-  .description('show what each EnvoyFilter patch did, and why not')
-  .argument('[object]', 'one EnvoyFilter, as EnvoyFilter/NAMESPACE/NAME or by name; all of them if left out')
-  .addOption(outputOption('text', 'json'))
+withExplainOptions(program.command('explain'))
+  .description('show what an object or each EnvoyFilter patch did, and why not')
   .action(lazily(() => import('./explain.ts')));
+
+withBlameOptions(program.command('blame'))
+  .description("show a proxy's config with the line, or the default, behind each field")
+  .action(lazily(() => import('./blame.ts')));
+
+withDescribeOptions(program.command('describe'))
+  .description("show all that applies to one workload, or the mesh's EnvoyFilters in order")
+  .action(lazily(() => import('./describe.ts')));
 
 withTraceOptions(program.command('trace'))
   .description("follow a request through the proxies' config, with the line behind each step")
   .action(lazily(() => import('./trace.ts')));
 
-withFiles(program.command('serve'))
-  .description('run the control plane alone, following the files as they change')
-  .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
-  .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')
-  .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
-  .option('--admin <host:port>', 'serve the admin API here, on loopback only (default: a free port)')
-  .addOption(certificateLifetimeOption())
+withDiffOptions(program.command('diff'))
+  .description('show what a change to the files does to each proxy, and which connections it drains')
+  .action(lazily(() => import('./diff.ts')));
+
+withServeOptions(program.command('serve'))
+  .description('run the control plane alone, following files or a cluster as they change')
   .action(lazily(() => import('./serve.ts')));
 
 withFiles(program.command('bootstrap'))
@@ -84,6 +97,22 @@ program
   .option('-n, --namespace <name>', 'only the proxies of this namespace')
   .addOption(outputOption('short', 'json', 'yaml'))
   .action(lazily(() => import('./proxy-status.ts')));
+
+withHistoryOptions(program.command('history'))
+  .description("show a running mesh's latest changes and their effects")
+  .action(lazily(() => import('./history.ts')));
+
+withSchemaOptions(program.command('schema'))
+  .description('look up an Envoy or Istio type, or print a JSON Schema for editors')
+  .action(lazily(() => import('./schema.ts')));
+
+program
+  .command('snapshot')
+  .description("write a cluster's mesh inputs as manifests, without secrets or containers' environment")
+  .requiredOption('--kubeconfig <file>', 'the cluster, which is only read')
+  .addOption(contextOption())
+  .option('--out <file>', 'where to write them (default: standard output)')
+  .action(lazily(() => import('./snapshot.ts')));
 
 program
   .command('version')

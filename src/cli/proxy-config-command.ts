@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { outputOption, withInput } from './options.ts';
+import { outputOption, PROXY, withInput } from './options.ts';
 import type { Subject } from './proxy-config.ts';
+
+const PROXY_OR_DUMP = `${PROXY}; none for a config dump`;
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
@@ -54,11 +56,26 @@ export function addProxyConfig(program: Command): void {
     const [name = '', ...aliases] = names;
     const command = parent.command(name).aliases(aliases).description(`show ${about}`);
     for (const filter of filters) command.addOption(FILTERS[filter]());
-    command
-      .argument('[proxy]', 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix; none for a config dump')
-      .action(async () => {
-        const { showProxyConfig } = await import('./proxy-config.ts');
-        process.exitCode = await showProxyConfig(subject as Subject, command.args, command.optsWithGlobals());
-      });
+    command.argument('[proxy]', PROXY_OR_DUMP).action(async () => {
+      const { showProxyConfig } = await import('./proxy-config.ts');
+      process.exitCode = await showProxyConfig(subject as Subject, command.args, command.optsWithGlobals());
+    });
   }
+  parent
+    .command('bootstrap')
+    .alias('b')
+    .description('show the bootstrap, without its key')
+    .argument('[proxy]', PROXY_OR_DUMP, '')
+    .action(async (proxy, _, command) =>
+      (await import('./proxy-bootstrap.ts')).showBootstrap(proxy, command.optsWithGlobals()),
+    );
+  parent
+    .command('log')
+    .alias('o')
+    .description("show a running proxy's log levels, or set them for a time")
+    .argument('<proxy>', PROXY)
+    .option('--level <levels>', 'a level for all loggers, such as debug, or for some, such as http:debug,lua:trace')
+    .option('--for <time>', 'how long until the levels go back', '10m')
+    .addOption(new Option('-r, --reset', 'go back now').conflicts('level'))
+    .action(async (proxy, _, command) => (await import('./proxy-log.ts')).showLog(proxy, command.optsWithGlobals()));
 }

@@ -1,8 +1,11 @@
-import { compareText } from '../base/collections.ts';
+import { compareText, groupBy } from '../base/collections.ts';
+import { formatPlace } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { someOf } from '../base/words.ts';
 import type { ProxyReport } from '../server/admin.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
 import { printJson, printYaml, write } from './output.ts';
+import { printable } from './printable.ts';
 import { fetchJson } from './remote.ts';
 import { formatTable } from './table.ts';
 
@@ -21,6 +24,25 @@ const COLUMNS: Readonly<Record<ResourceKind, string>> = {
   secrets: 'SDS',
 };
 
+const PROXIES_SHOWN = 4;
+
+/** Envoy's objections and the objects at fault, as indented lines, if a proxy has any. */
+function troublesOf({ id, types, withheld, faults }: ProxyReport): [id: string, text: string][] {
+  const rejections = Object.entries(types).flatMap(([kind, { error }]) =>
+    error ? `rejected its ${kind}: ${error.trim()}` : [],
+  );
+  const objects = withheld.flatMap((object) => {
+    const own = faults.filter((fault) => fault.object === object);
+    const head = `at fault, and withheld: ${object}  ${formatPlace(own[0] ?? {})}`.trimEnd();
+    return [head, ...own.map(({ message }) => `  ${message}`)];
+  });
+  const lines = [
+    ...rejections,
+    ...(objects.length || !rejections.length ? objects : ['no object was found to be at fault']),
+  ];
+  return lines.length ? [[id, lines.map((line) => `  ${printable(line)}\n`).join('')]] : [];
+}
+
 function describe(reports: readonly ProxyReport[]): string {
   const kinds = Object.keys(COLUMNS) as ResourceKind[];
   const rows = reports.map(({ id, types, form, istioVersion = '-' }) => [
@@ -29,12 +51,13 @@ function describe(reports: readonly ProxyReport[]): string {
     form,
     istioVersion,
   ]);
-  const notes = reports.flatMap(({ id, types, withheld }) => [
-    ...Object.entries(types).flatMap(([kind, { error }]) =>
-      error ? `${id} rejected its ${kind}: ${error.trim()}\n` : [],
-    ),
-    ...withheld.map((object) => `${id}: the latest version of ${object} is withheld\n`),
-  ]);
+  const notes = [...groupBy(reports.flatMap(troublesOf), ([, text]) => text)].map(
+    ([text, alike]) =>
+      `${someOf(
+        alike.map(([id]) => id),
+        PROXIES_SHOWN,
+      )}:\n${text}`,
+  );
   return (
     formatTable(['NAME', ...Object.values(COLUMNS), 'XDS', 'VERSION'], rows) +
     (notes.length ? `\n${notes.join('')}` : '')

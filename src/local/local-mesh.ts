@@ -4,6 +4,7 @@ import { Database } from '../base/database.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { Compiler } from '../compile/compiler.ts';
+import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import type { Change, Kind } from '../resources/kinds.ts';
 import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
 import type { Inputs } from '../sources/files.ts';
@@ -13,7 +14,7 @@ import type { MeshEvent } from './events.ts';
 import { checkPortChoices, Fleet } from './fleet.ts';
 import type { PortChoice } from './gateway-ports.ts';
 import { type MeshState, meshState } from './mesh-state.ts';
-import { Network } from './network.ts';
+import { type Caller, Network } from './network.ts';
 import { Outside } from './outside.ts';
 import { type PodPlan, planPods } from './pod-plan.ts';
 import { recordChanges } from './record-changes.ts';
@@ -51,6 +52,9 @@ const ROUTING_KINDS = new Set<Kind>(['VirtualService', 'DestinationRule', 'Gatew
 /** How long a change's report waits for the pods that it started. */
 const START_MS = 10_000;
 
+/** As in a cluster, it has no sidecar. */
+const CONTROL_PLANE: Caller = { pod: { namespace: SYSTEM_NAMESPACE, ips: [] }, port: 15012 };
+
 /** The whole mesh on this machine: a control plane, and every pod's Envoy and application. */
 export class LocalMesh {
   /** The user's objects, as a cluster would hold them. */
@@ -59,12 +63,14 @@ export class LocalMesh {
   readonly #compiler = new Compiler({ target: 'glassmesh' });
   readonly #outside = new Outside();
   readonly #secrets = new StandInSecrets();
+  readonly #network: Network;
   readonly #fleet: Fleet;
   readonly #accessLogs = new AccessLogs((event) => this.#options.emit(event));
   readonly #reported = new Set<string>();
   #plane: ControlPlane | undefined;
   /** Starting, following a change and closing take turns. */
   #turn: Promise<unknown> = Promise.resolve();
+  #hasFirstKeys = false;
   #closed = false;
 
   constructor(options: LocalMeshOptions) {
@@ -76,6 +82,7 @@ export class LocalMesh {
         message: `not dialled on the real network: ${reason}`,
       }),
     );
+    this.#network = network;
     const folderOf = (object: string): string | undefined => {
       const { file } = options.inputs.locate({ code: '', severity: 'info', message: '', object });
       return file && dirname(resolve(file));
@@ -87,9 +94,9 @@ export class LocalMesh {
     return this.#fleet.pods;
   }
 
-  /** Nothing until every Envoy serves and every command listens. */
+  /** Nothing until every Envoy serves, every command listens, and every token issuer has been asked for its keys. */
   get state(): MeshState | undefined {
-    return this.#plane && this.pods.every(({ ready }) => ready) ? this.addresses : undefined;
+    return this.#hasFirstKeys && this.pods.every(({ ready }) => ready) ? this.addresses : undefined;
   }
 
   get addresses(): MeshState {
@@ -113,17 +120,23 @@ export class LocalMesh {
         changes: [...inputs.changes, ...(await this.#standIns())],
         inputs,
         certificateLifetimeSeconds: this.#options.certificateLifetime,
+        dialInMesh: (destination) => this.#network.connect(CONTROL_PLANE, destination),
+        envoyAdmin: (id) => this.pods.find(({ plan }) => plan.id === id)?.proxy?.callAdmin,
         onEvent: (event) => event.type === 'diagnostic' && emit(event),
       });
       this.#plane = plane;
       await this.#runProxies(plane);
-      emit({ type: 'state' });
+      void plane.firstKeys.then(() => {
+        this.#hasFirstKeys = true;
+        emit({ type: 'state' });
+      });
     });
   }
 
   /** Resolves when the change is live and has been reported. Later changes do not wait for that. */
-  async follow({ files, edited, changes, noticedAt }: Update): Promise<void> {
-    const step = await this.#inTurn(async () => this.#plane && this.#apply(this.#plane, changes, noticedAt));
+  async follow(update: Update): Promise<void> {
+    const { files, edited } = update;
+    const step = await this.#inTurn(async () => this.#plane && this.#apply(this.#plane, update));
     if (!step) return;
     const { started, leaving } = step;
     const rollout = await step.rollout;
@@ -149,15 +162,12 @@ export class LocalMesh {
     return result;
   }
 
-  async #apply(plane: ControlPlane, changes: readonly Change[], since: number): Promise<Step> {
+  async #apply(plane: ControlPlane, { changes, edited, noticedAt }: Update): Promise<Step> {
     recordChanges(this.db, this.#outside, changes);
     const replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind));
     const { added = [], leaving = [] } = replanned ? await this.#replan() : {};
     const all = [...changes, ...(await this.#standIns())];
-    const rollout = plane.track(() => {
-      if (replanned) this.#locate();
-      this.#compiler.apply(all);
-    }, since);
+    const rollout = plane.apply(all, noticedAt, { edited, prepare: replanned ? () => this.#locate() : undefined });
     const restarted = replanned ? await this.#runProxies(plane) : [];
     return { replanned, rollout, started: [...added, ...restarted], leaving };
   }

@@ -1,22 +1,26 @@
-import { Hono, type HonoRequest } from 'hono';
+import { type Handler, Hono, type HonoRequest } from 'hono';
 import type { Registry } from 'prom-client';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
-import type { Compiler } from '../compile/compiler.ts';
+import type { PlaceOrigin } from '../base/origin.ts';
 import { redact } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
-import { explain } from '../inspect/explain.ts';
+import type { Answerer } from '../inspect/inspection.ts';
+import { replay } from '../inspect/replay.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyStatus } from '../xds/status.ts';
+import type { HistoryEntry } from './change-log.ts';
 import { findProxy } from './find-proxy.ts';
-import { describeSecrets, knownProxies } from './inspection.ts';
+import { describeSecrets, knownProxies, replayedProxies } from './inspection.ts';
 import { isLoopback } from './listen.ts';
+import { type ProxyAccess, proxyApi } from './proxy-api.ts';
 import { renderConfig } from './rendering.ts';
 import { runningMesh } from './running-mesh.ts';
 import { traceRunning } from './trace-running.ts';
 
-export interface AdminSubject {
-  readonly compiler: Compiler;
+export interface AdminSubject extends ProxyAccess {
+  readonly place: PlaceOrigin;
+  history(): readonly HistoryEntry[];
   readonly metrics: Registry;
   locate(diagnostic: Diagnostic): Diagnostic;
   /** What reading the input found. */
@@ -28,6 +32,8 @@ export interface AdminSubject {
 /** A proxy's status, with the objects that are being kept from it. */
 export interface ProxyReport extends ProxyStatus {
   readonly withheld: readonly string[];
+  /** What is wrong with those objects, in Envoy's words if it was Envoy that objected. */
+  readonly faults: readonly Diagnostic[];
 }
 
 /**
@@ -44,10 +50,24 @@ const failure = (code: string, message: string): { error: Diagnostic } => ({
   error: { code, severity: 'error', message },
 });
 
-/** Read-only, and nothing in it has a key. */
-export function adminApi({ compiler, metrics, diagnostics, locate, statuses, secretsOf }: AdminSubject): Hono {
+/** Nothing in it has a key, and all that it can change is a log level. */
+export function adminApi(subject: AdminSubject): Hono {
+  const { compiler, diagnostics, metrics, locate, place, history, statuses, secretsOf } = subject;
   const proxyOf = (request: HonoRequest): ProxyIdentity =>
     findProxy(knownProxies(compiler), request.query('proxy') ?? '', request.query('namespace'));
+  const answering =
+    (load: () => Promise<Answerer<object>>): Handler =>
+    async (context) => {
+      const { modeFor, answer } = await load();
+      const question = context.req.query();
+      const source = replay(compiler, modeFor(question));
+      const troubled = new Set(
+        compiler.watched().flatMap((each) => (each.compiled.withheld.length ? each.identity.id : [])),
+      );
+      return context.json(
+        answer({ source, proxies: replayedProxies(compiler, source), troubled, place, locate }, question),
+      );
+    };
 
   return new Hono()
     .use(async (context, next) => {
@@ -69,11 +89,18 @@ export function adminApi({ compiler, metrics, diagnostics, locate, statuses, sec
     })
     .get('/api/v1/status', (context) => {
       const wanted = context.req.query('proxy') === undefined ? undefined : proxyOf(context.req).id;
-      const withheld = new Map(compiler.watched().map(({ identity, compiled }) => [identity.id, compiled.withheld]));
+      const compiled = new Map(compiler.watched().map((each) => [each.identity.id, each.compiled]));
+      const found = [...compiled.values()].some(({ withheld }) => withheld.length) ? diagnostics() : [];
       const reports = statuses()
         .filter(({ id }) => wanted === undefined || id === wanted)
-        .map((status): ProxyReport => ({ ...status, withheld: withheld.get(status.id) ?? [] }));
-      return context.json(reports);
+        .map((status): ProxyReport => {
+          const { withheld = [], diagnostics: own = [] } = compiled.get(status.id) ?? {};
+          const faults = [...own, ...found].filter(
+            (each) => each.severity === 'error' && withheld.includes(each.object ?? ''),
+          );
+          return { ...status, withheld, faults: faults.map((each) => ({ ...locate(each), excerpt: undefined })) };
+        });
+      return context.json(redact(reports) as object);
     })
     .get('/api/v1/config', (context) =>
       context.json(renderConfig(redact(compiler.compile(proxyOf(context.req)).meshConfig)) as object),
@@ -82,9 +109,20 @@ export function adminApi({ compiler, metrics, diagnostics, locate, statuses, sec
       const proxy = proxyOf(context.req);
       return context.json(describeSecrets(compiler.db, proxy, compiler.compile(proxy).meshConfig, secretsOf(proxy.id)));
     })
-    .get('/api/v1/explain', (context) =>
-      context.json(explain(compiler, knownProxies(compiler), { ...context.req.query(), locate }) as object),
+    .get(
+      '/api/v1/blame',
+      answering(() => import('./answers/blame.ts')),
     )
+    .get(
+      '/api/v1/describe',
+      answering(() => import('./answers/describe.ts')),
+    )
+    .get(
+      '/api/v1/explain',
+      answering(() => import('./answers/explain.ts')),
+    )
+    .get('/api/v1/history', (context) => context.json(history() as object))
+    .route('/api/v1', proxyApi(subject, proxyOf))
     .get('/api/v1/trace', (context) => context.json(traceRunning(compiler, context.req.query(), locate) as object))
     .get('/api/v1/configs', (context) => context.json(runningMesh(compiler) as object))
     .get('/api/v1/analyze', async (context) => {

@@ -182,7 +182,7 @@ describe.each(['delta', 'sotw'])('over %s xDS', (form) => {
     await mesh.startEnvoy();
     expect((await mesh.get()).headers.mark).toBe('first');
     expect((await glassmesh(['ps', '--server', mesh.serve.url])).stdout).toContain(
-      'EnvoyFilter/default/mark is withheld',
+      'at fault, and withheld: EnvoyFilter/default/mark',
     );
     await mesh.restartServe('SIGTERM', () => mesh.write('routes', mesh.round(1)));
     expect((await mesh.get()).body).toBe('odd');

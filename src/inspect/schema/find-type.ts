@@ -41,7 +41,7 @@ function candidates(text: string, names: readonly string[]): string[] {
   const readings = [
     () => names.filter((name) => name === (ALIASES.get(text) ?? text)),
     () => names.filter((name) => `.${plain(name)}`.endsWith(`.${wanted}`)),
-    () => names.filter((name) => `.${plain(extensionOf(name) ?? '')}`.endsWith(`.${wanted}`)),
+    () => names.filter((name) => plain(extensionOf(name)?.replace(/^/, '.') ?? '').endsWith(`.${wanted}`)),
   ];
   const found = readings.map((read) => read()).find((each) => each.length) ?? [];
   // Of an extension's messages, its configuration is named most like it.
