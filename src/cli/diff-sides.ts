@@ -9,6 +9,7 @@ import type { Comparable } from '../inspect/diff/config-changes.ts';
 import { type Configs, type Group, groupChanges } from '../inspect/diff/groups.ts';
 import { unpackConfigs } from '../inspect/diff/packed-configs.ts';
 import { snapshotOf } from '../inspect/diff/snapshot.ts';
+import { lendKeys } from '../inspect/fetched-keys.ts';
 import { findProxy } from '../server/find-proxy.ts';
 import type { RunningMesh } from '../server/running-mesh.ts';
 import { separateDumps } from '../sources/config-dump.ts';
@@ -111,6 +112,7 @@ async function againstServer(
     const known = new Map(pairs.flatMap(([id, config]) => (config ? [[id, redact(asInDump(config))]] : [])));
     return compared(known, mapConfigs(dumpConfigs({ source, inputs, dumps }, false), redact));
   }
+  lendKeys(running.issuers, source);
   const own = source.proxies();
   const ids = new Set(own.map(({ id }) => id));
   const { configs, diagnostics } = snapshotOf(source, [...own, ...running.guests.filter(({ id }) => !ids.has(id))]);

@@ -2,10 +2,10 @@ import type { DatabaseMode } from '../base/database.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
 import { clusterOptions } from '../lower/ingress/settings.ts';
-import { keySets, keySourceOf } from '../mesh/key-sets.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { INGRESS_VERSIONS } from '../resources/ingress.ts';
 import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
+import { fetchedKeys, lendKeys } from './fetched-keys.ts';
 
 const KINDS = [
   'Namespace',
@@ -38,11 +38,6 @@ export function replay(running: Compiler, mode: DatabaseMode = 'recording'): Com
     cluster: clusterOptions(db),
   });
   compiler.apply([...stored, ...refused]);
-  for (const rule of objects('RequestAuthentication')
-    .all(db)
-    .flatMap(({ spec }) => spec.jwtRules ?? [])) {
-    const source = keySourceOf(rule);
-    if (source) compiler.setKeySet(source.url, keySets.get(db, source.url));
-  }
+  lendKeys(fetchedKeys(running), compiler);
   return compiler;
 }

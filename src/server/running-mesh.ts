@@ -2,6 +2,7 @@ import type { Compiler } from '../compile/compiler.ts';
 import { redact } from '../envoy/redact.ts';
 import { type PackedConfigs, packConfigs } from '../inspect/diff/packed-configs.ts';
 import { snapshotOf } from '../inspect/diff/snapshot.ts';
+import { type FetchedKeys, fetchedKeys } from '../inspect/fetched-keys.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { knownProxies } from './inspection.ts';
 
@@ -9,6 +10,7 @@ import { knownProxies } from './inspection.ts';
 export interface RunningMesh extends PackedConfigs {
   /** Connected proxies that are not Pods of its input. */
   readonly guests: readonly ProxyIdentity[];
+  readonly issuers: FetchedKeys;
 }
 
 export function runningMesh(compiler: Compiler): RunningMesh {
@@ -17,5 +19,6 @@ export function runningMesh(compiler: Compiler): RunningMesh {
   return redact({
     ...packConfigs(snapshotOf(compiler, proxies).configs),
     guests: proxies.filter(({ id }) => !pods.has(id)),
+    issuers: fetchedKeys(compiler),
   });
 }

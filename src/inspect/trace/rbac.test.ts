@@ -50,7 +50,7 @@ test('closes a connection, and leaves a dry run and an audit without effect', ()
     policy('web', 'AUDIT', [{}]),
   )('client', 'http://web/');
   expect(dry).toMatchObject({ status: null, certain: true });
-  expect([dry.step('in a dry run, denies'), dry.step('marks for audit')]).toHaveLength(2);
+  expect([dry.step('in a dry run, denies'), dry.step('audits the request')]).toHaveLength(2);
 });
 
 test('does not guess the address of a client outside, unless a trusted header gives it', () => {

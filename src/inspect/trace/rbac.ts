@@ -42,7 +42,7 @@ function enforce(rules: Rbac, attempt: Attempt, refusal: number): Decision {
   const trials = tryPolicies(rules, attempt);
   const [match, doubt] = [true, undefined].map((holds) => trials.find((trial) => trial.holds === holds));
   if (match) {
-    const verb = { ALLOW: 'allows', DENY: 'denies', LOG: 'marks for audit' }[action];
+    const verb = { ALLOW: 'allows', DENY: 'denies', LOG: 'audits' }[action];
     const cause = match.name.endsWith(NO_AUTHORIZER_SUFFIX) ? ', whose provider cannot be used' : '';
     return {
       says: `${verb} ${what} by ${titleOf(match)}${cause}`,
