@@ -1,10 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+const RULE_TESTS = 'src/inspect/analyze/**/*.test.ts';
+
 export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.ts',
     projects: [
-      { test: { name: 'unit', include: ['src/**/*.test.ts', 'test/unit/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'test/unit/**/*.test.ts'],
+          exclude: [RULE_TESTS],
+          testTimeout: 60_000,
+        },
+      },
+      // Dozens of small files that share no state. Loading the compiler for each would take far longer than they do.
+      { test: { name: 'rules', include: [RULE_TESTS], isolate: false, testTimeout: 60_000 } },
       {
         test: {
           name: 'system',
