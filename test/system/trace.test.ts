@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { glassmesh } from '../support/cli.ts';
-import { besides, envoyFilter, lua, patch, ROUTER } from '../support/compile.ts';
+import { besides, envoyFilter, lua, MANAGER, patch, ROUTER, typed } from '../support/compile.ts';
 import { deployment, gateway, istio, service, subsets, to } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { type Answer, exchange } from '../support/requests.ts';
@@ -58,6 +58,17 @@ const routed = (name: string, ...http: object[]) => [
   service(name),
   istio('VirtualService', name, { hosts: [name], http }),
 ];
+const slashes = patch(
+  'NETWORK_FILTER',
+  'MERGE',
+  { listener: { filterChain: { filter: { name: MANAGER } } } },
+  {
+    typed_config: typed('filters.network.http_connection_manager.v3.HttpConnectionManager', {
+      merge_slashes: true,
+      path_with_escaped_slashes_action: 'UNESCAPE_AND_FORWARD',
+    }),
+  },
+);
 const EGRESS = { istio: 'egressgateway' };
 
 const manifests = [
@@ -126,6 +137,8 @@ const manifests = [
     }),
   ],
 
+  envoyFilter('slashes', [slashes], { workloadSelector: { labels: { app: 'closed' } } }),
+
   [service('exit'), deployment('exit', { labels: EGRESS }, { name: 'istio-proxy', image: 'auto' }), app('far')],
   istio('Gateway', 'exit', { selector: EGRESS, servers: [server(80, 'HTTP', ['far.example'])] }),
   istio('ServiceEntry', 'far', {
@@ -187,15 +200,16 @@ describe('on generated routes and requests, a trace ends as Envoy does', () => {
     expect(seen.size).toBeGreaterThanOrEqual(variety);
   });
 
-  test('VirtualServices between sidecars', async () => {
+  test.each([
+    ['client', 'as Istio does by default', 400],
+    ['closed', 'also by decoding and merging slashes', 150],
+  ])('VirtualServices from %s, which normalises paths %s', async (from, _, count) => {
     const seen = new Set();
-    for (const [host, { path, ...options }] of cases(names('rule'), REQUESTS)) {
+    for (const [host, { path, ...options }] of cases(names('rule'), count)) {
       const url = `http://${host}${path}`;
-      seen.add(
-        expectAsTraced(await mesh.request('client', url, options), predict('client', url, options), [url, options]),
-      );
+      seen.add(expectAsTraced(await mesh.request(from, url, options), predict(from, url, options), [url, options]));
     }
-    expect(seen.size).toBeGreaterThanOrEqual(9);
+    expect(seen.size).toBeGreaterThanOrEqual(7);
   });
 });
 

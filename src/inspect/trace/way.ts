@@ -76,9 +76,10 @@ export function shareOf({
 
 export const percent = (share: number): number => Math.round(share * 1e6) / 1e4;
 
-/** The first field of each object behind these sources. */
+/** The first field of each object behind these sources. Those that only had a say come last. */
 export function cite(...sources: Source[]): readonly Origin[] {
-  return uniqueBy(sources.flatMap(originsOf), ({ object }) => object);
+  const origins = sources.flatMap(originsOf).sort((a, b) => Number(!!a.indirect) - Number(!!b.indirect));
+  return uniqueBy(origins, ({ object }) => object);
 }
 
 const CONFIG_PATH = /\/namespaces\/([^/]+)\/([a-z-]+)\/([^/]+)$/;
