@@ -18,6 +18,20 @@ priorityClassName: ""
 # Istio's MeshConfig. It becomes the ConfigMap istio-system/istio.
 meshConfig: {}
 
+# What injection gives a pod whose annotations do not say otherwise. Lists are strings with commas.
+proxy:
+  # The control plane's image, if empty.
+  image: ""
+  # nftables or iptables.
+  rules: nftables
+  # Everything is captured, if empty.
+  includeIPRanges: ""
+  includeInboundPorts: ""
+  includeOutboundPorts: ""
+  excludeIPRanges: ""
+  excludeInboundPorts: ""
+  excludeOutboundPorts: ""
+
 validation:
   # With Ignore, Istio objects can be applied while no replica runs. One that Envoy would reject is then withheld.
   failurePolicy: Fail

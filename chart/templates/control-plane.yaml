@@ -48,6 +48,12 @@ spec:
             - --webhooks=[$(POD_IP)]:15017
             - --health=[$(POD_IP)]:8080
             - --admin=127.0.0.1:15014
+            - --proxy-image={{ .Values.proxy.image | default (include "glassmesh.image" .) }}
+            {{- range $flag, $value := omit .Values.proxy "image" }}
+            {{- if $value }}
+            - {{ printf "--%s=%v" $flag $value | quote }}
+            {{- end }}
+            {{- end }}
             {{- with .Values.ingress.takeOver }}
             - --take-over={{ join "," . }}
             {{- end }}

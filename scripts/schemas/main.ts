@@ -90,6 +90,13 @@ write('istio-1.29/tables.ts', tablesModule(istio.registry, istio.types));
 write('istio-1.29/types.d.ts', declarations(istio.types));
 write('istio-1.29/crds.ts', crdsModule(join(istioFolder, 'kubernetes/customresourcedefinitions.gen.yaml')));
 
+// With its service, so that a client of the certificate service can be built from Istio's own definition.
+const ca = schemaOf(
+  istioFiles.filter(({ name }) => name === 'security/v1alpha1/ca.proto'),
+  allFiles,
+);
+write('istio-1.29/ca.binpb.gz', gzipSync(toBinary(FileDescriptorSetSchema, ca.set)));
+
 // This talks to Envoy, and so has to be loaded once the tables are there.
 const { stockExtensionsModule } = await import('./stock-extensions.ts');
 write('envoy/stock-extensions.ts', await stockExtensionsModule(await findEnvoy({ log: console.error })));

@@ -1,5 +1,6 @@
 // Which connections Istio's iptables rules would hand to a sidecar.
 import { BlockList, isIP, isIPv6 } from 'node:net';
+import { type CaptureSettings, captureSettings, captureTextsOf } from '../resources/capture-settings.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { HostPort } from './local-pod.ts';
 
@@ -8,9 +9,7 @@ export const INBOUND_LISTENER_PORT = 15006;
 
 const familyOf = (ip: string): 'ipv4' | 'ipv6' => (isIPv6(ip) ? 'ipv6' : 'ipv4');
 
-function listed(proxy: ProxyIdentity, setting: string, otherwise = ''): string[] {
-  return (proxy.annotations[`traffic.sidecar.istio.io/${setting}`] ?? otherwise).split(',').map((item) => item.trim());
-}
+const settingsOf = ({ annotations }: ProxyIdentity): CaptureSettings => captureSettings(captureTextsOf(annotations));
 
 const hasPort = (ports: readonly string[], port: number): boolean => ports.includes('*') || ports.includes(`${port}`);
 
@@ -31,19 +30,18 @@ const intercepts = (proxy: ProxyIdentity): boolean =>
   (proxy.metadata.INTERCEPTION_MODE ?? proxy.annotations['sidecar.istio.io/interceptionMode']) !== 'NONE';
 
 export function capturesInbound(proxy: ProxyIdentity, port: number): boolean {
+  const settings = settingsOf(proxy);
   return (
-    intercepts(proxy) &&
-    hasPort(listed(proxy, 'includeInboundPorts', '*'), port) &&
-    !hasPort(listed(proxy, 'excludeInboundPorts'), port)
+    intercepts(proxy) && hasPort(settings.includeInboundPorts, port) && !hasPort(settings.excludeInboundPorts, port)
   );
 }
 
 export function capturesOutbound(proxy: ProxyIdentity, { host, port }: HostPort): boolean {
+  const settings = settingsOf(proxy);
   return (
     intercepts(proxy) &&
-    !hasPort(listed(proxy, 'excludeOutboundPorts'), port) &&
-    !hasAddress(listed(proxy, 'excludeOutboundIPRanges'), host) &&
-    (hasPort(listed(proxy, 'includeOutboundPorts'), port) ||
-      hasAddress(listed(proxy, 'includeOutboundIPRanges', '*'), host))
+    !hasPort(settings.excludeOutboundPorts, port) &&
+    !hasAddress(settings.excludeOutboundIPRanges, host) &&
+    (hasPort(settings.includeOutboundPorts, port) || hasAddress(settings.includeOutboundIPRanges, host))
   );
 }

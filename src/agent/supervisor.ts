@@ -24,9 +24,10 @@ const STEADY_MS = 10_000;
 const OUTPUT_BYTES = 2000;
 const OUTPUT_LINES = 5;
 
-const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+const sizeOf = (file = ''): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
-async function lastLines(file: string, since: number): Promise<string> {
+async function lastLines(file: string | undefined, since: number): Promise<string> {
+  if (!file) return '';
   const start = Math.max(since, sizeOf(file) - OUTPUT_BYTES);
   const output = await text(createReadStream(file, { start })).catch(() => '');
   return output.trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n');

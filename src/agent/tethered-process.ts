@@ -4,8 +4,11 @@ import { closeSync, openSync } from 'node:fs';
 export interface Program {
   readonly command: string;
   readonly args: readonly string[];
-  /** Receives both output streams. Envoy opens `/dev/stdout` by name, which fails on Node's pipes: they are sockets. */
-  readonly logFile: string;
+  /**
+   * Receives both output streams, which are otherwise this process's own. Envoy opens `/dev/stdout` by name, which
+   * fails on Node's pipes: they are sockets.
+   */
+  readonly logFile?: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly cwd?: string;
 }
@@ -24,14 +27,14 @@ const TETHER = `(trap '' TERM INT HUP; read _ <&3; kill -KILL 0) & exec "$@" 3<&
 
 /** Starts a program that cannot outlive this process, and neither can its children. */
 export function startTethered({ command, args, logFile, env, cwd }: Program): TetheredProcess {
-  const log = openSync(logFile, 'a');
+  const log = logFile ? openSync(logFile, 'a') : 'inherit';
   const child = spawn('/bin/sh', ['-c', TETHER, 'glassmesh', command, ...args], {
     cwd,
     env,
     detached: true,
     stdio: ['ignore', log, log, 'pipe'],
   });
-  closeSync(log);
+  if (log !== 'inherit') closeSync(log);
 
   let running = true;
   const signalGroup = (signal: NodeJS.Signals): void => {

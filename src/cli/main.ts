@@ -1,5 +1,6 @@
-import { Command, CommanderError, Option } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
+import { withAgentOptions, withCaptureOptions, withKubeInjectOptions } from './agent-options.ts';
 import { withAnalyzeOptions } from './analyze-options.ts';
 import {
   withBlameOptions,
@@ -64,9 +65,40 @@ withDiffOptions(program.command('diff'))
   .description('show what a change to the files does to each proxy, and which connections it drains')
   .action(lazily(() => import('./diff.ts')));
 
+withFiles(program.command('migrate'))
+  .description("report what becomes of ingress-nginx's and ALB's annotations, and write equivalent Istio objects")
+  .option('--out <file>', 'write the objects to this new file, not to standard output')
+  .addOption(outputOption('text', 'json', 'yaml'))
+  .action(lazily(() => import('./migrate.ts')));
+
 withServeOptions(program.command('serve'))
   .description('run the control plane alone, following files or a cluster as they change')
   .action(lazily(() => import('./serve.ts')));
+
+withKubeInjectOptions(program.command('kube-inject'))
+  .description('print manifests with a proxy added to each pod, as the webhook would add it')
+  .action(lazily(() => import('./kube-inject.ts')));
+
+const agent = program.command('agent').description('run one Envoy beside a workload, in a pod or on a VM');
+
+withAgentOptions(agent.command('run', { isDefault: true }))
+  .description('get a certificate and a bootstrap from the control plane, and keep Envoy running')
+  .addArgument(new Argument('[role]', 'the control plane reads this from the Pod').choices(['sidecar', 'router']))
+  .action(lazily(() => import('./agent.ts')));
+
+withCaptureOptions(agent.command('capture'))
+  .description("send this network namespace's TCP traffic through Envoy")
+  .action(lazily(() => import('./agent-capture.ts')));
+
+agent
+  .command('drain')
+  .description("ask the running agent to send Envoy's clients elsewhere")
+  .action(lazily(async () => (await import('./agent-hooks.ts')).drain));
+
+agent
+  .command('wait')
+  .description('wait until the running agent is ready, for a minute at most')
+  .action(lazily(async () => (await import('./agent-hooks.ts')).wait));
 
 withFiles(program.command('bootstrap'))
   .description('write the file with which an Envoy joins a `serve` as one of its proxies')

@@ -1,5 +1,6 @@
 import { type ClusterEvent, startClusterPlane } from '../server/cluster-plane.ts';
 import { connect } from '../sources/kubernetes/api.ts';
+import { injectorOf } from './agent-options.ts';
 import { formatRollout } from './rollout.ts';
 import type { ServeOptions } from './serve-options.ts';
 import { addressOf, announce, type CommonSettings, say, showEvent, untilStopped } from './serve-report.ts';
@@ -18,6 +19,7 @@ export async function serve(options: ServeOptions, common: CommonSettings): Prom
     webhooks: addressOf(options.webhooks, '--webhooks'),
     health: addressOf(options.health, '--health'),
     hosts: options.host,
+    injection: injectorOf(options),
     takeOver: options.takeOver ?? [],
     onEvent: show,
   });

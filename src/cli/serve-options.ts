@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
+import { type InjectorFlags, injectorOptions } from './agent-options.ts';
 import { certificateLifetimeOption } from './lifetime-option.ts';
 import { contextOption, type InputOptions, repeated, takeOverOption, withFiles } from './options.ts';
 
 export interface ServeOptions
-  extends Pick<InputOptions, 'filename' | 'namespace' | 'kubeconfig' | 'context' | 'takeOver'> {
+  extends InjectorFlags,
+    Pick<InputOptions, 'filename' | 'namespace' | 'kubeconfig' | 'context' | 'takeOver'> {
   readonly webhooks?: string;
   readonly health?: string;
   readonly host?: string[];
@@ -20,6 +22,7 @@ const clusterOption = (flags: string, description: string): Option =>
   new Option(flags, description).conflicts(['filename', 'namespace', 'stateDir']).helpGroup(ON_CLUSTER);
 
 export function withServeOptions(command: Command): Command {
+  for (const option of injectorOptions()) command.addOption(option.helpGroup('Injection, on a cluster:'));
   return withFiles(command)
     .option('--state-dir <folder>', 'keep the CA, the xDS address and the accepted versions here, across restarts')
     .option('--xds <host:port>', 'serve xDS over mutual TLS here (default: as last time, or a free port on 127.0.0.1)')

@@ -1,8 +1,9 @@
+import { isIP } from 'node:net';
 import { type Signal, signal } from '@preact/signals-core';
 import { unique } from '../base/collections.ts';
 import { equal } from '../base/equal.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import { createCertificate, DAY_SECONDS, type KeyPair } from './certificate.ts';
+import { type CertificateRequest, createCertificate, DAY_SECONDS, type KeyPair, signRequest } from './certificate.ts';
 import { CONTROL_PLANE_NAME, type Credential, claimOf } from './credential.ts';
 import type { MeshCa } from './plugged-ca.ts';
 import type { WorkloadSubject } from './workload-subject.ts';
@@ -25,6 +26,15 @@ export async function createRoots(): Promise<Roots> {
     });
   const [mesh, control] = await Promise.all([root('Mesh root'), root('Control plane root')]);
   return { mesh, control };
+}
+
+function workloadRequest({ spiffeId, unit }: WorkloadSubject, lifetimeSeconds: number): CertificateRequest {
+  return {
+    subject: { OU: unit },
+    names: [{ type: 'url', value: spiffeId }],
+    uses: ['server', 'client'],
+    lifetimeSeconds,
+  };
 }
 
 /** How long proxies get to take one step of a change of CA, before the next is sent. */
@@ -66,35 +76,44 @@ export class Authority {
     this.#nextStep = setTimeout(() => this.#takeSteps(later), seconds * 1000).unref();
   }
 
-  async workloadCertificate({ spiffeId, unit }: WorkloadSubject): Promise<KeyPair> {
+  async workloadCertificate(subject: WorkloadSubject): Promise<KeyPair> {
     const { signer, chain } = this.#mesh.peek();
     const { certificate, key } = await createCertificate(
-      {
-        subject: { OU: unit },
-        names: [{ type: 'url', value: spiffeId }],
-        uses: ['server', 'client'],
-        lifetimeSeconds: this.workloadLifetimeSeconds,
-      },
+      workloadRequest(subject, this.workloadLifetimeSeconds),
       signer,
     );
     return { certificate: certificate + chain, key };
   }
 
-  /** Lets a proxy connect as this identity and no other. */
-  proxyCredential(identity: ProxyIdentity): Promise<Credential> {
-    return this.#credential('client', { type: 'url', value: claimOf(identity) }, YEAR_SECONDS);
+  /** For a key that the workload keeps: its certificate, each one above it, and last all the roots together. */
+  async certify(csr: string, subject: WorkloadSubject, wantedSeconds: number, serialStart?: string): Promise<string[]> {
+    const { signer, chain, roots } = this.#mesh.peek();
+    const lifetime = Math.min(wantedSeconds > 0 ? wantedSeconds : Infinity, this.workloadLifetimeSeconds);
+    const certificate = await signRequest(csr, { ...workloadRequest(subject, lifetime), serialStart }, signer);
+    return [certificate, ...chain.split(/(?=-----BEGIN)/).filter(Boolean), roots.join('')];
   }
 
-  serverCredential(): Promise<Credential> {
-    return this.#credential('server', { type: 'dns', value: CONTROL_PLANE_NAME }, 10 * YEAR_SECONDS);
+  /** What an agent needs to trust the control plane, followed by the mesh's roots. */
+  get agentRoots(): string {
+    return [this.#control.certificate, ...this.mesh.roots].join('');
+  }
+
+  /** Lets a proxy connect as this identity and no other. */
+  proxyCredential(identity: ProxyIdentity): Promise<Credential> {
+    return this.#credential('client', [{ type: 'url', value: claimOf(identity) }], YEAR_SECONDS);
+  }
+
+  serverCredential(hosts: readonly string[] = [CONTROL_PLANE_NAME]): Promise<Credential> {
+    const names = hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }) as const);
+    return this.#credential('server', names, 10 * YEAR_SECONDS);
   }
 
   async #credential(
     use: 'client' | 'server',
-    name: { type: 'url' | 'dns'; value: string },
+    names: CertificateRequest['names'],
     lifetimeSeconds: number,
   ): Promise<Credential> {
-    const request = { subject: { CN: `xDS ${use}` }, names: [name], uses: [use], lifetimeSeconds };
+    const request = { subject: { CN: `xDS ${use}` }, names, uses: [use], lifetimeSeconds };
     return { ...(await createCertificate(request, this.#control)), root: this.#control.certificate };
   }
 }

@@ -7,10 +7,8 @@ import type { ProxyIdentity } from '../view/identity.ts';
 import type { Authority } from './authority.ts';
 import { fileSecret } from './file-secret.ts';
 import { refused, type SecretAnswer, storedSecret } from './stored-secret.ts';
+import { certificateSecret, MESH_ROOT, OWN_CERTIFICATE, rootsSecret } from './workload-secrets.ts';
 import { type WorkloadSubject, workloadSubject } from './workload-subject.ts';
-
-const OWN_CERTIFICATE = 'default';
-const MESH_ROOT = 'ROOTCA';
 
 export interface SecretsListener {
   secrets(secrets: readonly Secret[], refusals: readonly Diagnostic[]): void;
@@ -66,8 +64,7 @@ export class ProxySecrets {
 
   #answer(name: string, named: ReadonlySet<string>): SecretAnswer {
     const { namespace, role } = this.#identity;
-    const trustedCa = { inlineString: this.#authority.mesh.roots.join('') };
-    const secret = name === MESH_ROOT ? { name, validationContext: { trustedCa } } : fileSecret(name);
+    const secret = name === MESH_ROOT ? rootsSecret(this.#authority.mesh.roots.join('')) : fileSecret(name);
     if (secret) return { secret };
     if (named.has(name)) return storedSecret(this.#db, { namespace, role }, name);
     // An honest proxy does this too, for as long as a listener that was replaced takes to drain.
@@ -84,10 +81,9 @@ export class ProxySecrets {
       return;
     }
     this.#authority.workloadCertificate(workload).then(
-      ({ certificate, key }) => {
+      (pair) => {
         if (this.#workload !== workload) return;
-        const tlsCertificate = { certificateChain: { inlineString: certificate }, privateKey: { inlineString: key } };
-        this.#certificate = { name: OWN_CERTIFICATE, tlsCertificate };
+        this.#certificate = certificateSecret(pair);
         // A little early, by chance, so that proxies that started together do not all renew together.
         const renewAfter = this.#authority.workloadLifetimeSeconds * (0.5 - 0.02 * Math.random());
         this.#renewal = setTimeout(() => this.#issue(workload), renewAfter * 1000);

@@ -1,5 +1,5 @@
 // Envoy rejects a whole response for one bad secret, so one team's mistake would cost a gateway its other certificates.
-import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 
 const MIN_RSA_BITS = 2048;
 const CURVES = ['prime256v1', 'secp384r1', 'secp521r1'];
@@ -26,6 +26,10 @@ export function flawOfPair(chain: string, privateKey: string): string | undefine
   if (!certificate) return 'its certificate is not in PEM';
   if (!key) return 'its key is not an unencrypted PEM key';
   if (!certificate.checkPrivateKey(key)) return 'its key does not belong to its first certificate';
+  return flawOfKey(key);
+}
+
+export function flawOfKey(key: KeyObject): string | undefined {
   const { modulusLength = 0, namedCurve = '' } = key.asymmetricKeyDetails ?? {};
   if (modulusLength >= MIN_RSA_BITS || CURVES.includes(namedCurve)) return undefined;
   return `Envoy needs an RSA key of ${MIN_RSA_BITS} bits or more, or an ECDSA key on P-256, P-384 or P-521`;

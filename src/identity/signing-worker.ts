@@ -1,6 +1,6 @@
 // The thread that makes keys and signs certificates. It is an entry point of the build.
 import 'reflect-metadata';
-import { createPrivateKey, KeyObject, randomBytes, webcrypto } from 'node:crypto';
+import { createPrivateKey, createPublicKey, KeyObject, randomBytes, webcrypto } from 'node:crypto';
 import { parentPort } from 'node:worker_threads';
 import {
   AuthorityKeyIdentifierExtension,
@@ -12,15 +12,20 @@ import {
   KeyUsagesExtension,
   Name,
   PemConverter,
+  Pkcs10CertificateRequest,
+  Pkcs10CertificateRequestGenerator,
+  type PublicKey,
   SubjectAlternativeNameExtension,
   SubjectKeyIdentifierExtension,
   X509Certificate,
   X509CertificateGenerator,
 } from '@peculiar/x509';
-import type { CertificateRequest, KeyPair, SigningJob, SigningResult } from './certificate.ts';
+import type { CertificateRequest, KeyPair, SigningJob, SigningResult, SigningTasks } from './certificate.ts';
+import { flawOfKey } from './secret-flaws.ts';
 
 interface Issuer {
-  readonly certificate: X509Certificate;
+  /** None if the certificate signs itself. */
+  readonly certificate?: X509Certificate;
   readonly key: webcrypto.CryptoKey;
   readonly algorithm: webcrypto.EcKeyImportParams | webcrypto.RsaHashedImportParams;
 }
@@ -28,6 +33,7 @@ interface Issuer {
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 /** A peer's clock may be behind. */
 const BACKDATING_MS = 2 * 60 * 1000;
+const SERIAL_BYTES = 20;
 const PURPOSES = { server: ExtendedKeyUsage.serverAuth, client: ExtendedKeyUsage.clientAuth };
 
 async function readIssuer({ certificate, key }: KeyPair): Promise<Issuer> {
@@ -48,9 +54,12 @@ function issuerOf(pair: KeyPair): Promise<Issuer> {
   return issuer;
 }
 
-async function sign(request: CertificateRequest, issuer: Issuer | undefined): Promise<KeyPair> {
-  const { names, uses, lifetimeSeconds } = request;
-  const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
+async function sign(
+  request: CertificateRequest,
+  publicKey: PublicKey | webcrypto.CryptoKey,
+  issuer: Issuer,
+): Promise<string> {
+  const { names, uses, lifetimeSeconds, serialStart = '01' } = request;
   // Typed values, since the library reads escapes and hex in plain strings.
   const subject = new Name(
     Object.entries(request.subject).map(([type, value]) => ({
@@ -59,18 +68,18 @@ async function sign(request: CertificateRequest, issuer: Issuer | undefined): Pr
   );
   const signs = uses.includes('signing');
   const purposes = uses.flatMap((use) => (use === 'signing' ? [] : [PURPOSES[use]]));
-  const issuerKeyId = issuer?.certificate.getExtension(SubjectKeyIdentifierExtension)?.keyId;
+  const issuerKeyId = issuer.certificate?.getExtension(SubjectKeyIdentifierExtension)?.keyId;
   const certificate = await X509CertificateGenerator.create({
-    serialNumber: `01${randomBytes(16).toString('hex')}`,
+    serialNumber: serialStart + randomBytes(SERIAL_BYTES - serialStart.length / 2).toString('hex'),
     subject,
-    issuer: issuer?.certificate.subjectName ?? subject,
+    issuer: issuer.certificate?.subjectName ?? subject,
     notBefore: new Date(Date.now() - BACKDATING_MS),
     notAfter: new Date(
-      Math.min(Date.now() + lifetimeSeconds * 1000, issuer?.certificate.notAfter.getTime() ?? Infinity),
+      Math.min(Date.now() + lifetimeSeconds * 1000, issuer.certificate?.notAfter.getTime() ?? Infinity),
     ),
-    signingAlgorithm: issuer?.algorithm ?? ALGORITHM,
+    signingAlgorithm: issuer.algorithm,
     publicKey,
-    signingKey: issuer?.key ?? privateKey,
+    signingKey: issuer.key,
     extensions: [
       new BasicConstraintsExtension(signs, undefined, true),
       new KeyUsagesExtension(KeyUsageFlags.digitalSignature | (signs ? KeyUsageFlags.keyCertSign : 0), true),
@@ -80,15 +89,46 @@ async function sign(request: CertificateRequest, issuer: Issuer | undefined): Pr
       ...(issuerKeyId ? [new AuthorityKeyIdentifierExtension(issuerKeyId)] : []),
     ],
   });
-  return {
-    certificate: `${certificate.toString('pem')}\n`,
-    key: KeyObject.from(privateKey).export({ type: 'pkcs8', format: 'pem' }).toString(),
-  };
+  return `${certificate.toString('pem')}\n`;
 }
 
-async function run({ id, request, issuer }: SigningJob): Promise<SigningResult> {
+const createKeys = (): Promise<webcrypto.CryptoKeyPair> =>
+  webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
+
+const pemOf = (key: webcrypto.CryptoKey): string =>
+  KeyObject.from(key).export({ type: 'pkcs8', format: 'pem' }).toString();
+
+/** The key that a request proves to hold, or what is wrong with the request. */
+async function keyOfRequest(csr: string): Promise<PublicKey | string> {
   try {
-    return { id, pair: await sign(request, issuer && (await issuerOf(issuer))) };
+    const request = new Pkcs10CertificateRequest(PemConverter.decodeFirst(csr));
+    const key = createPublicKey({ key: Buffer.from(request.publicKey.rawData), format: 'der', type: 'spki' });
+    return flawOfKey(key) ?? ((await request.verify()) ? request.publicKey : 'its key did not sign it');
+  } catch {
+    return 'it is not PKCS #10 in PEM';
+  }
+}
+
+const TASKS: SigningTasks = {
+  async createCertificate(request, issuer) {
+    const { publicKey, privateKey } = await createKeys();
+    const signer = issuer ? await issuerOf(issuer) : { key: privateKey, algorithm: ALGORITHM };
+    return { certificate: await sign(request, publicKey, signer), key: pemOf(privateKey) };
+  },
+  async createSigningRequest() {
+    const keys = await createKeys();
+    const request = await Pkcs10CertificateRequestGenerator.create({ keys, signingAlgorithm: ALGORITHM });
+    return { csr: request.toString('pem'), key: pemOf(keys.privateKey) };
+  },
+  async signRequest(csr, request, issuer) {
+    const key = await keyOfRequest(csr);
+    return typeof key === 'string' ? { flaw: key } : { certificate: await sign(request, key, await issuerOf(issuer)) };
+  },
+};
+
+async function run({ id, task, args }: SigningJob): Promise<SigningResult> {
+  try {
+    return { id, value: await Reflect.apply(TASKS[task], undefined, args) };
   } catch (error) {
     return { id, error };
   }

@@ -92,9 +92,12 @@ function incomplete(stored: ResourceOf<'Secret'>, needed: string): SecretAnswer 
 }
 
 function unusable(stored: ResourceOf<'Secret'>, reason: string): SecretAnswer {
-  return refused('secret-unusable', `${idOf(stored)} cannot be used: ${reason}`, {
-    note: 'a proxy that has an earlier version of it keeps that',
-    object: idOf(stored),
-    path: ['metadata', 'name'],
-  });
+  return refused(
+    'secret-unusable',
+    `${stored.loweredFrom ? `a Secret of ${stored.loweredFrom.object}` : idOf(stored)} cannot be used: ${reason}`,
+    {
+      note: 'a proxy that has an earlier version of it keeps that',
+      ...(stored.loweredFrom ?? { object: idOf(stored), path: ['metadata', 'name'] }),
+    },
+  );
 }

@@ -2,7 +2,7 @@ import type { Database } from '../base/database.ts';
 import { query } from '../base/query.ts';
 import { objects } from '../mesh/objects.ts';
 import { spiffeId } from '../mesh/spiffe.ts';
-import { canonicalName, canonicalRevision, podWorkload } from '../mesh/workload.ts';
+import { canonicalName, canonicalRevision, podWorkload, type Workload } from '../mesh/workload.ts';
 
 /** What a workload's certificate says. */
 export interface WorkloadSubject {
@@ -11,18 +11,21 @@ export interface WorkloadSubject {
   readonly unit: string;
 }
 
+export function unitOf({ name, namespace, labels }: Pick<Workload, 'name' | 'namespace' | 'labels'>): string {
+  const parts = [name, namespace, canonicalName(labels, name), canonicalRevision(labels)];
+  // Authorization rules match the subject too, so a slash in it could pass for another namespace.
+  return parts.map((part) => part.replace(/[^\w.-]/g, '_')).join(':');
+}
+
 /** Taken from the Pod, never from what its proxy claims. */
 export const workloadSubject = query(
   'workloadSubject',
   (db: Database, namespace: string, podName: string): WorkloadSubject | undefined => {
     const pod = objects('Pod').named(db, namespace, podName);
     if (!pod) return undefined;
-    const { name, labels } = podWorkload(db, pod);
-    const parts = [name, namespace, canonicalName(labels, name), canonicalRevision(labels)];
     return {
       spiffeId: spiffeId(db, namespace, pod.spec.serviceAccountName ?? 'default'),
-      // Authorization rules match the subject too, so a slash in it could pass for another namespace.
-      unit: parts.map((part) => part.replace(/[^\w.-]/g, '_')).join(':'),
+      unit: unitOf(podWorkload(db, pod)),
     };
   },
 );

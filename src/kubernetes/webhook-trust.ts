@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { createCertificate, DAY_SECONDS, type KeyPair } from '../identity/certificate.ts';
-import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
+import { DISCOVERY_NAME } from '../lower/injection/layout.ts';
 import { hasStatus, type KubeApi } from '../sources/kubernetes/api.ts';
 import { Reflector } from '../sources/kubernetes/reflector.ts';
 import { persist, type Report } from './retry.ts';
@@ -9,15 +9,13 @@ interface Configuration {
   readonly webhooks?: readonly { readonly clientConfig: { readonly caBundle?: string } }[];
 }
 
-/** Under which the chart's Service is found. It is Istio's, so that Istio's own agent finds it too. */
-export const SERVICE_HOST = `istiod.${SYSTEM_NAMESPACE}.svc`;
 const NAME = 'glassmesh';
 
 /** Its key never leaves this process, so it lasts as long as any process could. */
 export function servingCertificate(root: KeyPair, hosts: readonly string[]): Promise<KeyPair> {
-  const names = [SERVICE_HOST, ...hosts].map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }) as const);
+  const names = [DISCOVERY_NAME, ...hosts].map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }) as const);
   const lifetimeSeconds = 10 * 365 * DAY_SECONDS;
-  return createCertificate({ subject: { CN: SERVICE_HOST }, names, uses: ['server'], lifetimeSeconds }, root);
+  return createCertificate({ subject: { CN: DISCOVERY_NAME }, names, uses: ['server'], lifetimeSeconds }, root);
 }
 
 /** Keeps the root in the chart's webhook configurations, also when an upgrade of the chart replaces them. */

@@ -50,6 +50,7 @@ export class PodProxy {
 
   /** The last bootstrap with which Envoy served. It comes back if a new one does not start. */
   #proven: Bootstrap | undefined;
+  #concurrency: number | undefined;
 
   private constructor(context: PodContext, path: string, admin: Listening, status: Listening, owner: MetricsOwner) {
     this.#owner = owner;
@@ -89,7 +90,8 @@ export class PodProxy {
       proxy,
     );
     const bootstrap = localizeBootstrap(source.compiler.bootstrap(identity, complete), local);
-    if (equal(before?.bootstrap, bootstrap)) return false;
+    if (equal(before?.bootstrap, bootstrap) && config.concurrency === this.#concurrency) return false;
+    this.#concurrency = config.concurrency;
 
     await before?.envoy.stop();
     // An old bootstrap's credential is for the old identity.
@@ -137,7 +139,7 @@ export class PodProxy {
       { pod, program: 'Envoy' },
       {
         command: this.#context.envoy,
-        args: envoyArguments(file, this.#context.envoyLogLevel),
+        args: envoyArguments(file, this.#context.envoyLogLevel, { concurrency: this.#concurrency }),
         // Google's gRPC client has sockets and DNS of its own. This sends it through the switch like all else.
         env: { ...process.env, grpc_proxy: `http://${formatHostPort(onLoopback(switchPort))}`, no_grpc_proxy: '' },
         isReady: () => isServing(this.#adminSocket),

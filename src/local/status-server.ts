@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { askAdmin } from '../agent/envoy-program.ts';
-import { type MetricsOwner, withStandardMetrics } from '../agent/metrics/exposition.ts';
+import { type MetricsOwner, PROMETHEUS_TEXT, withStandardMetrics } from '../agent/metrics/exposition.ts';
 import { type Listening, listen } from './sockets.ts';
 
 /** What Istio serves on its status and metrics ports, and where Envoy's admin interface has it. */
@@ -10,8 +10,6 @@ const STATUS_PATHS = new Map([
   ['/metrics', '/stats/prometheus'],
   ['/healthz/ready', '/ready'],
 ]);
-
-const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
 
 /** Serves the harmless part of the admin interface at the socket `admin`. */
 export function serveStatus(admin: string, owner: MetricsOwner): Promise<Listening> {

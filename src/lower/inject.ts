@@ -1,33 +1,19 @@
 import type { FieldPath } from '../base/diagnostic.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { Container, StringMap } from '../resources/kubernetes.ts';
-import { PROXY_CONTAINER, proxyContainer } from '../resources/pod.ts';
+import { ISTIO_VERSION, PROXY_CONTAINER, proxyContainer } from '../resources/pod.ts';
+import { becomesGateway, injectedLabels, needsInjection } from './injection/policy.ts';
 
 type Pod = ResourceOf<'Pod'>;
 
-const PROXY_IMAGE = 'docker.io/istio/proxyv2:1.29.6';
-const INJECT = 'sidecar.istio.io/inject';
-const NEVER_INJECTED = new Set(['kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage']);
+const PROXY_IMAGE = `docker.io/istio/proxyv2:${ISTIO_VERSION}`;
 
-function optsOut({ metadata, spec }: Pod, namespaceLabels: StringMap | undefined): boolean {
-  if (spec.hostNetwork || NEVER_INJECTED.has(metadata.namespace)) return true;
-  return (
-    (metadata.labels?.[INJECT] ?? metadata.annotations?.[INJECT]) === 'false' ||
-    namespaceLabels?.['istio-injection'] === 'disabled'
-  );
-}
-
-/**
- * Adds what Istio's injector would, as far as it shapes config. A proxy container with the image `auto`, or with none,
- * is completed; any other was injected before.
- */
+/** Adds what the injector would, as far as it shapes config. */
 export function inject(pod: Pod, namespaceLabels: StringMap | undefined): Pod {
   const { metadata, spec } = pod;
+  if (!needsInjection(pod, namespaceLabels)) return pod;
   const own = proxyContainer(pod);
-  if (own ? own.image && own.image !== 'auto' : optsOut(pod, namespaceLabels)) return pod;
-  const templates = metadata.annotations?.['inject.istio.io/templates']?.split(',').map((name) => name.trim());
-  const isGateway =
-    templates?.includes('gateway') || own?.args?.includes('router') || spec.containers.every((one) => one === own);
+  const isGateway = becomesGateway(pod);
   const proxy: Container = {
     name: PROXY_CONTAINER,
     ...own,
@@ -42,7 +28,7 @@ export function inject(pod: Pod, namespaceLabels: StringMap | undefined): Pod {
   // The user's containers keep their places, so that paths into them still hold.
   const complete = (container: Container): Container => (container === own ? proxy : container);
   const containers = own ? spec.containers.map(complete) : [...spec.containers, proxy];
-  const labels = { ...injectedLabels(pod, isGateway), ...metadata.labels };
+  const labels = injectedLabels(pod, metadata.name, isGateway);
   return {
     ...pod,
     metadata: { ...metadata, labels },
@@ -61,14 +47,4 @@ export function beforeInjection({ metadata: { labels = {} } }: Pod, path: FieldP
   if (part !== 'metadata' || field !== 'labels' || Object.hasOwn(labels, key ?? '')) return path;
   const original = COPIED_LABELS.get(key)?.find((each) => labels[each]);
   return original ? [part, field, original] : path;
-}
-
-function injectedLabels({ metadata: { name, labels = {} } }: Pod, isGateway: boolean): StringMap {
-  return {
-    ...(isGateway ? {} : { 'security.istio.io/tlsMode': 'istio' }),
-    'service.istio.io/canonical-name': (labels['app.kubernetes.io/name'] || labels.app || name)
-      .slice(0, 63)
-      .replace(/-$/, ''),
-    'service.istio.io/canonical-revision': labels['app.kubernetes.io/version'] || labels.version || 'latest',
-  };
 }

@@ -107,7 +107,7 @@ export const canonicalName = (labels: Labels, fallback: string): string =>
 export const canonicalRevision = (labels: Labels): string => firstLabel(labels, CANONICAL_REVISION_LABELS) ?? 'latest';
 
 /** The name of what a user deployed, worked out from the names that controllers give to what they make. */
-function deployedName({ name, generateName, labels, ownerReferences }: Pod['metadata']): string {
+export function deployedName({ name, generateName, labels, ownerReferences }: Pod['metadata']): string {
   const owner = generateName ? ownerReferences?.find(({ controller }) => controller) : undefined;
   switch (owner?.kind) {
     case 'ReplicaSet': {

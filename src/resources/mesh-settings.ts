@@ -4,11 +4,13 @@ import { decode } from '../envoy/decode.ts';
 import type { Fields } from '../envoy/json.ts';
 import { type Istio, istioSchema } from './istio.ts';
 import type { Resource } from './kinds.ts';
+import type { StringMap } from './kubernetes.ts';
 import { nearest } from './nearest.ts';
 import { reportUnimplementedProxySettings, reportUnimplementedSettings } from './not-implemented.ts';
 import { isWorkload } from './pod.ts';
 import { checkBucketsAnnotation, checkProxyTelemetry } from './proxy-telemetry.ts';
 import type { Report } from './report.ts';
+import { checkSidecarAnnotations } from './sidecar-annotations.ts';
 import { checkMeshTelemetry } from './telemetry-findings.ts';
 import { checkLocalities } from './webhook/load-balancer.ts';
 import { duration } from './webhook/values.ts';
@@ -47,9 +49,13 @@ export function checkProxyAnnotation(resource: Resource, report: Report): void {
     resource.kind === 'Pod'
       ? [resource.metadata, report]
       : [resource.spec.template.metadata, report.at('spec', 'template')];
-  const text = metadata?.annotations?.[PROXY_ANNOTATION];
-  const annotations = at.at('metadata', 'annotations');
-  checkBucketsAnnotation(metadata?.annotations, annotations);
+  checkSidecarAnnotations(metadata?.annotations, at.at('metadata', 'annotations'), 'warn');
+  checkProxyConfigAnnotation(metadata?.annotations, at.at('metadata', 'annotations'));
+}
+
+export function checkProxyConfigAnnotation(written: StringMap | undefined, annotations: Report): void {
+  const text = written?.[PROXY_ANNOTATION];
+  checkBucketsAnnotation(written, annotations);
   if (!text) return;
   const config = readEmbedded(text, 'istio.mesh.v1alpha1.ProxyConfig', annotations.at(PROXY_ANNOTATION));
   checkProxyTelemetry(config, annotations.at(PROXY_ANNOTATION));

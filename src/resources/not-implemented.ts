@@ -21,6 +21,7 @@ const KINDS: Readonly<Record<string, string>> = {
 };
 
 const AMBIENT = 'there is no ambient mode';
+const ONE_IMAGE = 'there is one type of image; name another image in the annotation sidecar.istio.io/proxyImage';
 const ONE_CLUSTER = 'the mesh is one cluster on one network';
 
 /** By path, with the consequence. `[]` stands for every item of a list, and `=VALUE` picks out one value. */
@@ -48,8 +49,7 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
     'spec.servers[].tls.tlsCertificates[].caCertificates': "istiod reads only the server's own caCertificates",
   },
   ProxyConfig: {
-    'spec.concurrency': 'each Envoy runs one worker thread',
-    'spec.image': 'each proxy is the Envoy that glassmesh was given',
+    'spec.image': ONE_IMAGE,
   },
   Sidecar: {
     'spec.ingress[].tls': 'by default, istiod ignores it too',
@@ -65,6 +65,7 @@ const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
 const RETIRED = 'Istio no longer sends to it either; use an opentelemetry provider';
 const NO_TLS = 'nothing is sent; use an extension provider, with a DestinationRule for its TLS';
 const NO_ENVIRONMENT = 'the header is sent empty, since settings cannot read the environment of the control plane';
+const OWN_BOOTSTRAP = 'change the bootstrap with a BOOTSTRAP patch';
 const NO_KEEPALIVE = 'the connection has no keepalive';
 
 /** In the mesh's `defaultConfig`, and in a pod's annotation. */
@@ -74,6 +75,13 @@ const PROXY_SETTINGS: Fields = {
   'envoyMetricsService.tcpKeepalive': NO_KEEPALIVE,
   'envoyMetricsService.tlsSettings.mode': NO_TLS,
   envoyMetricsServiceAddress: 'use envoyMetricsService.address',
+  binaryPath: 'the agent runs the Envoy that it was given',
+  caCertificatesPem: 'add the root to root-cert.pem in the Secret cacerts',
+  customConfigFile: OWN_BOOTSTRAP,
+  proxyBootstrapTemplatePath: OWN_BOOTSTRAP,
+  image: ONE_IMAGE,
+  'interceptionMode=TPROXY': 'injection refuses such a pod; use REDIRECT',
+  readinessProbe: "a VM's health is not reported to its WorkloadEntry",
   privateKeyProvider: 'Envoy signs with each key itself',
   statsdUdpAddress: 'metrics go to Prometheus, or to envoyMetricsService',
   'tracing.lightstep': RETIRED,

@@ -3,6 +3,9 @@ import type { Container, LabelSelector, PodSpec, StringMap } from './kubernetes.
 
 export const PROXY_CONTAINER = 'istio-proxy';
 
+/** The version of Istio's proxy that a proxy counts as, unless its image or its node says another. */
+export const ISTIO_VERSION = '1.29.6';
+
 /** A native sidecar is among the init containers. */
 export function proxyContainer({ spec }: { readonly spec: PodSpec }): Container | undefined {
   const isProxy = ({ name }: Container): boolean => name === PROXY_CONTAINER;

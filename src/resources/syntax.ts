@@ -36,6 +36,8 @@ export const labelKey: Syntax = (text) => {
 };
 
 /** IANA's rule, which Kubernetes has for the names of container ports. */
+export const imageName = matching(/^\w[\w./:@-]*$/, 512, 'the name of an image');
+
 export const portName = matching(
   /^(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/,
   15,

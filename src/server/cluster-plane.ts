@@ -7,11 +7,15 @@ import { shareFacts } from '../kubernetes/fact-keeper.ts';
 import { FactStore } from '../kubernetes/fact-store.ts';
 import { Election } from '../kubernetes/leader.ts';
 import { persist } from '../kubernetes/retry.ts';
+import { publishRoots } from '../kubernetes/root-bundles.ts';
 import { sharedRoots } from '../kubernetes/shared-roots.ts';
 import { StatusKeeper } from '../kubernetes/status/keeper.ts';
+import { TokenCallers } from '../kubernetes/token-callers.ts';
 import { RehearsalThread } from '../kubernetes/validation/rehearsal-thread.ts';
 import { viewers } from '../kubernetes/viewers.ts';
 import type { ClusterOptions } from '../lower/ingress/settings.ts';
+import type { InjectorOptions } from '../lower/injection/inject-pod.ts';
+import { DISCOVERY_NAME } from '../lower/injection/layout.ts';
 import type { KubeApi } from '../sources/kubernetes/api.ts';
 import { type ClusterUpdate, ClusterWatch } from '../sources/kubernetes/cluster-watch.ts';
 import type { HostPort } from '../xds/bootstrap.ts';
@@ -41,6 +45,7 @@ export interface ClusterPlaneOptions
   readonly health?: HostPort;
   /** Further names and addresses under which it is reached, for its certificates. */
   readonly hosts?: readonly string[];
+  readonly injection: InjectorOptions;
   readonly onEvent: (event: ClusterEvent) => void;
 }
 
@@ -104,6 +109,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       changes,
       inputs: objects.view([]),
       roots,
+      agents: { hosts: [DISCOVERY_NAME, ...(options.hosts ?? [])], tokens: new TokenCallers(api) },
       guardAdmin: (answer) => guardAdmin(answer, viewers(api), () => knownProxies(compiler)),
       onEvent: (event) => {
         status?.touch();
@@ -118,6 +124,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       onEvent({ type: 'leadership', leads: true });
       term.addEventListener('abort', () => onEvent({ type: 'leadership', leads: false }));
     });
+    election.whileLeading((term) => publishRoots({ api, db: compiler.db, roots: plane.agentRoots, report }, term));
     status = new StatusKeeper({ api, replica, compiler, objects, election, report });
     compiler.onRecordChange(() => status?.touch());
     const rehearsals = new RehearsalThread(settings, () => objects.asChanges());
@@ -137,7 +144,14 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
 
     if (options.webhooks) {
       const { webhookServer } = await import('./cluster-webhooks.ts');
-      const server = await webhookServer({ ...options, root: roots.control, election, rehearsals, report });
+      const server = await webhookServer({
+        ...options,
+        db: compiler.db,
+        root: roots.control,
+        election,
+        rehearsals,
+        report,
+      });
       closers.push((await listen(server, options.webhooks, 'the webhooks')).close);
     }
     ready = plane;

@@ -181,7 +181,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       : mutualTlsTransport(server, await authority.serverCredential(), (reason) => host.handshakeFailed(reason));
     const xds = await open(secure, xdsAddress, 'xDS');
     boundXds = xds;
-    const http = createServer(getRequestListener(options.guardAdmin?.(api.fetch) ?? api.fetch, { overrideGlobalObjects: false }));
+    const http = createServer(
+      getRequestListener(options.guardAdmin?.(api.fetch) ?? api.fetch, { overrideGlobalObjects: false }),
+    );
     const admin = await open(http, adminAddress, 'the admin API');
     // Only now, so that a second server that finds its port taken leaves the first one's state alone.
     await state?.write('address', xds);

@@ -1,13 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Database } from '../base/database.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
+import { equal } from '../base/equal.ts';
 import { query } from '../base/query.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Secret } from '../envoy/types.ts';
 import type { Authority } from '../identity/authority.ts';
+import type { Caller } from '../identity/caller.ts';
 import { claimOf, provesIdentity } from '../identity/credential.ts';
+import { ownProxy } from '../identity/own-workload.ts';
 import { ProxySecrets } from '../identity/proxy-secrets.ts';
 import { type SecretSummary, summarize } from '../identity/summary.ts';
+import { OWN_CERTIFICATE } from '../identity/workload-secrets.ts';
 import { objects } from '../mesh/objects.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
@@ -15,14 +19,12 @@ import type { Feed, Outlet, Peer } from '../xds/connection.ts';
 import { GrpcError } from '../xds/grpc-stream.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
 import type { XdsHost } from '../xds/server.ts';
+import { notItsOwn } from './agent-methods.ts';
 import { Findings } from './findings.ts';
 
 export type PlaneEvent =
   | { readonly type: 'connected' | 'synced' | 'disconnected'; readonly proxy: string }
   | { readonly type: 'diagnostic'; readonly diagnostic: Diagnostic };
-
-/** A proxy that is refused tries again every few seconds. */
-const QUIET_MS = 60_000;
 
 const podIdentity = query('podIdentity', (db: Database, namespace: string, name: string) => {
   const pod = objects('Pod').named(db, namespace, name);
@@ -53,11 +55,12 @@ export class ProxyHost implements XdsHost {
 
   open(peer: Peer, outlet: Outlet): Feed {
     const proxy = peer.identity.id;
-    const proven = this.#authenticate(peer);
+    const proven = peer.caller ? this.#admit(peer.caller, peer.identity) : this.#authenticate(peer);
+    const identity = proven && peer.caller ? withBuild(proven, peer.identity) : peer.identity;
     const [compilerFinds, secretsFind] = [this.#findings.source(), this.#findings.source()];
     const watch =
       peer.service === 'ads'
-        ? this.#compiler.watch(peer.identity, ({ config, diagnostics }) => {
+        ? this.#compiler.watch(identity, ({ config, diagnostics }) => {
             outlet.setConfig(config);
             compilerFinds(diagnostics);
           })
@@ -72,20 +75,20 @@ export class ProxyHost implements XdsHost {
         },
         failed: (error) => outlet.end(error),
       });
-    const stopChecking =
-      proven &&
-      this.#compiler.db.watch(
-        () => this.#podOf(peer.identity),
-        (pod) => pod || outlet.end(notInMesh(peer.identity)),
-      );
+    const stopChecking = proven && this.#keepChecking(peer, proven, outlet);
     if (watch) this.#emit({ type: 'connected', proxy });
     return {
-      wantSecrets: (names, namedByConfig) => (secrets ? secrets.want(names, namedByConfig) : outlet.setSecrets([])),
+      wantSecrets: (names, namedByConfig) => {
+        // On a cluster, a workload's key is made by its agent and nowhere else.
+        const wanted = peer.caller ? new Set([...names].filter((name) => name !== OWN_CERTIFICATE)) : names;
+        if (secrets) secrets.want(wanted, namedByConfig);
+        else outlet.setSecrets([]);
+      },
       accepted: (config) => watch?.accept(config),
       rejected: (type, reason, config) => {
         this.#onRejection(type);
         const message = stripVTControlCharacters(reason).trim();
-        this.#mention({
+        this.#findings.mention({
           code: 'proxy-rejected',
           severity: 'error',
           message: `${proxy} rejected its ${type}: ${message}`,
@@ -108,10 +111,14 @@ export class ProxyHost implements XdsHost {
   failed(error: unknown, peer: Peer | undefined): void {
     const stream = `a stream of ${peer ? JSON.stringify(peer.identity.id) : 'an unknown proxy'}`;
     if (error instanceof GrpcError) {
-      this.#mention({ code: 'proxy-refused', severity: 'warning', message: `ended ${stream}: ${error.message}` });
+      this.#findings.mention({
+        code: 'proxy-refused',
+        severity: 'warning',
+        message: `ended ${stream}: ${error.message}`,
+      });
     } else {
       const note = error instanceof Error ? error.stack : String(error);
-      this.#mention({
+      this.#findings.mention({
         code: 'internal',
         severity: 'error',
         message: `${stream} failed in a way that it should not`,
@@ -121,7 +128,7 @@ export class ProxyHost implements XdsHost {
   }
 
   handshakeFailed(reason: string): void {
-    this.#mention({
+    this.#findings.mention({
       code: 'proxy-refused',
       severity: 'warning',
       message: `a TLS handshake for xDS failed: ${reason}`,
@@ -138,6 +145,24 @@ export class ProxyHost implements XdsHost {
 
   get secretsSent(): Secret[] {
     return [...this.#secretsSent.values()].flat();
+  }
+
+  #admit(caller: Caller, claimed: ProxyIdentity): ProxyIdentity {
+    const own = ownProxy(this.#compiler.db, caller, claimed);
+    if (own) return own;
+    throw notItsOwn(caller, claimed.id);
+  }
+
+  /** Ends a stream whose workload has gone, or has become another. In that case its proxy connects again. */
+  #keepChecking({ caller, identity }: Peer, proven: ProxyIdentity, outlet: Outlet): () => void {
+    const { db } = this.#compiler;
+    return db.watch(
+      () => (caller ? ownProxy(db, caller, identity) : this.#podOf(identity)),
+      (now) => {
+        if (!now) outlet.end(caller ? undefined : notInMesh(identity));
+        else if (caller && !equal([now.ips, now.labels], [proven.ips, proven.labels])) outlet.end(undefined);
+      },
+    );
   }
 
   /** The pod that a stream has proved to be. A plaintext stream proves nothing. */
@@ -158,12 +183,12 @@ export class ProxyHost implements XdsHost {
     const pod = podIdentity(this.#compiler.db, identity.namespace, identity.name);
     return pod && claimOf(pod) === claimOf(identity) ? pod : undefined;
   }
+}
 
-  #mention(diagnostic: Diagnostic): void {
-    const finds = this.#findings.source();
-    finds([diagnostic]);
-    setTimeout(() => finds([]), QUIET_MS).unref();
-  }
+/** A node is believed only about the program that it is, and in what the cluster does not say. */
+function withBuild(own: ProxyIdentity, { metadata, extensions, proxyConfig }: ProxyIdentity): ProxyIdentity {
+  const version = metadata.ISTIO_VERSION && { ISTIO_VERSION: metadata.ISTIO_VERSION };
+  return { ...own, metadata: { ...metadata, ...own.metadata, ...version }, extensions, proxyConfig };
 }
 
 function notInMesh({ id }: ProxyIdentity): GrpcError {

@@ -1,10 +1,9 @@
 import { field, from } from '../base/origin.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
-import { proxyContainer } from '../resources/pod.ts';
+import { ISTIO_VERSION, proxyContainer } from '../resources/pod.ts';
 import type { ProxyIdentity } from './identity.ts';
 
 const METADATA_PREFIX = 'ISTIO_META_';
-const ISTIO_VERSION = '1.29.6';
 
 /** The node metadata that a proxy's environment variables stand for. */
 export function metadataOfVariables(

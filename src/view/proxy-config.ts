@@ -47,7 +47,11 @@ function withResource(
 }
 
 /** The mesh's defaults, then the ProxyConfigs of the mesh and the namespace, the annotation, and the workload's ProxyConfig. */
-function layeredConfig(db: Database, { namespace, annotations }: ProxyIdentity, labels: Labels): ProxySettings {
+export function layeredConfig(
+  db: Database,
+  { namespace, annotations }: Pick<ProxyIdentity, 'namespace' | 'annotations'>,
+  labels: Labels,
+): ProxySettings {
   const specsIn = (owner: string): Istio<'istio.networking.v1beta1.ProxyConfig'>[] =>
     objects('ProxyConfig')
       .inNamespace(db, owner)

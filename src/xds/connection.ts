@@ -1,5 +1,6 @@
 import type { Parts, ProxyConfig } from '../compile/proxy-config.ts';
 import type { Secret } from '../envoy/types.ts';
+import type { Caller } from '../identity/caller.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { GrpcStream } from './grpc-stream.ts';
 import type { Names } from './names.ts';
@@ -19,6 +20,8 @@ export interface Peer {
   readonly service: 'ads' | 'sds';
   /** The subject alternative names of its client certificate. A plaintext stream has none. */
   readonly credential: string | undefined;
+  /** On a cluster: what its token or its certificate has proved. */
+  readonly caller?: Caller;
 }
 
 /** How the control plane speaks to one stream. */

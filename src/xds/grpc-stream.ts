@@ -9,6 +9,8 @@ const GRPC_STATUS = {
   resourceExhausted: 8,
   unimplemented: 12,
   internal: 13,
+  unavailable: 14,
+  unauthenticated: 16,
 } as const;
 
 type GrpcStatus = keyof typeof GRPC_STATUS;
@@ -24,6 +26,10 @@ export class GrpcError extends Error {
 }
 
 export interface StreamHandler {
+  /** In bytes. */
+  readonly largestRequest?: number;
+  /** The call goes on once the client has sent its last request. */
+  readonly outlastsRequests?: boolean;
   message(bytes: Buffer): void;
   /** All that was sent has been handed to the network. */
   drained(): void;
@@ -40,9 +46,6 @@ const MAX_STATUS_LENGTH = 1000;
 export class GrpcStream {
   readonly #stream: ServerHttp2Stream;
   readonly #handler: StreamHandler;
-  #received: Buffer[] = [];
-  #receivedBytes = 0;
-  #neededBytes = HEADER_BYTES;
   #unsent: Uint8Array[] = [];
   #writing = false;
   #closed = false;
@@ -51,8 +54,9 @@ export class GrpcStream {
     this.#stream = stream;
     this.#handler = handler;
     stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
-    stream.on('data', (chunk: Buffer) => this.guard(() => this.#receive(chunk)));
-    stream.on('end', () => this.end());
+    const receive = messageReader((bytes) => this.#closed || handler.message(bytes), handler.largestRequest);
+    stream.on('data', (chunk: Buffer) => this.guard(() => receive(chunk)));
+    if (!handler.outlastsRequests) stream.on('end', () => this.end());
     stream.on('close', () => this.end());
   }
 
@@ -62,10 +66,7 @@ export class GrpcStream {
   }
 
   send(pieces: readonly Uint8Array[]): void {
-    const header = Buffer.allocUnsafe(HEADER_BYTES);
-    header[0] = 0;
-    header.writeUInt32BE(sizeOf(pieces), 1);
-    this.#unsent = this.#unsent.concat(joinSmall([header, ...pieces]));
+    this.#unsent = this.#unsent.concat(framed(pieces));
     if (!this.#writing) this.#writeSlice();
   }
 
@@ -81,7 +82,6 @@ export class GrpcStream {
   end(error?: unknown): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#received = [];
     this.#handler.closed(error);
     const stream = this.#stream;
     if (stream.destroyed || stream.closed) return;
@@ -94,21 +94,6 @@ export class GrpcStream {
       setImmediate(() => stream.close());
     });
     stream.end();
-  }
-
-  #receive(chunk: Buffer): void {
-    this.#received.push(chunk);
-    this.#receivedBytes += chunk.length;
-    if (this.#receivedBytes < this.#neededBytes) return;
-    let bytes = this.#received.length === 1 ? chunk : Buffer.concat(this.#received);
-    for (;;) {
-      this.#neededBytes = HEADER_BYTES + (bytes.length < HEADER_BYTES ? 0 : messageLength(bytes));
-      if (bytes.length < this.#neededBytes || this.#closed) break;
-      this.#handler.message(bytes.subarray(HEADER_BYTES, this.#neededBytes));
-      bytes = bytes.subarray(this.#neededBytes);
-    }
-    this.#received = bytes.length ? [bytes] : [];
-    this.#receivedBytes = bytes.length;
   }
 
   #writeSlice(): void {
@@ -136,9 +121,38 @@ export class GrpcStream {
     });
 }
 
-function messageLength(header: Buffer): number {
+/** One message as it goes on the wire. */
+export function framed(pieces: readonly Uint8Array[]): readonly Uint8Array[] {
+  const header = Buffer.allocUnsafe(HEADER_BYTES);
+  header[0] = 0;
+  header.writeUInt32BE(sizeOf(pieces), 1);
+  return joinSmall([header, ...pieces]);
+}
+
+/** Returns what takes a stream's chunks, and hands on each message once it is whole. */
+export function messageReader(take: (message: Buffer) => void, largest = MAX_REQUEST_BYTES): (chunk: Buffer) => void {
+  let received: Buffer[] = [];
+  let receivedBytes = 0;
+  let neededBytes = HEADER_BYTES;
+  return (chunk) => {
+    received.push(chunk);
+    receivedBytes += chunk.length;
+    if (receivedBytes < neededBytes) return;
+    let bytes = received.length === 1 ? chunk : Buffer.concat(received);
+    for (;;) {
+      neededBytes = HEADER_BYTES + (bytes.length < HEADER_BYTES ? 0 : messageLength(bytes, largest));
+      if (bytes.length < neededBytes) break;
+      take(bytes.subarray(HEADER_BYTES, neededBytes));
+      bytes = bytes.subarray(neededBytes);
+    }
+    received = bytes.length ? [bytes] : [];
+    receivedBytes = bytes.length;
+  };
+}
+
+function messageLength(header: Buffer, largest: number): number {
   if (header[0] !== 0) throw new GrpcError('unimplemented', 'compressed requests are not supported');
   const length = header.readUInt32BE(1);
-  if (length <= MAX_REQUEST_BYTES) return length;
-  throw new GrpcError('resourceExhausted', `a request of ${length} bytes is over the limit of ${MAX_REQUEST_BYTES}`);
+  if (length <= largest) return length;
+  throw new GrpcError('resourceExhausted', `a request of ${length} bytes is over the limit of ${largest}`);
 }

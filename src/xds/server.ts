@@ -1,6 +1,7 @@
 import type { Http2Session, IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import { byIdentity } from '../base/cached.ts';
+import type { Caller } from '../identity/caller.ts';
 import { Connection, type Delivery, type Feed, type Outlet, type Peer } from './connection.ts';
 import { GrpcError, GrpcStream } from './grpc-stream.ts';
 import { identityOfNode } from './node.ts';
@@ -37,7 +38,7 @@ const credentialOf = byIdentity((session: Http2Session): string | undefined =>
   session.encrypted ? ((session.socket as TLSSocket).getPeerCertificate().subjectaltname ?? '') : undefined,
 );
 
-function wellFormed<Value>(parse: () => Value): Value {
+export function wellFormed<Value>(parse: () => Value): Value {
   try {
     return parse();
   } catch (error) {
@@ -55,7 +56,7 @@ export class XdsServer {
     this.#host = host;
   }
 
-  accept(http: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
+  accept(http: ServerHttp2Stream, headers: IncomingHttpHeaders, caller?: Caller): void {
     // An error is followed by `close`, which is all that matters here.
     http.on('error', () => {});
     if (!http.session || http.closed) return;
@@ -75,7 +76,7 @@ export class XdsServer {
           clearTimeout(silence);
           const { node } = request;
           if (!node) throw new GrpcError('invalidArgument', 'the first request of a stream must have a node');
-          peer = { ...method, credential, identity: wellFormed(() => identityOfNode(node)) };
+          peer = { ...method, credential, caller, identity: wellFormed(() => identityOfNode(node)) };
           connection = this.#connect(stream, peer);
         }
         connection.receive(request);

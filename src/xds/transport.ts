@@ -19,8 +19,10 @@ const HANDSHAKE_PATIENCE_MS = 10_000;
 const MAX_HANDSHAKES = 4096;
 const KEEPALIVE_MS = 30_000;
 
+const keepAlive = (socket: Socket): unknown => socket.setKeepAlive(true, KEEPALIVE_MS);
+
 function serve<Server extends Http2Server | Http2SecureServer>(server: Server, xds: XdsServer): Server {
-  server.on('connection', (socket: Socket) => socket.setKeepAlive(true, KEEPALIVE_MS));
+  server.on('connection', keepAlive);
   server.on('stream', (stream, headers) => xds.accept(stream, headers));
   return server;
 }
@@ -56,4 +58,27 @@ export function mutualTlsTransport(
     session.once('close', () => server.maxConnections--);
   });
   return serve(server, xds);
+}
+
+/**
+ * For clients that may prove themselves with a token, in each call. Whoever serves its streams gives it a certificate,
+ * and must answer at once a stream that proves nothing: a connection that has had no stream open for a while is closed.
+ */
+export function openTlsTransport(): Http2SecureServer {
+  const tls = { requestCert: true, rejectUnauthorized: false, handshakeTimeout: HANDSHAKE_PATIENCE_MS };
+  const server = createSecureServer({ ...OPTIONS, ...tls }).on('connection', keepAlive);
+  server.maxConnections = MAX_HANDSHAKES;
+  return server.on('session', (session) => {
+    let open = 0;
+    const idle = setTimeout(() => open || session.destroy(), HANDSHAKE_PATIENCE_MS).unref();
+    session.on('stream', (stream) => {
+      // A connection that is being served leaves the share that strangers get.
+      if (open++ === 0) server.maxConnections++;
+      stream.once('close', () => {
+        if (--open) return;
+        server.maxConnections--;
+        idle.refresh();
+      });
+    });
+  });
 }

@@ -2,20 +2,24 @@ import { expect, test } from 'vitest';
 import { parseSamples } from '../../../test/support/metrics.ts';
 import { withStandardMetrics } from './exposition.ts';
 
-const line = (name: string, tags: object, value: number) => {
-  const all = {
-    at: 'source http',
-    flags: '-',
-    code: '200',
-    service: '',
-    via: '',
-    subject: '',
-    peer: '',
-    own: '',
-    ...tags,
-  };
-  return `envoy_istiocustom_${name}{${Object.entries(all).map(([tag, text]) => `${tag}=${JSON.stringify(text)}`)}} ${value}`;
+const USUAL = {
+  reporter: 'source',
+  protocol: 'http',
+  flags: '-',
+  code: '200',
+  status: '',
+  service: '',
+  endpoint: '',
+  subject: '',
+  peer: '',
+  own: '',
+  via: '',
 };
+
+function line(name: string, facts: object, value: number, more = {}) {
+  const tags = Object.entries({ facts: Object.values({ ...USUAL, ...facts }).join('\t'), ...more });
+  return `envoy_istiocustom_${name}{${tags.map(([tag, text]) => `${tag}="${text.replaceAll('"', '\\"')}"`)}} ${value}`;
+}
 
 const convert = (family: string, ...lines: string[]) =>
   withStandardMetrics([`# TYPE envoy_istiocustom_${family}`, ...lines, 'envoy_server_live{} 1\n'].join('\n'), {
@@ -25,7 +29,7 @@ const convert = (family: string, ...lines: string[]) =>
 
 test('series that come to have the same labels are added up, bucket by bucket', () => {
   const buckets = ['200', '503'].flatMap((code) =>
-    ['1', '+Inf'].map((le, at) => line('request_bytes_bucket', { code, without: 'response_code', le }, at + 1)),
+    ['1', '+Inf'].map((le, at) => line('request_bytes_bucket', { code }, at + 1, { without: 'response_code', le })),
   );
   const text = convert('request_bytes histogram', ...buckets);
   expect(text).toMatch(/^# TYPE istio_request_bytes histogram\n/);
@@ -39,7 +43,7 @@ test('series that come to have the same labels are added up, bucket by bucket', 
 
 test('calls count for as many messages as they had', () => {
   const calls = Object.entries({ '1,10': 3, '1,2': 1, '': 7 }).map(([messages, count]) =>
-    line('response_messages_total', { at: 'source grpc', messages }, count),
+    line('response_messages_total', { protocol: 'grpc' }, count, { messages }),
   );
   expect(parseSamples(convert('response_messages_total counter', ...calls))[0].value).toBe(32);
 });
@@ -58,7 +62,7 @@ test.each([
     { destination_service: 'a"b}.test', destination_service_name: 'PassthroughCluster' },
   ],
   [
-    { at: 'destination http', via: 'InboundPassthroughCluster' },
+    { reporter: 'destination', via: 'InboundPassthroughCluster' },
     { destination_service: 'web', destination_service_namespace: 'default' },
   ],
 ])('%j gives the labels %j', (tags, labels) => {

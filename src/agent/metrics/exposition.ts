@@ -1,4 +1,4 @@
-import { type Facts, SCOPE } from '../../adapt/metrics/tags.ts';
+import { type RecordedTags, SCOPE } from '../../adapt/metrics/tags.ts';
 import { standardLabels } from './labels.ts';
 
 /** The proxy that was scraped. */
@@ -7,6 +7,8 @@ export interface MetricsOwner {
   readonly unit?: string;
   readonly istioVersion?: string;
 }
+
+export const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
 
 const RECORDED = `envoy_${SCOPE}_`;
 const TYPE = '# TYPE ';
@@ -30,7 +32,7 @@ function formatLabels(labels: Readonly<Record<string, string>>): string {
 }
 
 /** A message counter counts the calls that had some number of messages. */
-function weightOf(name: string, { messages }: Facts): number {
+function weightOf(name: string, { messages }: RecordedTags): number {
   return messages === undefined ? 1 : Number(messages.split(',')[name.startsWith('request') ? 0 : 1] || 0);
 }
 
@@ -38,7 +40,7 @@ function weightOf(name: string, { messages }: Facts): number {
  * Envoy's Prometheus text, with what the stand-in recorded turned into Istio's standard metrics.
  * Series that come to have the same labels are added up.
  */
-export function withStandardMetrics(text: string, { unit = '', istioVersion = 'unknown' }: MetricsOwner): string {
+export function withStandardMetrics(text: string, owner: MetricsOwner): string {
   const others: string[] = [];
   const families = new Map<string, Map<string, number>>();
   // A histogram has some twenty lines with the same tags.
@@ -52,12 +54,11 @@ export function withStandardMetrics(text: string, { unit = '', istioVersion = 'u
     } else if (line.startsWith(RECORDED)) {
       const { name, tags, value } = parseSample(line);
       const { le, ...rest } = tags;
-      const facts = rest as unknown as Facts;
       const key = formatLabels(rest);
-      const labels = labelsByTags.get(key) ?? formatLabels(standardLabels(facts, unit));
+      const labels = labelsByTags.get(key) ?? formatLabels(standardLabels(rest, owner.unit));
       labelsByTags.set(key, labels);
       const series = `istio_${name}{${[labels, le && `le="${le}"`].filter(Boolean).join(',')}}`;
-      family.set(series, (family.get(series) ?? 0) + value * weightOf(name, facts));
+      family.set(series, (family.get(series) ?? 0) + value * weightOf(name, rest));
     } else if (line) {
       others.push(line);
     }
@@ -66,6 +67,6 @@ export function withStandardMetrics(text: string, { unit = '', istioVersion = 'u
     header,
     ...[...samples].map((each) => each.join(' ')),
   ]);
-  const build = `istio_build{component="proxy",tag=${JSON.stringify(istioVersion)}} 1`;
+  const build = `istio_build{component="proxy",tag=${JSON.stringify(owner.istioVersion ?? 'unknown')}} 1`;
   return [...standard, `${TYPE}istio_build gauge`, build, ...others, ''].join('\n');
 }

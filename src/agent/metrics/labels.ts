@@ -1,4 +1,4 @@
-import { COPY_LABEL, type Facts, SET_LABEL } from '../../adapt/metrics/tags.ts';
+import { COPY_LABEL, type Facts, type RecordedTags, readFacts, SET_LABEL } from '../../adapt/metrics/tags.ts';
 import { BLACK_HOLE_CLUSTER, INBOUND_PASSTHROUGH_CLUSTER, PASSTHROUGH_CLUSTER } from '../../generate/cluster-name.ts';
 import { CLUSTER_ID } from '../../mesh/workload.ts';
 import type { PEER_FIELDS } from '../../resources/label-expression.ts';
@@ -51,8 +51,9 @@ function labelsOfParty(role: string, party: Party): Record<string, string> {
 }
 
 /** Istio's labels for a recorded statistic. `unit` describes the proxy's own workload, as its certificate does. */
-export function standardLabels(facts: Facts, unit: string): Record<string, string> {
-  const [reporter = '', protocol = ''] = facts.at.split(' ');
+export function standardLabels(tags: RecordedTags, unit = ''): Record<string, string> {
+  const facts = readFacts(tags);
+  const { reporter, protocol } = facts;
   const isServer = reporter === 'destination';
   const [own, peer] = [partyOf(unit.split(':'), facts.own), peerOf(facts)];
   const [source, destination] = isServer ? [peer, own] : [own, peer];
@@ -66,7 +67,7 @@ export function standardLabels(facts: Facts, unit: string): Record<string, strin
     destination_service_namespace: (!isServer && namespace) || destination.namespace,
   };
   // As in Istio, messages are counted without regard to how their call ends.
-  const hasOutcome = facts.messages === undefined;
+  const hasOutcome = tags.messages === undefined;
   if (hasOutcome) {
     labels.request_protocol = protocol;
     if (protocol !== 'tcp') labels.response_code = facts.code || '0';
@@ -74,17 +75,17 @@ export function standardLabels(facts: Facts, unit: string): Record<string, strin
     labels.connection_security_policy = isServer ? (facts.peer && facts.own ? 'mutual_tls' : 'none') : UNKNOWN;
   }
   const peerSide = isServer ? 'downstream' : 'upstream';
-  const added = Object.entries(facts).flatMap(([tag, value]: [string, string]): [string, string][] => {
+  const added = Object.entries(tags).flatMap(([tag, value]: [string, string]): [string, string][] => {
     if (tag.startsWith(SET_LABEL)) return [[tag.slice(SET_LABEL.length), value || UNKNOWN]];
     if (!tag.startsWith(COPY_LABEL)) return [];
     const [side, field] = value.split('.');
     return [[tag.slice(COPY_LABEL.length), (side === peerSide && peer[field as keyof Party]) || UNKNOWN]];
   });
-  const removed = facts.without?.split(' ') ?? [];
+  const removed = tags.without?.split(' ') ?? [];
   return Object.fromEntries(
     [
       ...Object.entries(labels).map(([label, value]): [string, string] => [label, value || UNKNOWN]),
-      ...(hasOutcome && protocol !== 'tcp' ? [['grpc_response_status', facts.status ?? ''] as const] : []),
+      ...(hasOutcome && protocol !== 'tcp' ? [['grpc_response_status', facts.status] as const] : []),
       ...added,
     ].filter(([label]) => !removed.includes(label)),
   );
