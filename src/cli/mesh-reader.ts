@@ -1,6 +1,6 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
-import { redactKeys } from '../envoy/redact.ts';
+import { redactKeys, redactKeyText } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
 import { findProxy } from '../server/find-proxy.ts';
 import { keyOf } from '../server/findings.ts';
@@ -48,8 +48,8 @@ async function fileReader(options: InputOptions, implyProxies: boolean | undefin
     config: async (id) => {
       const { config, diagnostics } = compiler.compile(identityOf(id));
       for (const diagnostic of diagnostics) found.add(diagnostic);
-      // A prediction of istiod's config is exact, down to a key that the user wrote into a patch.
-      return renderConfig(options.target === 'istio' && !dumps.length ? config : redactKeys(config));
+      // A prediction of istiod's config stays exact in all but a real key.
+      return renderConfig(options.target === 'istio' && !dumps.length ? redactKeyText(config) : redactKeys(config));
     },
     secrets: async (id) => {
       const { describeSecrets } = await import('../server/inspection.ts');

@@ -111,3 +111,6 @@ export const redact = redactor(holdsSecret, redactText);
 
 /** The same for private keys alone, where all else must stay as it is sent. */
 export const redactKeys = redactor(holdsKey, withoutKeys);
+
+/** The same for text that is itself a private key, whatever field it is in. */
+export const redactKeyText = redactor(() => false, withoutKeys);

@@ -1,0 +1,65 @@
+// Times the commands that read files, on a small and a large mesh, and shows how compiling grows.
+import { join } from 'node:path';
+import { ingressMesh } from './ingress-mesh.mjs';
+import { report, sample, timeCommand, timeNode } from './measure.mjs';
+import { bookinfo, edited, generated, scratch } from './meshes.mjs';
+
+function subject(folder, proxy, url, [text, replacement]) {
+  return { files: ['-f', folder], proxy, url, change: ['--base', folder, '-f', edited(folder, text, replacement)] };
+}
+
+const COMMANDS = {
+  render: ({ files }) => ['render', '-o', 'json', ...files],
+  'render --target istio': ({ files }) => ['render', '--target', 'istio', '-o', 'json', ...files],
+  'render PROXY -o yaml': ({ files, proxy }) => ['render', proxy, '-o', 'yaml', ...files],
+  'proxy-config all': ({ files, proxy }) => ['pc', 'all', proxy, ...files],
+  'proxy-config all -o json': ({ files, proxy }) => ['pc', 'all', proxy, '-o', 'json', ...files],
+  ...inFormats('analyze', ['text', 'json', 'sarif'], ({ files }) => files),
+  ...inFormats('explain', ['text', 'json'], ({ files }) => files),
+  ...inFormats('blame', ['text', 'json'], ({ files, proxy }) => [proxy, ...files]),
+  ...inFormats('describe', ['text', 'json'], ({ files, proxy }) => [proxy, ...files]),
+  'describe, the whole mesh': ({ files }) => ['describe', ...files],
+  ...inFormats('trace', ['text', 'json'], ({ files, proxy, url }) => ['--from', proxy, url, ...files]),
+  ...inFormats('diff', ['text', 'json', 'markdown'], ({ change }) => change),
+};
+
+function inFormats(command, formats, argsOf) {
+  return Object.fromEntries(
+    formats.map((format) => [`${command} -o ${format}`, (mesh) => [command, '-o', format, ...argsOf(mesh)]]),
+  );
+}
+
+async function commands() {
+  const meshes = [
+    subject(bookinfo(), 'productpage', 'http://reviews:9080/', ['exact: jason', 'exact: mary']),
+    subject(generated('scoped'), 'app-0-v1.team-0', 'http://app-0:8000/', ['"timeout": "5s"', '"timeout": "6s"']),
+  ];
+  report('Command', 'bookinfo', '2,000 proxies');
+  report('node -e 0', await sample(() => timeNode(['-e', '0']), 21));
+  report('version', await timeCommand('version'));
+  report('schema Lua', await timeCommand('schema', 'Lua'));
+  for (const [name, argsOf] of Object.entries(COMMANDS)) {
+    const times = [];
+    for (const mesh of meshes) times.push(await timeCommand(...argsOf(mesh)));
+    report(name, ...times);
+  }
+}
+
+async function growth() {
+  const ingress = (hosts) => ingressMesh(join(scratch, `ingress-${hosts}`), hosts).folder;
+  const shapes = {
+    'a sidecar that sees every service': [(size) => generated('flat', size / 1000), 'app-0-v1.team-0'],
+    'a gateway with a host for each': [(size) => generated('gateway', size / 3000), 'edge-0.istio-system'],
+    'an Ingress for each': [ingress, 'istio-ingressgateway.istio-system'],
+  };
+  console.log();
+  report('Rendering one proxy, by services', '1,000', '3,000', '10,000');
+  for (const [name, [make, proxy]] of Object.entries(shapes)) {
+    const times = [];
+    for (const size of [1000, 3000, 10_000]) times.push(await timeCommand('render', proxy, '-f', make(size)));
+    report(name, ...times);
+  }
+}
+
+await commands();
+await growth();
