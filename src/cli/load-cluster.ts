@@ -3,6 +3,7 @@ import { TARGETS } from '../base/target.ts';
 import { separateDumps } from '../sources/config-dump.ts';
 import { readAll } from '../sources/files.ts';
 import { connect } from '../sources/kubernetes/api.ts';
+import { readClusterObject } from '../sources/kubernetes/cluster-objects.ts';
 import { overlay } from '../sources/kubernetes/overlay.ts';
 import { readCluster } from '../sources/kubernetes/read-cluster.ts';
 import { listFiles } from '../sources/list-files.ts';
@@ -15,5 +16,6 @@ export async function loadCluster(options: InputOptions): Promise<TwoVersions> {
   const api = connect(kubeconfig, context);
   const { dumps, manifests } = separateDumps(await readAll(listFiles(filename)));
   if (dumps.length) throw new GlassmeshError('bad-option', 'a config dump cannot be applied to a cluster');
-  return overlay(await readCluster(api, TARGETS[target]), manifests, { namespace, target });
+  const cluster = await readCluster(api, (kind, stored) => readClusterObject(kind, stored, TARGETS[target]));
+  return overlay(cluster, manifests, { namespace, target });
 }

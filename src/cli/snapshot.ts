@@ -1,11 +1,8 @@
-import { TARGETS } from '../base/target.ts';
 import { redact } from '../envoy/redact.ts';
 import { idOf } from '../resources/kinds.ts';
 import { writePrivately } from '../server/state-dir.ts';
 import { connect } from '../sources/kubernetes/api.ts';
-import { readCluster } from '../sources/kubernetes/read-cluster.ts';
-import { snapshotOf } from '../sources/kubernetes/snapshot.ts';
-import { WATCHED_KINDS } from '../sources/kubernetes/watched-kinds.ts';
+import { takeSnapshot } from '../sources/kubernetes/snapshot.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import { write } from './output.ts';
 import { toYaml } from './yaml.ts';
@@ -17,10 +14,9 @@ interface SnapshotOptions {
 }
 
 export async function run(_operands: string[], { kubeconfig, context, out }: SnapshotOptions): Promise<number> {
-  const kinds = WATCHED_KINDS.filter(({ kind }) => kind !== 'Secret');
-  const { objects, gaps } = await readCluster(connect(kubeconfig, context), TARGETS.glassmesh, kinds);
+  const { manifests, gaps } = await takeSnapshot(connect(kubeconfig, context));
   printDiagnostics(gaps);
-  const documents = snapshotOf([...objects.all()].flatMap(({ resource }) => resource ?? [])).map((resource) => {
+  const documents = manifests.map((resource) => {
     const shown = redact(resource);
     const message = `${idOf(resource)} holds what looks like a credential, which the snapshot leaves out`;
     if (shown !== resource) printDiagnostics([{ code: 'redacted', severity: 'info', message }]);

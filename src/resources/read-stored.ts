@@ -7,6 +7,7 @@ import { keepClearedTags } from './istio-spec.ts';
 import { type IstioKind, isIstioKind, objectId, type Resource, SPEC_TYPES } from './kinds.ts';
 import type { Container } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
+import { LIMITS } from './limits.ts';
 import { PROXY_CONTAINER } from './pod.ts';
 import { checkResource, METADATA, type Reading, shapeOf, withoutLastApplied } from './read-object.ts';
 import { recognise } from './recognise.ts';
@@ -52,7 +53,18 @@ function trimFurther(resource: Resource): Resource {
   return { ...resource, spec: { ...resource.spec, ...trimmed } };
 }
 
-function readIstioBody(kind: IstioKind, { spec, status }: Fields, report: Report): Fields {
+/** A patch's value has no schema, so the API server takes it at any depth. */
+function cutAt(depth: number, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (!depth) return null;
+  const entries = Object.entries(value).map(([key, item]) => [key, cutAt(depth - 1, item)] as const);
+  if (entries.every(([key, item]) => item === (value as Fields)[key])) return value;
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
+function readIstioBody(kind: IstioKind, { spec: written, status }: Fields, report: Report): Fields {
+  const spec = kind === 'EnvoyFilter' ? cutAt(LIMITS.nesting, written) : written;
+  if (spec !== written) report.at('spec').error(`is nested more than ${LIMITS.nesting} deep`, { code: 'input-limit' });
   const { value, errors, unknown } = decode(istioSchema, SPEC_TYPES[kind], isObject(spec) ? spec : {});
   for (const { path, message } of errors) report.at('spec', ...path).error(`cannot be read: ${message}`);
   for (const { path } of unknown)
@@ -75,5 +87,11 @@ export function readStored(apiVersion: string, kindName: string, object: Fields,
   const trimmed = trimFurther({ apiVersion, kind, metadata, ...(body as Fields) } as Resource);
   // The cluster's own rules decide what a valid Pod or Service is, not ours.
   const resource = completeBuiltIn(trimmed, new Report({}));
-  return { id, resource, refused: !checkResource(resource, target, report), diagnostics: report.diagnostics };
+  try {
+    checkResource(resource, target, report);
+  } catch (error) {
+    // The rules rely on Istio 1.29's CRDs, and a cluster may have laxer ones. One object must not stop the watch.
+    report.error(`${id} cannot be checked: ${(error as Error).message}`, { help: "compare it with Istio 1.29's CRD" });
+  }
+  return { id, resource, refused: report.failed, diagnostics: report.diagnostics };
 }

@@ -9,6 +9,7 @@ const code = (meaning: string, help?: string): StageCode => ({ meaning, help });
 /** The codes of reading and compiling, which every command reports. */
 export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
   'unreadable-file': code('A file or folder cannot be read.', 'check the path and its permissions'),
+  'cluster-refused': code('The API server did not allow a call.', 'ask for the right that the message names'),
   'input-limit': code(
     'The input is past a limit of size, nesting or number of objects.',
     'split it, or leave out what is not mesh config',

@@ -1,14 +1,15 @@
 import type { Diagnostic } from '../../base/diagnostic.ts';
-import type { Target } from '../../base/target.ts';
 import { hasStatus, type KubeApi } from './api.ts';
-import { type ClusterObject, ClusterObjects, readClusterObject } from './cluster-objects.ts';
-import { list } from './collection.ts';
+import { type ClusterObject, ClusterObjects } from './cluster-objects.ts';
+import { list, type Stored } from './collection.ts';
 import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 
 /** What people who may look at a cluster often may not list, with what is lost without it. */
 const DISPENSABLE: Readonly<Record<string, string>> = {
   Secret: 'every Secret seems to be missing',
   Node: 'endpoints have no locality',
+  IngressParameters: 'IngressClasses lack those parameters',
+  ClusterIngressParameters: 'IngressClasses lack those parameters',
   IngressClassParams: 'ALB classes have no parameters',
 };
 
@@ -19,12 +20,16 @@ export interface ClusterReading {
 }
 
 /** Lists the mesh's inputs once. It only ever sends GET. */
-export async function readCluster(api: KubeApi, target: Target, kinds = WATCHED_KINDS): Promise<ClusterReading> {
+export async function readCluster(
+  api: KubeApi,
+  read: (kind: WatchedKind, stored: Stored) => ClusterObject,
+  kinds = WATCHED_KINDS,
+): Promise<ClusterReading> {
   const gaps: Diagnostic[] = [];
   const failed = new AbortController();
   const readKind = async (kind: WatchedKind): Promise<ClusterObject[]> => {
     try {
-      return (await list(api, kind, (stored) => readClusterObject(kind, stored, target), failed.signal)).items;
+      return (await list(api, kind, (stored) => read(kind, stored), failed.signal)).items;
     } catch (error) {
       // Every cluster has the core kinds, so whatever lacks them is no API server.
       if (hasStatus(error, 404) && kind.apiVersion !== 'v1') return [];

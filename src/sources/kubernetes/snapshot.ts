@@ -1,6 +1,13 @@
+import type { Diagnostic } from '../../base/diagnostic.ts';
+import { TARGETS } from '../../base/target.ts';
 import { SETTINGS_ID } from '../../mesh/settings.ts';
 import { idOf, type Resource } from '../../resources/kinds.ts';
 import type { Container } from '../../resources/kubernetes.ts';
+import type { KubeApi } from './api.ts';
+import { type ClusterObject, readClusterObject } from './cluster-objects.ts';
+import type { Stored } from './collection.ts';
+import { readCluster } from './read-cluster.ts';
+import { isIstio, WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 
 /** Of the proxy's container, only what its proxy tells the control plane. Other containers have no environment left. */
 function withoutEnvironment(container: Container): Container {
@@ -12,8 +19,8 @@ function withoutEnvironment(container: Container): Container {
   };
 }
 
-/** What may leave the cluster: no Secret, and of the ConfigMaps only the mesh's settings and those that an Ingress names. */
-export function snapshotOf(resources: readonly Resource[]): Resource[] {
+/** Of the ConfigMaps, only the mesh's settings and those that an Ingress names. */
+function shareable(resources: readonly Resource[]): Resource[] {
   const named = new Set(
     resources.flatMap(({ kind, metadata: { namespace, annotations = {} } }) =>
       kind === 'Ingress'
@@ -22,7 +29,7 @@ export function snapshotOf(resources: readonly Resource[]): Resource[] {
     ),
   ).add(SETTINGS_ID);
   return resources.flatMap((resource) => {
-    if (resource.kind === 'Secret' || (resource.kind === 'ConfigMap' && !named.has(idOf(resource)))) return [];
+    if (resource.kind === 'ConfigMap' && !named.has(idOf(resource))) return [];
     if (resource.kind !== 'Pod') return resource;
     const { containers, initContainers } = resource.spec;
     const cleared = {
@@ -31,4 +38,22 @@ export function snapshotOf(resources: readonly Resource[]): Resource[] {
     };
     return { ...resource, spec: { ...resource.spec, ...cleared } };
   });
+}
+
+/** A canonical spec is no manifest: its 64-bit numbers are strings. The version marks an object that a cluster has taken. */
+function asManifest(kind: WatchedKind, stored: Stored): ClusterObject {
+  const object = readClusterObject(kind, stored, TARGETS.glassmesh);
+  if (!object.resource) return object;
+  const metadata = { ...object.resource.metadata, resourceVersion: stored.metadata.resourceVersion };
+  const spec = isIstio(kind) && !object.refused && { spec: stored.spec };
+  return { ...object, resource: { ...object.resource, metadata, ...spec } as Resource };
+}
+
+export async function takeSnapshot(api: KubeApi): Promise<{ manifests: Resource[]; gaps: readonly Diagnostic[] }> {
+  const { objects, gaps } = await readCluster(
+    api,
+    asManifest,
+    WATCHED_KINDS.filter(({ kind }) => kind !== 'Secret'),
+  );
+  return { manifests: shareable([...objects.all()].flatMap(({ resource }) => resource ?? [])), gaps };
 }

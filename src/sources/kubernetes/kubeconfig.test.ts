@@ -1,0 +1,73 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startBackend } from '../../../test/support/backend.ts';
+import { temporaryFolder } from '../../../test/support/cli.ts';
+import { selfSignedCertificate } from '../../identity/self-signed.ts';
+import { connect } from './api.ts';
+
+const [server, client] = await Promise.all([selfSignedCertificate(['api.test']), selfSignedCertificate(['someone'])]);
+
+/** Calls a server that says who called. */
+async function callAs(user: object, cluster: object = {}, files: Record<string, string> = {}) {
+  const tls = {
+    cert: server.certificate,
+    key: server.key,
+    ca: client.certificate,
+    requestCert: true,
+    rejectUnauthorized: false,
+  };
+  const backend = await startBackend(({ headers, socket, url }, response) => {
+    response.end(JSON.stringify(`${url} ${socket.authorized ? 'certificate' : headers.authorization}`));
+  }, tls);
+  onTestFinished(backend.close);
+  const trust = { 'certificate-authority-data': btoa(server.certificate), 'tls-server-name': 'api.test' };
+  const config = {
+    'current-context': 'a',
+    contexts: [{ name: 'a', context: { cluster: 'b', user: 'c' } }],
+    clusters: [{ name: 'b', cluster: { server: `https://${backend.address}/prefix/`, ...trust, ...cluster } }],
+    users: [{ name: 'c', user }],
+  };
+  const folder = temporaryFolder();
+  for (const [name, text] of Object.entries({ config: `\ufeff${JSON.stringify(config)}`, ...files }))
+    writeFileSync(join(folder, name), text);
+  return connect(join(folder, 'config')).call('GET', '/api');
+}
+
+const plugin = (script: string) => ({
+  exec: {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: process.execPath,
+    args: ['-p', script],
+    env: [{ name: 'WHO', value: 'plugin' }],
+  },
+});
+
+test('takes a token, a token file, a client certificate or a credential plugin', async () => {
+  expect(await callAs({ token: 'inline' })).toBe('/prefix/api Bearer inline');
+  expect(await callAs({ tokenFile: 'token' }, {}, { token: 'beside\n' })).toBe('/prefix/api Bearer beside');
+  const pair = { 'client-certificate-data': btoa(client.certificate), 'client-key': 'key.pem' };
+  expect(await callAs(pair, {}, { 'key.pem': client.key })).toBe('/prefix/api certificate');
+  expect(await callAs(plugin('JSON.stringify({status: {token: process.env.WHO}})'))).toBe('/prefix/api Bearer plugin');
+});
+
+test.each([
+  [
+    'a server that it does not trust',
+    { token: 'x' },
+    { 'certificate-authority-data': btoa(client.certificate) },
+    {},
+    'self-signed certificate',
+  ],
+  ['a setting that it cannot honour', { token: 'x', as: 'admin' }, {}, {}, '"as" is not supported'],
+  ['a missing file', { tokenFile: 'absent' }, {}, {}, 'absent: ENOENT'],
+  ['a damaged key', { 'client-certificate-data': 'eA==', 'client-key-data': 'eA==' }, {}, {}, 'cannot be used'],
+  ['a plugin that prints something else', plugin('"hunter2"'), {}, {}, /printed no ExecCredential$/],
+  ['broken YAML', {}, {}, { config: 'token: "hunter2' }, /it is not a YAML mapping$/],
+  ['no context', {}, {}, { config: 'contexts: []' }, 'names no current context'],
+])('says what is wrong with %s', async (_, user, cluster, files, message) => {
+  await expect(callAs(user, cluster, files)).rejects.toMatchObject({
+    name: 'GlassmeshError',
+    message: expect.stringMatching(message),
+  });
+});
