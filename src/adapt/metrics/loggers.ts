@@ -7,7 +7,7 @@ import { envoySchema } from '../../envoy/envoy-schema.ts';
 import type { Any, Envoy, HttpConnectionManager } from '../../envoy/types.ts';
 import { withFilter } from '../../generate/telemetry/access-log.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
-import { factTags, type MeteredProtocol, overrideTags, type Reporter, SCOPE } from './tags.ts';
+import { factsTag, type MeteredProtocol, overrideTags, type Reporter, SCOPE } from './tags.ts';
 
 const LOGGER = 'envoy.extensions.access_loggers.stats.v3.Config';
 
@@ -94,7 +94,7 @@ export function canRecordMetrics(extensions: NonNullable<ProxyIdentity['extensio
 function loggerFor(occasion: Occasion, settings: Settings, reporter: Reporter): AccessLog | undefined {
   const { protocol, filter, metrics, countsMessages } = occasion;
   const fallsBackToHost = protocol !== 'tcp' && !settings.disableHostHeaderFallback;
-  const facts = [...factTags(reporter, protocol, fallsBackToHost), ...(countsMessages ? [MESSAGES] : [])];
+  const facts = [factsTag(reporter, protocol, fallsBackToHost), ...(countsMessages ? [MESSAGES] : [])];
   const recorded = metrics.flatMap(({ name, value: valueFormat, unit }) => {
     const overrides = (settings.metrics ?? []).filter((override) => (override.name ?? name) === name);
     if (overrides.some(({ drop }) => drop)) return [];

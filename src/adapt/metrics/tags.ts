@@ -11,23 +11,34 @@ export type Tag = Envoy<'envoy.extensions.access_loggers.stats.v3.Config.Tag'>;
 /** The prefix that these statistics have in Istio's proxy too, and by which users choose their histogram buckets. */
 export const SCOPE = 'istiocustom';
 
-/** The tags of a recorded statistic. What Envoy does not know is empty. */
-export interface Facts {
-  /** `REPORTER PROTOCOL`. */
-  readonly at: string;
-  readonly flags: string;
-  readonly code?: string;
-  readonly status?: string;
-  /** `HOST NAME NAMESPACE`, or else the Host header. */
-  readonly service: string;
-  /** The route or cluster, which tells of traffic that is passed through or dropped. */
-  readonly via: string;
-  /** `workload;namespace;name;revision;cluster`. */
-  readonly endpoint?: string;
-  /** Of the peer's certificate. */
-  readonly subject: string;
-  readonly peer: string;
-  readonly own: string;
+/** In this order in one tag, since each tag costs time on every request. The last is the only one that users spell. */
+const FACTS = [
+  'reporter',
+  'protocol',
+  'flags',
+  'code',
+  'status',
+  'service',
+  'endpoint',
+  'subject',
+  'peer',
+  'own',
+  'via',
+] as const;
+const SEPARATOR = '\t';
+
+/**
+ * What Envoy does not know is empty.
+ * - `service`: `HOST NAME NAMESPACE`, or else the Host header.
+ * - `endpoint`: `workload;namespace;name;revision;cluster`.
+ * - `subject` and `peer`: the subject and the URI of the peer's certificate. `own` is the URI of the proxy's.
+ * - `via`: the route or cluster, which tells of traffic that is passed through or dropped.
+ */
+export type Facts = Readonly<Record<(typeof FACTS)[number], string>>;
+
+/** The tags of a recorded statistic. */
+export interface RecordedTags {
+  readonly facts?: string;
   /** `REQUESTS,RESPONSES` of one gRPC call. */
   readonly messages?: string;
   /** The labels to leave out, with spaces between them. */
@@ -46,21 +57,27 @@ const SERVICE_OR_HOST = `%COALESCE(${JSON.stringify({
   ],
 })})%`;
 
-export function factTags(reporter: Reporter, protocol: MeteredProtocol, fallsBackToHost: boolean): Tag[] {
+export function factsTag(reporter: Reporter, protocol: MeteredProtocol, fallsBackToHost: boolean): Tag {
   const side = reporter === 'source' ? 'UPSTREAM' : 'DOWNSTREAM';
   const formats: Facts = {
-    at: `${reporter} ${protocol}`,
+    reporter,
+    protocol,
     flags: '%RESPONSE_FLAGS%',
-    code: protocol === 'tcp' ? undefined : '%RESPONSE_CODE%',
-    status: protocol === 'grpc' ? '%GRPC_STATUS_NUMBER%' : undefined,
+    code: protocol === 'tcp' ? '' : '%RESPONSE_CODE%',
+    status: protocol === 'grpc' ? '%GRPC_STATUS_NUMBER%' : '',
     service: fallsBackToHost ? SERVICE_OR_HOST : SERVICE,
-    via: reporter === 'source' && protocol !== 'tcp' ? '%ROUTE_NAME%' : '%UPSTREAM_CLUSTER_RAW%',
-    endpoint: reporter === 'source' ? '%UPSTREAM_METADATA(istio:workload)%' : undefined,
+    endpoint: reporter === 'source' ? '%UPSTREAM_METADATA(istio:workload)%' : '',
     subject: `%${side}_PEER_SUBJECT%`,
     peer: `%${side}_PEER_URI_SAN%`,
     own: `%${side}_LOCAL_URI_SAN%`,
+    via: reporter === 'source' && protocol !== 'tcp' ? '%ROUTE_NAME%' : '%UPSTREAM_CLUSTER_RAW%',
   };
-  return Object.entries(formats).flatMap(([name, valueFormat]) => (valueFormat ? [{ name, valueFormat }] : []));
+  return { name: 'facts', valueFormat: FACTS.map((name) => formats[name]).join(SEPARATOR) };
+}
+
+export function readFacts({ facts = '' }: RecordedTags): Facts {
+  const values = facts.split(SEPARATOR);
+  return Object.fromEntries(FACTS.map((name, at) => [name, values[at] ?? ''])) as Facts;
 }
 
 /** A label that Prometheus takes, and that is not the one of its histograms. */
