@@ -10,3 +10,13 @@ export type Fields = { readonly [field: string]: unknown };
 
 export const isObject = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** None for text that is not JSON, or that is some other value. */
+export function parseJsonObject(text: string | undefined): JsonObject | undefined {
+  try {
+    const value: unknown = text && JSON.parse(text);
+    return isObject(value) ? (value as JsonObject) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,6 +1,6 @@
 // The telemetry settings of a ProxyConfig and of a pod's annotations.
 import { sortedEntries } from '../base/collections.ts';
-import { isObject } from '../envoy/json.ts';
+import { parseJsonObject } from '../envoy/json.ts';
 import type { Istio } from './istio.ts';
 import type { Report } from './report.ts';
 import { mustBe, portNumber } from './syntax.ts';
@@ -23,15 +23,11 @@ const areBounds = (list: unknown): list is number[] =>
 
 /** The bounds of histograms, by the prefix of their names. None if the annotation is absent or Envoy would refuse it. */
 export function histogramBuckets(annotations: Annotations): [prefix: string, bounds: number[]][] | undefined {
-  try {
-    const written: unknown = JSON.parse(annotations?.[BUCKETS_ANNOTATION] ?? 'null');
-    const entries = isObject(written) ? sortedEntries(written) : undefined;
-    return entries?.every((entry): entry is [string, number[]] => entry[0] !== '' && areBounds(entry[1]))
-      ? entries
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const written = parseJsonObject(annotations?.[BUCKETS_ANNOTATION]);
+  const entries = written && sortedEntries<unknown>(written);
+  return entries?.every((entry): entry is [string, number[]] => entry[0] !== '' && areBounds(entry[1]))
+    ? entries
+    : undefined;
 }
 
 export function checkBucketsAnnotation(annotations: Annotations, report: Report): void {

@@ -40,6 +40,10 @@ test('a log filter without providers has no effect', () => {
 });
 
 test.each([
+  [
+    { accessLogEncoding: 'JSON', accessLogFormat: '{"a": {"b": "%REQ_WITHOUT_QUERY(:PATH)%"}}' },
+    'doubtful-value accessLogFormat',
+  ],
   [{ accessLogEncoding: 'JSON', accessLogFormat: '%PROTOCOL%' }, 'doubtful-value accessLogFormat'],
   [{ defaultConfig: { tracing: { zipkin: { address: 'zipkin' } } } }, 'doubtful-value address'],
   [{ defaultConfig: { statsdUdpAddress: 'statsd:8125' } }, 'not-implemented statsdUdpAddress'],

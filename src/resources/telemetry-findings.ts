@@ -1,6 +1,7 @@
 // Telemetry that Istio accepts, but that does not do what it says.
 import type { Target } from '../base/target.ts';
-import { isObject } from '../envoy/json.ts';
+import { parseJsonObject } from '../envoy/json.ts';
+import type { JsonObject } from '../envoy/types.ts';
 import type { Istio } from './istio.ts';
 import type { Resource, SpecOf } from './kinds.ts';
 import { labelSource } from './label-expression.ts';
@@ -52,20 +53,26 @@ export function checkTelemetryEffects(resource: Resource, target: Target, report
   });
 }
 
-function isJsonObject(text: string): boolean {
-  try {
-    return isObject(JSON.parse(text));
-  } catch {
-    return false;
-  }
+const WITHOUT_QUERY = '%REQ_WITHOUT_QUERY';
+
+/** istiod loads the formatter for that command only if it finds it in a top-level field. */
+function checkLogFields(fields: JsonObject | undefined, report: Report): void {
+  const uses = Object.values(fields ?? {}).filter((value) => JSON.stringify(value).includes(WITHOUT_QUERY));
+  if (!uses.length || uses.some((value) => typeof value === 'string')) return;
+  report.warn(`has ${WITHOUT_QUERY} only in nested fields, so Envoy rejects every listener that logs with it`, {
+    help: 'use it in a top-level field too, or use %PATH(NQ)%',
+  });
 }
 
 export function checkMeshTelemetry(mesh: Istio<'istio.mesh.v1alpha1.MeshConfig'>, report: Report): void {
   checkProxyTelemetry(mesh.defaultConfig, report.at('defaultConfig'));
-  if (mesh.accessLogEncoding === 'JSON' && mesh.accessLogFormat && !isJsonObject(mesh.accessLogFormat)) {
-    report.at('accessLogFormat').warn('is not a JSON object, so the default fields are logged');
+  if (mesh.accessLogEncoding === 'JSON' && mesh.accessLogFormat) {
+    const fields = parseJsonObject(mesh.accessLogFormat);
+    if (!fields) report.at('accessLogFormat').warn('is not a JSON object, so the default fields are logged');
+    checkLogFields(fields, report.at('accessLogFormat'));
   }
-  report.each('extensionProviders', mesh.extensionProviders, ({ opentelemetry }, at) => {
+  report.each('extensionProviders', mesh.extensionProviders, ({ opentelemetry, envoyFileAccessLog }, at) => {
+    checkLogFields(envoyFileAccessLog?.logFormat?.labels, at.at('envoyFileAccessLog', 'logFormat', 'labels'));
     if (!opentelemetry?.http || opentelemetry.http.timeout) return;
     at.at('opentelemetry', 'http').warn('has no timeout, so Envoy rejects every listener that traces to it', {
       code: 'missing-field',

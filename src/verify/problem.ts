@@ -65,4 +65,3 @@ export function byText<Result extends object>(check: (text: string) => Result): 
     return result;
   };
 }
-export { byIdentity } from '../base/cached.ts';

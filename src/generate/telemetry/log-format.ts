@@ -1,6 +1,6 @@
 import { field, from } from '../../base/origin.ts';
 import { any } from '../../envoy/any.ts';
-import { isObject } from '../../envoy/json.ts';
+import { parseJsonObject } from '../../envoy/json.ts';
 import type { Envoy, JsonObject } from '../../envoy/types.ts';
 import type { MeshLogging } from '../../view/telemetry/logging.ts';
 
@@ -58,20 +58,10 @@ export function jsonFormat(fields: JsonObject = FIELDS): LogFormat {
   return { jsonFormat: fields, formatters: formattersFor(Object.values(fields)), jsonFormatOptions: {} };
 }
 
-function parseFields(text: string | undefined): JsonObject | undefined {
-  try {
-    const fields: unknown = text && JSON.parse(text);
-    return isObject(fields) ? (fields as JsonObject) : undefined;
-  } catch {
-    // Validation has reported it.
-    return undefined;
-  }
-}
-
 export function meshFormat(mesh: MeshLogging): LogFormat {
   const { accessLogEncoding, accessLogFormat } = mesh;
   return from(
     field(mesh, 'accessLogFormat', 'accessLogEncoding'),
-    accessLogEncoding === 'JSON' ? jsonFormat(parseFields(accessLogFormat)) : textFormat(accessLogFormat),
+    accessLogEncoding === 'JSON' ? jsonFormat(parseJsonObject(accessLogFormat)) : textFormat(accessLogFormat),
   );
 }

@@ -41,6 +41,7 @@ import { removedType } from './rules/removed-type.ts';
 import { selectsNothing } from './rules/selects-nothing.ts';
 import { sharedFilterName } from './rules/shared-filter-name.ts';
 import { targetMadeLater } from './rules/target-made-later.ts';
+import { telemetryGoesNowhere } from './rules/telemetry-goes-nowhere.ts';
 import { tlsModeConflict } from './rules/tls-mode-conflict.ts';
 import { tokenNotRequired } from './rules/token-not-required.ts';
 import { undescribedFilter } from './rules/undescribed-filter.ts';
@@ -113,6 +114,8 @@ export const RULES: readonly Rule[] = [
   unknownPrincipal,
   identityWithoutMtls,
   tokenNotRequired,
+  // Telemetry.
+  telemetryGoesNowhere,
   // Advice.
   nativeApi,
   undescribedFilter,
