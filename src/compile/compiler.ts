@@ -5,10 +5,11 @@ import { EARLIER, recordOrigins } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { TargetName } from '../base/target.ts';
 import type { Bootstrap } from '../envoy/types.ts';
+import { standInFor } from '../lower/ingress/refused.ts';
 import type { ClusterOptions } from '../lower/ingress/settings.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { patchBootstrap } from '../patch/batches.ts';
-import { type Change, idOf, type Resource } from '../resources/kinds.ts';
+import { type Change, idOf, type Refusal, type Resource } from '../resources/kinds.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
@@ -116,7 +117,7 @@ export class Compiler {
         return [{ kind, id }];
       }
       // After a restart, the version that a refusal leaves in force is only in the record.
-      const written = change.type === 'put' ? change.resource : history.latest(id)?.resource;
+      const written = change.type === 'put' ? change.resource : this.#inForceAfter(change.id, change.refusal);
       if (!written) return [];
       const resource = recording ? recordOrigins(written, id) : written;
       if (hasHistory(kind, id)) history.put(id, resource, needed);
@@ -195,6 +196,12 @@ export class Compiler {
   /** `listener` hears often, so it should coalesce. */
   onRecordChange(listener: () => void): void {
     this.#recordListeners.push(listener);
+  }
+
+  #inForceAfter(id: string, { partial }: Refusal): Resource | undefined {
+    const accepted = this.#ledger.history.latest(id)?.resource;
+    const isReal = accepted && !(accepted.kind === 'Ingress' && accepted.isStandIn);
+    return isReal || !targetOf(this.db).withholdInvalid ? accepted : (standInFor(partial) ?? accepted);
   }
 
   #recordChanged(): void {

@@ -10,7 +10,7 @@ import { idOf, type Kind, type Resource, type ResourceOf, SPEC_TYPES } from '../
 import { nearest } from '../resources/nearest.ts';
 
 /** The kinds that can be named. A bare name means an EnvoyFilter, if one has it. */
-const KINDS = [...new Set(['EnvoyFilter', ...Object.keys(SPEC_TYPES), 'Service', 'ConfigMap'])] as Kind[];
+const KINDS = [...new Set(['EnvoyFilter', ...Object.keys(SPEC_TYPES), 'Service', 'ConfigMap', 'Ingress'])] as Kind[];
 
 /** As kubectl has them. */
 const SHORT_NAMES: Readonly<Record<string, Kind>> = {
@@ -18,6 +18,7 @@ const SHORT_NAMES: Readonly<Record<string, Kind>> = {
   cm: 'ConfigMap',
   dr: 'DestinationRule',
   gw: 'Gateway',
+  ing: 'Ingress',
   pa: 'PeerAuthentication',
   ra: 'RequestAuthentication',
   se: 'ServiceEntry',
@@ -29,14 +30,22 @@ const SHORT_NAMES: Readonly<Record<string, Kind>> = {
 
 function kindNamed(text: string): Kind | undefined {
   const [word = ''] = text.toLowerCase().split('.');
-  const singular = word.replace(/ies$/, 'y').replace(/s$/, '');
+  const singular = word.replace(/ies$/, 'y').replace(/(?<=ss)es$|(?<!s)s$/, '');
   return Object.hasOwn(SHORT_NAMES, word) ? SHORT_NAMES[word] : KINDS.find((kind) => kind.toLowerCase() === singular);
 }
 
 /** The objects of a kind as last written, the refused ones too, by id. */
 export function writtenObjects<K extends Kind>(db: Database, kind: K): ResourceOf<K>[] {
   const refused = refusals.all(db).flatMap(({ partial }) => (partial.kind === kind ? [partial] : []));
-  const all = uniqueBy<Resource>([...refused, ...objects(kind).all(db)], idOf);
+  const all = uniqueBy<Resource>(
+    [
+      ...refused,
+      ...objects(kind)
+        .all(db)
+        .filter(({ loweredFrom }) => !loweredFrom),
+    ],
+    idOf,
+  );
   return all.sort((a, b) => compareText(idOf(a), idOf(b))) as ResourceOf<K>[];
 }
 

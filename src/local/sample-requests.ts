@@ -17,14 +17,9 @@ export interface GatewayRequest {
   readonly path: string;
 }
 
-function routesOf(db: Database, { metadata }: ResourceOf<'Gateway'>): ResourceOf<'VirtualService'>[] {
-  return objects('VirtualService')
-    .all(db)
-    .filter(({ spec, metadata: { namespace } }) => {
-      const names = (spec.gateways ?? []).map((name) => (name.includes('/') ? name : `${namespace}/${name}`));
-      return spec.http && names.includes(`${metadata.namespace}/${metadata.name}`);
-    });
-}
+const routesAt = objects('VirtualService').index(({ spec, metadata: { namespace } }) =>
+  spec.http ? (spec.gateways ?? []).map((name) => (name.includes('/') ? name : `${namespace}/${name}`)) : [],
+);
 
 function pathFor({ spec }: ResourceOf<'VirtualService'>): string {
   const uris = (spec.http ?? []).flatMap(({ match }) => match?.map(({ uri }) => uri) ?? [undefined]);
@@ -33,7 +28,7 @@ function pathFor({ spec }: ResourceOf<'VirtualService'>): string {
 }
 
 function requestsOf(db: Database, { id, gatewayPorts }: PodPlan, gateway: ResourceOf<'Gateway'>): GatewayRequest[] {
-  const routes = routesOf(db, gateway);
+  const routes = routesAt(db, `${gateway.metadata.namespace}/${gateway.metadata.name}`);
   return (gateway.spec.servers ?? []).flatMap(({ port, hosts = [], tls }) => {
     const secure = tls?.mode === 'SIMPLE';
     const servicePort = [...gatewayPorts].find((pair) => pair.includes(port?.number ?? 0))?.[0];

@@ -50,8 +50,13 @@ export interface IngressParametersSpec {
 }
 
 export interface IngressBodies {
-  /** `admittedClass` is what an API server would have written into `ingressClassName`, for one that comes from a file. */
-  Ingress: { readonly spec: IngressSpec; readonly admittedClass?: string };
+  Ingress: {
+    readonly spec: IngressSpec;
+    /** For one from a file, what an API server would have written into `ingressClassName`. */
+    readonly admittedClass?: string;
+    /** It holds the place of one that was refused, and refuses traffic. */
+    readonly isStandIn?: boolean;
+  };
   IngressClass: {
     readonly spec: {
       readonly controller: string;

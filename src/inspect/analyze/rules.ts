@@ -11,6 +11,13 @@ import { filterAfterRouter } from './rules/filter-after-router.ts';
 import { headerChangeUndone } from './rules/header-change-undone.ts';
 import { identityWithoutMtls } from './rules/identity-without-mtls.ts';
 import { ignoredOperation } from './rules/ignored-operation.ts';
+import { ingressHostShared } from './rules/ingress-host-shared.ts';
+import { ingressMissingBackend } from './rules/ingress-missing-backend.ts';
+import { ingressMissingSecret } from './rules/ingress-missing-secret.ts';
+import { ingressNotInIstio } from './rules/ingress-not-in-istio.ts';
+import { ingressPathTooNarrow } from './rules/ingress-path-too-narrow.ts';
+import { ingressRegexLiteral } from './rules/ingress-regex-literal.ts';
+import { ingressRuleHidden } from './rules/ingress-rule-hidden.ts';
 import { luaReadsBody } from './rules/lua-reads-body.ts';
 import { luaUsesSystem } from './rules/lua-uses-system.ts';
 import { mergeAppendsList } from './rules/merge-appends-list.ts';
@@ -114,6 +121,14 @@ export const RULES: readonly Rule[] = [
   unknownPrincipal,
   identityWithoutMtls,
   tokenNotRequired,
+  // Ingress.
+  ingressRegexLiteral,
+  ingressPathTooNarrow,
+  ingressRuleHidden,
+  ingressHostShared,
+  ingressMissingBackend,
+  ingressMissingSecret,
+  ingressNotInIstio,
   // Telemetry.
   telemetryGoesNowhere,
   // Advice.

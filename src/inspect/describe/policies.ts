@@ -72,7 +72,14 @@ function towards(db: Database, { targets, namespace }: ResolvedProxy): Entry[] {
       const resolved = virtualService(db, idOf(resource));
       const hosts = unique((resolved ? targetsOf(resolved) : []).map(({ host }) => host));
       const own = hosts.filter((host) => services.some((service) => service.host === host));
-      return own.length ? [[resource, `sends to its service ${own.join(', ')}`]] : [];
+      return own.length
+        ? [
+            [
+              resource.loweredFrom ? storedObject(db, resource.loweredFrom.object) : resource,
+              `sends to its service ${own.join(', ')}`,
+            ],
+          ]
+        : [];
     });
   const rules = services.map((service): Entry => {
     const rule = destinationRuleFor(db, { namespace }, service);
@@ -83,6 +90,7 @@ function towards(db: Database, { targets, namespace }: ResolvedProxy): Entry[] {
 
 const SHAPING: Readonly<Record<string, string>> = {
   Gateway: 'makes its listeners',
+  Ingress: 'makes its listeners and routes',
   VirtualService: 'routes its calls',
   DestinationRule: 'governs its calls',
   ProxyConfig: 'configures its proxy',

@@ -1,6 +1,7 @@
 // Which proxies an object can bear on, told without compiling them, and why that may be none.
 import type { Database } from '../../base/database.ts';
 import { refusals } from '../../compile/refusals.ts';
+import { servingOf } from '../../lower/ingress/classes.ts';
 import { hostOf } from '../../mesh/destination-rules.ts';
 import { hostWithin } from '../../mesh/host.ts';
 import { type Labels, selects } from '../../mesh/labels.ts';
@@ -71,6 +72,16 @@ function ofRoutes(db: Database, resource: ResourceOf<'VirtualService'>): Reach {
   };
 }
 
+function ofIngress(db: Database, resource: ResourceOf<'Ingress'>): Reach {
+  const serving = servingOf(db, idOf(resource));
+  if (!serving || 'why' in serving) return { includes: () => false, whyNone: `it is not served: ${serving?.why}` };
+  const { selector } = serving.gateway;
+  return {
+    includes: ({ role, labels }) => role === 'gateway' && selects(selector, labels),
+    whyNone: `it reaches no proxy: no gateway has the labels ${pairsOf(selector)}`,
+  };
+}
+
 function ofRule(db: Database, resource: ResourceOf<'DestinationRule'>): Reach {
   const host = hostOf(resource);
   const serviceOn = (proxy: ResolvedProxy): Service | undefined =>
@@ -113,6 +124,8 @@ export function reachOf(db: Database, resource: Resource): Reach {
         includes: ({ role, labels }) => role === 'gateway' && selects(resource.spec.selector, labels),
         whyNone: `it selects no proxy: no gateway has the labels ${pairsOf(resource.spec.selector) || 'that it needs'}`,
       };
+    case 'Ingress':
+      return ofIngress(db, resource);
     case 'VirtualService':
       return ofRoutes(db, resource);
     case 'DestinationRule':

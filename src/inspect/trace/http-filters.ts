@@ -32,6 +32,8 @@ function runFrom(hop: HttpHop, filters: readonly HttpFilter[], routing: Routing)
   if (!config) return reply(hop, 500, 'filter', `${filter.name} has no extension config`, cite(filter));
   if (ROUTER.test(typeNameOf(config['@type']))) return enterRouter(hop, routing);
   const { runs, overrides } = overridesOf(filter, routing);
+  // One that is off unless a route asks for it is not worth a step.
+  if (!runs && filter.disabled && !overrides.length) return runFrom(hop, rest, routing);
   const decision = runs
     ? decide(HTTP_MODELS, hop, config, overrides)
     : { says: 'is turned off for this route', source: overrides[0] };

@@ -1,6 +1,7 @@
 import { field } from '../../base/origin.ts';
 import { unpack } from '../../envoy/any.ts';
 import type { Envoy } from '../../envoy/types.ts';
+import { BASIC_AUTH, decideBasicAuth } from './basic-auth.ts';
 import { decideExternally } from './external-authorization.ts';
 import { type Decision, type FilterCall, type FilterModels, passes } from './filter.ts';
 import { applyHeader, describeChanges } from './header-changes.ts';
@@ -85,6 +86,7 @@ function setFilterState({ config }: FilterCall<Envoy<typeof STATE>>): Decision |
 
 /** A filter that is not here is shown as one that may change the result. */
 export const HTTP_MODELS: FilterModels = {
+  [BASIC_AUTH]: decideBasicAuth,
   [FAULT]: fault,
   [LUA]: lua,
   [MUTATION]: headerMutation,

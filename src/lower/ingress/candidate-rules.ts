@@ -70,7 +70,7 @@ function accessVariants(
 function forwardVariants(
   { owner, entry, match, canary }: Candidate,
   facts: HostFacts,
-): { part: HttpRule; variants?: Variant[] } {
+): { part: HttpRule; variants?: readonly Variant[] } {
   const { connection, balancing = canary?.owner.nginx.balancing } = owner.nginx;
   const path = match.type === 'regex' ? literalHead(match.text).replace(/[^/]*$/, '') : (entry.path?.path ?? '/');
   const usualPath = /^\/[!-:<-~]*$/.test(path) ? path : '/';
@@ -79,12 +79,12 @@ function forwardVariants(
   );
   const part = join(entry.action, hashPolicy && inEnvoy(balancing?.hashes, { route: { hashPolicy } }));
   const [other] = canary?.entry.upstreams ?? [];
-  if (!other || !canary?.owner.nginx.canary || entry.upstreams.length !== 1) return { part };
+  if (!other || !canary?.owner.nginx.canary || entry.upstreams.length !== 1) return { part, variants: entry.variants };
   const upstream = withPolicy(other, connection, canary.owner.nginx.balancing ? undefined : balancing?.policy);
   facts.use(upstream, canary.owner);
   const route = [{ destination: destinationOf(upstream, canary.entry.backend), weight: 100 }];
-  const hasCookie = hashPolicy?.some(({ cookie }) => cookie?.ttl) ?? false;
-  return { part, variants: canaryVariants(canary.owner.nginx.canary, entry.action, { route }, hasCookie) };
+  const affinity = hashPolicy?.find(({ cookie }) => cookie?.ttl)?.cookie;
+  return { part, variants: canaryVariants(canary.owner.nginx.canary, entry.action, { route }, affinity) };
 }
 
 export function rulesOf(db: Database, candidate: Candidate, facts: HostFacts): HttpRule[] {

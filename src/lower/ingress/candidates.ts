@@ -32,15 +32,19 @@ function bySpecification(members: readonly Member[]): Candidate[] {
   const all = members.flatMap((owner) => owner.entries.map((entry) => ({ owner, entry })));
   const canaries = all.filter(({ owner }) => owner.nginx.canary);
   const isCanaryOf = (main: Entry, { path }: Entry): boolean => (path?.path || '/') === (main.path?.path || '/');
-  return all
+  const candidates = all
     .filter(({ owner }) => !owner.nginx.canary)
     .map(({ owner, entry }) => ({
       owner,
       entry,
       match: pathMatchOf(entry, owner, isRegex),
       canary: canaries.find((each) => isCanaryOf(entry, each.entry)),
-    }))
-    .sort((a, b) => b.match.rank - a.match.rank);
+    }));
+  // A final slash means nothing in a prefix, so it must not put one before the Exact path of the same name.
+  const prefixes = new Set(candidates.flatMap(({ match }) => (match.type === 'elements' ? [match.text] : [])));
+  const rankOf = ({ type, text, rank }: PathMatch): number =>
+    type === 'exact' && prefixes.has(`${text}/`) ? rank + 2 : rank;
+  return candidates.sort((a, b) => rankOf(b.match) - rankOf(a.match));
 }
 
 /** Within an Ingress's rule: exact paths, then prefixes from the longest, then the rest as written. */
@@ -86,12 +90,15 @@ function byGroupOrder(db: Database, host: string, gateway: IngressGateway, membe
   ];
 }
 
-export function candidatesAt(db: Database, host: string, gateway: IngressGateway): Candidate[] {
-  const members = membersOn(db, host, gateway).filter(({ entries }) => entries.length);
-  const grouped = members.filter(({ dialect }) => dialect === 'alb');
-  const others = members.filter(({ dialect }) => dialect !== 'alb');
-  return [...bySpecification(others), ...byGroupOrder(db, host, gateway, grouped)];
-}
+export const candidatesAt = query(
+  'ingress paths',
+  (db, host: string, gateway: IngressGateway): readonly Candidate[] => {
+    const members = membersOn(db, host, gateway).filter(({ entries }) => entries.length);
+    const grouped = members.filter(({ dialect }) => dialect === 'alb');
+    const others = members.filter(({ dialect }) => dialect !== 'alb');
+    return [...bySpecification(others), ...byGroupOrder(db, host, gateway, grouped)];
+  },
+);
 
 /** Whether an auth-url on the request's own host, with this path, would lead to a candidate. */
 export const servesAuth = ({ match, owner, entry }: Candidate, path: string): boolean =>

@@ -8,6 +8,13 @@ import type { ForeignController } from './settings.ts';
 /** `refuses` is a rewrite that cannot wait: the annotation may guard access, so its paths refuse traffic until then. */
 export type Verdict = 'works' | 'no-meaning' | 'rewrite' | 'refuses';
 
+export const VERDICT_WORDS: Readonly<Record<Verdict, string>> = {
+  works: 'works',
+  'no-meaning': 'has no meaning here',
+  rewrite: 'needs a rewrite',
+  refuses: 'needs a rewrite, and refuses traffic until then',
+};
+
 /** Names, what becomes of them, a sentence about that, and the values that ask for nothing. `NAME.*` is a family. */
 export type Row = readonly [names: string, verdict: Verdict, note: string, idle?: RegExp];
 
@@ -19,7 +26,7 @@ const indexOf = (rows: readonly Row[]): Map<string, Row> =>
   new Map(rows.flatMap((row) => namesIn(row).map((name) => [name, row])));
 const INDEXES = { nginx: indexOf(NGINX_CATALOG), alb: indexOf(ALB_CATALOG) };
 
-const SOUNDS_LIKE_GUARD = /auth|source-range|cidr|snippet|security|waf|(allow|white|deny|block|black)-?list/;
+export const SOUNDS_LIKE_GUARD = /auth|source-range|cidr|snippet|security|waf|(allow|white|deny|block|black)-?list/;
 
 export function classify(
   controller: ForeignController,

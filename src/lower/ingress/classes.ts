@@ -108,7 +108,8 @@ function chooseClass(db: Database, ingress: Ingress): Choice {
     return { found: isOurs ? found : undefined };
   }
   // Their charts install these classes, so an application's own files seldom have them.
-  const foreign = controller ? FOREIGN.get(controller) : isUsualName(name) ? name : undefined;
+  const guessed = name === undefined && !clusterOptions(db) ? annotatedFor([annotationLayer(ingress)]) : undefined;
+  const foreign = controller ? FOREIGN.get(controller) : isUsualName(name) ? name : guessed;
   if (followsSpecification && (isOurs || annotated === 'glassmesh')) return { found };
   if (followsSpecification && foreign) {
     if (clusterOptions(db)?.takeOver.includes(foreign) ?? true) return { found, foreign };
@@ -133,6 +134,9 @@ function chooseClass(db: Database, ingress: Ingress): Choice {
 
 const isUsualName = (name: string | undefined): name is ForeignController => name === 'nginx' || name === 'alb';
 
+const annotatedFor = (layers: readonly Layer[]): ForeignController | undefined =>
+  (['nginx', 'alb'] as const).find((controller) => new Annotations(controller, layers).all().length);
+
 export const annotationLayer = (owner: Ingress | ResourceOf<'Service'>): Layer => ({
   object: idOf(owner),
   values: owner.metadata.annotations,
@@ -155,8 +159,7 @@ export const servingOf = query('ingress class', (db, id: ObjectId): Served | Uns
   const layers = present([parameters.imposed, annotationLayer(ingress), parameters.defaults]);
   const alb = new Annotations('alb', layers);
   const className = choice.found?.metadata.name;
-  const annotated = new Annotations('nginx', layers).all().length ? 'nginx' : alb.all().length ? 'alb' : undefined;
-  const dialect = choice.foreign ?? (isUsualName(className) ? className : annotated);
+  const dialect = choice.foreign ?? (isUsualName(className) ? className : annotatedFor(layers));
 
   const isPrivate = (dialect === 'alb' || alb.has('scheme')) && alb.get('scheme')?.value !== 'internet-facing';
   const reference = (isPrivate && parameters.spec?.internalGateway) || parameters.spec?.gateway;

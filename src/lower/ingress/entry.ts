@@ -7,14 +7,15 @@ import { idOf } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
 import { type Forward, type Listener, readAction, USE_ANNOTATION } from './alb/actions.ts';
 import { type Conditions, hostKeyOf, readConditions } from './alb/conditions.ts';
-import { readTargetGroup, stickyCookie } from './alb/target-group.ts';
+import { readTargetGroup } from './alb/target-group.ts';
 import { Annotations, type Layer, type Problem } from './annotations.ts';
 import { reviewAnnotations } from './catalog.ts';
 import { annotationLayer } from './classes.ts';
 import type { HttpRule } from './lowered.ts';
 import type { NginxSettings } from './nginx/settings.ts';
 import { ANY_HOST, backendAt, type Ingress, type PlacedPath } from './paths.ts';
-import { inEnvoy, join, refusal, unavailable } from './rules.ts';
+import { inEnvoy, join, refusal, unavailable, type Variant } from './rules.ts';
+import { stickySplit } from './sticky-split.ts';
 import { destinationOf, type Upstream, upstreamOf, withPolicy } from './upstream.ts';
 
 export interface Entry extends PlacedPath {
@@ -23,7 +24,10 @@ export interface Entry extends PlacedPath {
   readonly conditions?: Conditions;
   /** A route, a redirect or a direct answer. */
   readonly action: HttpRule;
+  readonly variants?: readonly Variant[];
   readonly upstreams: readonly Upstream[];
+  /** As they are written, whether they exist or not. */
+  readonly services?: readonly ServicePortName[];
   /** For a redirect that only changes the listener. It does not apply at that one. */
   readonly leadsTo?: Listener;
 }
@@ -36,7 +40,7 @@ export interface Context {
   readonly problems: Problem[];
 }
 
-type Outcome = Pick<Entry, 'action' | 'upstreams' | 'leadsTo'>;
+type Outcome = Pick<Entry, 'action' | 'variants' | 'upstreams' | 'services' | 'leadsTo'>;
 
 function targetOf(
   db: Database,
@@ -72,23 +76,21 @@ function forwardTo(
   const found = targets
     .filter(({ weight }) => weight)
     .map(({ service, weight }) => ({ weight, ...targetOf(db, context, service) }));
-  if (found.some(({ refuses }) => refuses)) return { action: refusal(source), upstreams: [] };
+  const services = targets.map(({ service }) => service);
+  if (found.some(({ refuses }) => refuses)) return { action: refusal(source), upstreams: [], services };
   const upstreams = present(found.map(({ upstream }) => upstream));
-  if (!upstreams.length || upstreams.length < found.length) return { action: unavailable(source), upstreams: [] };
+  if (!upstreams.length || upstreams.length < found.length)
+    return { action: unavailable(source), upstreams: [], services };
   const route = upstreams.map((upstream, at) => ({
     destination: destinationOf(upstream, source),
     weight: found[at]?.weight,
   }));
-  const stays = stickySeconds !== undefined && route.length > 1;
-  const action = join(
-    from(source, { route: from(source, route) }),
-    found.find(({ part }) => part)?.part,
-    stays &&
-      inEnvoy(source, {
-        route: { hashPolicy: [stickyCookie('AWSALBTG', stickySeconds)], weightedClusters: { useHashPolicy: true } },
-      }),
-  );
-  return { action, upstreams };
+  return {
+    action: join(from(source, { route: from(source, route) }), found.find(({ part }) => part)?.part),
+    variants: stickySeconds && route.length > 1 ? stickySplit(source, route, 'AWSALBTG', stickySeconds) : undefined,
+    upstreams,
+    services,
+  };
 }
 
 function outcomeOf(db: Database, context: Context, placed: PlacedPath, annotations: Annotations): Outcome {

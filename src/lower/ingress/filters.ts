@@ -14,6 +14,8 @@ const CONFIGS = {
   rate_limit: any(`${HTTP}.local_ratelimit.v3.LocalRateLimit`, { statPrefix: 'ingress' }),
   source_range: any(`${HTTP}.rbac.v3.RBAC`, {}),
   client_name: any(`${HTTP}.rbac.v3.RBAC`, {}),
+  // Before the next, so that it sees that one's answer.
+  realm: any(`${HTTP}.header_mutation.v3.HeaderMutation`, {}),
   basic_auth: any(`${HTTP}.basic_auth.v3.BasicAuth`, { users: { inlineString: '# each route has its own' } }),
   auth_request: any(`${HTTP}.lua.v3.Lua`, { defaultSourceCode: { inlineString: AUTH_REQUEST_SCRIPT } }),
   body_size: any(`${HTTP}.buffer.v3.Buffer`, { maxRequestBytes: 1 }),
@@ -28,7 +30,7 @@ export const INGRESS_FILTERS: readonly HttpFilter[] = Object.entries(CONFIGS).ma
 export const BASIC_AUTH_FILTER = `${PREFIX}basic_auth`;
 
 function turnOn(source: Source, name: keyof typeof CONFIGS, config: Any): HttpRule {
-  return { envoy: { typedPerFilterConfig: from(source, { [PREFIX + name]: config }) } };
+  return { envoy: { typedPerFilterConfig: from(source, { [PREFIX + name]: from(source, config) }) } };
 }
 
 type Principal = Envoy<'envoy.config.rbac.v3.Principal'>;
@@ -61,6 +63,12 @@ export function clientName(source: Source, regex: string): HttpRule {
 
 export const basicAuth = (source: Source, users: string): HttpRule =>
   turnOn(source, 'basic_auth', any(`${HTTP}.basic_auth.v3.BasicAuthPerRoute`, { users: { inlineString: users } }));
+
+export function challengeWith(source: Source, value: string): HttpRule {
+  const append = { header: { key: 'www-authenticate', value }, appendAction: 'OVERWRITE_IF_EXISTS' } as const;
+  const mutations = { responseMutations: [{ append }] };
+  return turnOn(source, 'realm', any(`${HTTP}.header_mutation.v3.HeaderMutationPerRoute`, { mutations }));
+}
 
 export const authRequest = (source: Source, check: JsonObject): HttpRule =>
   turnOn(source, 'auth_request', any(`${HTTP}.lua.v3.LuaPerRoute`, { filterContext: { check } }));

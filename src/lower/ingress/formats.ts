@@ -54,7 +54,7 @@ export const RANGE: Format<Range> = {
   },
 };
 
-export const RANGES = listOf(RANGE);
+export const RANGES: Format<Range[]> = { ...listOf(RANGE), wanted: 'a list of IP addresses or CIDR ranges' };
 
 export interface Url {
   readonly scheme: 'http' | 'https';

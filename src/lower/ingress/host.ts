@@ -160,7 +160,7 @@ function lowerOn(
     }),
   ];
 
-  const name = `ingress:${host}:${digest(selector)}`;
+  const name = `ingress:${host}:${digest([host, selector])}`;
   // They are there before the first route needs them, as a changed listener reaches open connections only later.
   const usesFilters = owners.some(({ dialect }) => dialect) || http.some(({ envoy }) => envoy?.typedPerFilterConfig);
   const annotations = usesFilters ? { [USES_FILTERS]: 'true' } : undefined;

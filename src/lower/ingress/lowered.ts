@@ -11,7 +11,11 @@ import type { StringMap } from '../../resources/kubernetes.ts';
 // Each of the next four types is Istio's, with fields for what its API cannot say. No user's object can have those.
 
 /** `envoy` is merged into each route that the rule makes. */
-export type HttpRule = Istio<'istio.networking.v1alpha3.HTTPRoute'> & { readonly envoy?: Route };
+export type HttpRule = Istio<'istio.networking.v1alpha3.HTTPRoute'> & {
+  readonly envoy?: Route;
+  /** The Secret behind the password hashes in `envoy`, as `namespace/name`. */
+  readonly passwords?: string;
+};
 
 export type ServerTls = Istio<'istio.networking.v1alpha3.ServerTLSSettings'> & { readonly maxVerifyDepth?: number };
 
@@ -37,7 +41,9 @@ export function lowered<K extends Kind>(
   body: Omit<ResourceOf<K>, 'apiVersion' | 'kind' | 'metadata'>,
 ): ResourceOf<K> {
   const apiVersion = kind === 'Secret' ? 'v1' : 'networking.istio.io/v1';
-  return { apiVersion, kind, metadata, ...body, loweredFrom } as unknown as ResourceOf<K>;
+  // As in istiod, it is older than any object that a user wrote, and so wins where age decides.
+  const dated = { ...metadata, creationTimestamp: '0001-01-01T00:00:00Z' };
+  return { apiVersion, kind, metadata: dated, ...body, loweredFrom } as unknown as ResourceOf<K>;
 }
 
 export const digest = (value: unknown): string =>

@@ -45,9 +45,7 @@ function read({ path }: Entry, { dialect, alb }: Settings, hostIsRegex: boolean)
 
 export function pathMatchOf(entry: Entry, owner: Settings, hostIsRegex: boolean): PathMatch {
   const { type, text } = read(entry, owner, hostIsRegex);
-  // A final slash means nothing in a prefix, so it must not put one before the Exact path of the same name.
-  const length =
-    type === 'elements' ? text.replace(/\/$/, '').length : text === '/' && type === 'start' ? 0 : text.length;
+  const length = entry.path?.path && entry.path.path !== '/*' ? text.length : 0;
   const takesAll =
     (text === '/' && (type === 'elements' || type === 'start')) || (type === 'regex' && /^\/\(?\.\*\)?$/.test(text));
   return { type, text, rank: 2 * length + Number(type === 'exact'), takesAll };

@@ -29,7 +29,9 @@ export const SLASH = '(?:/|%2[fF])';
 export function spellings(path: string): string {
   return path.replace(/\/+|%[\da-f]{2}|[!-~]/gi, (part) => {
     if (part.startsWith('/')) return `${SLASH}+`;
-    return part.length > 1 ? `(?i:${part})` : `(?:${literal(part)}|(?i:%${part.charCodeAt(0).toString(16)}))`;
+    const encoded = part.length > 1 ? part : `%${part.charCodeAt(0).toString(16)}`;
+    const inAnyCase = encoded.replace(/[a-f]/gi, (digit) => `[${digit.toLowerCase()}${digit.toUpperCase()}]`);
+    return part.length > 1 ? inAnyCase : `(?:${literal(part)}|${inAnyCase})`;
   });
 }
 

@@ -73,6 +73,10 @@ export const planOf = query('ingress plan', (db, id: ObjectId): Plan | undefined
   const otherNames = otherNamesOf(ingress, own);
 
   const problems = [...ofNginx.problems, ...ofAlb.problems, ...own.problems];
+  if (ingress.isStandIn) {
+    const message = 'the Ingress has no valid version, and its annotations may guard access';
+    problems.push({ object: id, path: ['metadata', 'name'], message, help: 'mend the Ingress', refuses: true });
+  }
   const guard = problems.find(({ refuses }) => refuses);
   const guardSource = [...ofNginx.all(), ...ofAlb.all()].find(({ path }) => path === guard?.path)?.source;
   const context = { ingress, layers, nginx, isAlb: alb !== undefined, problems };
@@ -92,7 +96,7 @@ export const planOf = query('ingress plan', (db, id: ObjectId): Plan | undefined
     dialect,
     nginx,
     alb,
-    refusal: guard && { source: guardSource },
+    refusal: guard || ingress.isStandIn ? { source: guardSource } : undefined,
     fallback: fallback && entryOf(db, context, fallback),
     hasRules: ruleHosts.size > 0,
   };

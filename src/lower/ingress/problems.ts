@@ -1,4 +1,5 @@
 // What users must hear about their Ingresses wherever those are compiled. `analyze` looks further.
+import { compareText } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { Diagnostic, ObjectId } from '../../base/diagnostic.ts';
 import { equal } from '../../base/equal.ts';
@@ -13,6 +14,7 @@ import { defaultClasses, isServedController, servingOf } from './classes.ts';
 import { parametersKindOf } from './parameters.ts';
 import { type Plan, planOf } from './plan.ts';
 import { ingressSettings } from './settings.ts';
+import { BUCKETS, bucketOf, ingressesIn } from './tables.ts';
 
 function* problemsAt(db: Database, { settings, entries }: Plan, host: string): Generator<Problem> {
   const { id: object, gateway, nginx } = settings;
@@ -137,9 +139,13 @@ function classDiagnostics(db: Database): Diagnostic[] {
   ];
 }
 
+const diagnosticsIn = query('ingress bucket diagnostics', (db, bucket: string) =>
+  ingressesIn(db, bucket)
+    .map(idOf)
+    .flatMap((id) => (bucketOf(id) === bucket ? diagnosticsOf(db, id) : [])),
+);
+
 export const ingressProblems = query('ingress problems', (db): readonly Diagnostic[] => [
   ...classDiagnostics(db),
-  ...objects('Ingress')
-    .all(db)
-    .flatMap((ingress) => diagnosticsOf(db, idOf(ingress))),
+  ...BUCKETS.flatMap((bucket) => diagnosticsIn(db, bucket)).sort((a, b) => compareText(a.object ?? '', b.object ?? '')),
 ]);

@@ -1,5 +1,7 @@
 import { byIdentity } from '../../base/cached.ts';
 import { present, unique } from '../../base/collections.ts';
+import { hash } from '../../base/equal.ts';
+import { idOf } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
 import { conditionHostsOf } from './alb/conditions.ts';
 import { Annotations } from './annotations.ts';
@@ -23,3 +25,13 @@ export const hostsOf = byIdentity((ingress: Ingress): string[] => {
 
 /** Oldest first. */
 export const ingressesAt = objects('Ingress').index(hostsOf);
+
+/** Hosts and ids are spread over buckets, so that finding the one that changed does not visit them all. */
+export const BUCKETS = Array.from({ length: 64 }, (_, at) => `${at}`);
+
+export const bucketOf = (key: string): string => `${(hash(key) >>> 0) % BUCKETS.length}`;
+
+/** Those whose id, or one of whose hosts, is in a bucket. */
+export const ingressesIn = objects('Ingress').index((ingress) =>
+  unique([idOf(ingress), ...hostsOf(ingress)].map(bucketOf)),
+);

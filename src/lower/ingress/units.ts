@@ -1,25 +1,16 @@
 // Keeps the objects that Ingresses are lowered into. The unit of work is one host.
-import { compareText, unique } from '../../base/collections.ts';
+import { compareText } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
-import { hash } from '../../base/equal.ts';
 import { query } from '../../base/query.ts';
 import { idOf, type Resource } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
 import { lowerHost } from './host.ts';
 import { istiodGateway, istiodRoutes } from './istiod.ts';
-import type { Ingress } from './paths.ts';
 import { ingressSettings } from './settings.ts';
-import { hostsOf } from './tables.ts';
-
-/** Units are filed in buckets, so that finding the one that changed does not visit them all. */
-const BUCKETS = 64;
+import { BUCKETS, bucketOf, hostsOf, ingressesIn } from './tables.ts';
 
 type Bucket = ReadonlyMap<string, readonly Resource[]>;
-
-const bucketOf = (key: string): string => `${(hash(key) >>> 0) % BUCKETS}`;
-const keysOf = (ingress: Ingress): string[] => [idOf(ingress), ...hostsOf(ingress)];
-const ingressesIn = objects('Ingress').index((ingress) => unique(keysOf(ingress).map(bucketOf)));
 
 const hostUnit = query('ingress host', (db, host: string): readonly Resource[] =>
   ingressSettings(db).followsSpecification ? lowerHost(db, host) : istiodRoutes(db, host),
@@ -40,7 +31,7 @@ const bucket = query('ingress bucket', (db, name: string): Bucket => {
   ]);
 });
 
-const buckets = query('ingress buckets', (db) => Array.from({ length: BUCKETS }, (_, at) => bucket(db, `${at}`)));
+const buckets = query('ingress buckets', (db) => BUCKETS.map((name) => bucket(db, name)));
 
 interface Stored {
   buckets: readonly Bucket[];

@@ -28,7 +28,7 @@ export interface AlbSettings extends Share {
   readonly usesRegex?: boolean;
 }
 
-const LISTENERS: Format<Listener[]> = {
+export const LISTENERS: Format<Listener[]> = {
   wanted: 'JSON such as [{"HTTP": 80}, {"HTTPS": 443}]',
   parse(text) {
     const items = parseJson(text);

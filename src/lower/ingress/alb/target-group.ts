@@ -61,10 +61,6 @@ function healthCheckOf(
   });
 }
 
-export const stickyCookie = (name: string, seconds: number): HashPolicy => ({
-  cookie: { name, ttl: `${seconds}s`, path: '/' },
-});
-
 /** As ALB does, the gateway sends to all endpoints when none is healthy. */
 const FAILS_OPEN = { outlierDetection: { consecutive5xxErrors: 0, minHealthPercent: 1 } };
 
@@ -96,6 +92,6 @@ export function readTargetGroup(annotations: Annotations, ports: readonly string
   );
   return {
     policy: { trafficPolicy: from(source, trafficPolicy), healthChecks: check && [check] },
-    cookie: isSticky ? stickyCookie('AWSALB', seconds) : undefined,
+    cookie: isSticky ? { cookie: { name: 'AWSALB', ttl: `${seconds}s`, path: '/' } } : undefined,
   };
 }

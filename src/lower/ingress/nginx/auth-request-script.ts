@@ -52,6 +52,7 @@ local function decide(handle)
   elseif not status:find("^2") then
     return { [":status"] = "500" }
   end
+  headers = handle:headers()
   for _, name in ipairs(check.copied or {}) do
     headers:remove(name)
     for _, value in ipairs(listOf(answer[name])) do headers:add(name, value) end

@@ -4,11 +4,11 @@ import { sortedEntries, uniqueBy } from '../../../base/collections.ts';
 import type { Database } from '../../../base/database.ts';
 import type { ResourceOf } from '../../../resources/kinds.ts';
 import type { Annotations } from '../annotations.ts';
-import { basicAuth } from '../filters.ts';
+import { basicAuth, challengeWith } from '../filters.ts';
 import { LINE, oneOf } from '../formats.ts';
 import type { HttpRule } from '../lowered.ts';
 import { headerText } from '../patterns.ts';
-import { inEnvoy, join } from '../rules.ts';
+import { join } from '../rules.ts';
 import { referredBy } from './references.ts';
 
 type User = readonly [name: string, hash: string];
@@ -59,12 +59,9 @@ export function readBasicAuth(db: Database, annotations: Annotations, namespace:
     return annotations.refuse('auth-secret', text, help);
   }
   const realm = annotations.read('auth-realm', LINE)?.replace(/["\\]/g, '\\$&');
-  const header = { key: 'www-authenticate', value: headerText(`Basic realm="${realm}"`) };
   return join(
     basicAuth(annotations.source('auth-secret', 'auth-type'), users.map((user) => user.join(':')).join('\n')),
-    realm !== undefined &&
-      inEnvoy(annotations.source('auth-realm'), {
-        responseHeadersToAdd: [{ header, appendAction: 'OVERWRITE_IF_EXISTS' }],
-      }),
+    { passwords: `${namespace}/${secret.metadata.name}` },
+    realm !== undefined && challengeWith(annotations.source('auth-realm'), headerText(`Basic realm="${realm}"`)),
   );
 }

@@ -2,8 +2,10 @@ import { from, type Source } from '../../../base/origin.ts';
 import type { Annotations } from '../annotations.ts';
 import { between, FLAG, LINE, REGEX, TOKEN } from '../formats.ts';
 import type { HttpRule } from '../lowered.ts';
-import { literal, somewhere } from '../patterns.ts';
-import { type Condition, inEnvoy, join, type Variant } from '../rules.ts';
+import { somewhere } from '../patterns.ts';
+import type { Condition, Variant } from '../rules.ts';
+import { hasCookie, stickySplit } from '../sticky-split.ts';
+import type { HashPolicy } from './balancing.ts';
 
 export interface Canary {
   /** In order of precedence, what sends a request to the canary or keeps it away. */
@@ -33,12 +35,9 @@ function headerChoices(annotations: Annotations): Canary['choices'] {
 function cookieChoices(annotations: Annotations): Canary['choices'] {
   const name = annotations.read('canary-by-cookie', TOKEN);
   if (!name) return [];
-  const has = (value: string): Condition => ({
-    header: ['cookie', { regex: `(?:.*[;,] *)?${literal(name)}=${value} *(?:[;,].*)?` }],
-  });
   return [
-    [has('always'), 'canary'],
-    [has('never'), 'main'],
+    [hasCookie(name, 'always'), 'canary'],
+    [hasCookie(name, 'never'), 'main'],
   ];
 }
 
@@ -54,20 +53,21 @@ export function readCanary(annotations: Annotations): Canary | undefined {
   };
 }
 
-/** `main` and `other` each have one destination. */
-export function canaryVariants(canary: Canary, main: HttpRule, other: HttpRule, hasCookie: boolean): Variant[] {
+/** `main` and `other` each have one destination. `cookie` is that of their affinity. */
+export function canaryVariants(
+  canary: Canary,
+  main: HttpRule,
+  other: HttpRule,
+  cookie: HashPolicy['cookie'],
+): Variant[] {
   const { choices, weight, total, isSticky, source } = canary;
   const sides = { main: { route: main.route }, canary: from(source, { route: other.route }) };
   const route = [
     { ...main.route?.[0], weight: total - weight },
     { ...other.route?.[0], weight },
   ];
-  const split = join(
-    from(source, { route: from(source, route) }),
-    hasCookie && isSticky && inEnvoy(source, { route: { weightedClusters: { useHashPolicy: true } } }),
-  );
-  return [
-    ...choices.map(([when, side]) => ({ when, part: sides[side] })),
-    { part: weight === 0 ? sides.main : weight === total ? sides.canary : split },
-  ];
+  const chosen = choices.map(([when, side]) => ({ when, part: sides[side] }));
+  if (weight === 0 || weight === total) return [...chosen, { part: weight ? sides.canary : sides.main }];
+  if (!cookie || !isSticky) return [...chosen, { part: from(source, { route: from(source, route) }) }];
+  return [...chosen, ...stickySplit(source, route, `${cookie.name}-side`, Number.parseInt(cookie.ttl ?? '0', 10))];
 }

@@ -23,7 +23,7 @@ export const NGINX_CATALOG: readonly Row[] = [
   ['proxy-body-size', 'works', 'A larger body gets 413. One without Content-Length is measured only for limits up to 64m.'],
   ['canary canary-weight canary-weight-total canary-by-header canary-by-header-value canary-by-header-pattern canary-by-cookie', 'works', 'The header decides first, then the cookie, then the weight.'],
   ['affinity session-cookie-name session-cookie-path session-cookie-domain session-cookie-samesite session-cookie-secure session-cookie-max-age session-cookie-expires', 'works', 'A consistent hash on a cookie that the gateway sets. Its life is sent as Max-Age.'],
-  ['affinity-canary-behavior', 'works', 'Unless it is `legacy`, a client that has the cookie stays on one side of a weighted canary.'],
+  ['affinity-canary-behavior', 'works', 'Unless it is `legacy`, a second cookie, `NAME-side`, keeps a client on its side of a weighted canary.'],
   ['upstream-hash-by', 'works', 'On `$request_uri`, `$uri`, `$host`, `$remote_addr`, `$http_NAME`, `$cookie_NAME` and `$arg_NAME`.'],
   ['load-balance', 'works', '`round_robin`, or `ewma`, which picks the endpoint with the fewest open requests.'],
   ['upstream-vhost', 'works', 'The Host that the backend sees. The original is in X-Forwarded-Host.'],

@@ -1,0 +1,47 @@
+import { writeFile } from 'node:fs/promises';
+import { GlassmeshError } from '../base/error.ts';
+import { migrate } from '../inspect/migrate/migrate.ts';
+import { readFiles } from '../sources/files.ts';
+import { printDiagnostics } from './diagnostics.ts';
+import { reportInputs, requirePaths } from './load.ts';
+import { formatMigration } from './migrate-text.ts';
+import type { InputOptions } from './options.ts';
+import { printJson, write } from './output.ts';
+import { toYaml } from './yaml.ts';
+
+interface MigrateOptions extends Pick<InputOptions, 'filename' | 'namespace'> {
+  readonly out?: string;
+  readonly output: 'text' | 'json' | 'yaml';
+}
+
+async function save(file: string, text: string): Promise<void> {
+  await writeFile(file, text, { flag: 'wx' }).catch((cause: NodeJS.ErrnoException) => {
+    const why = cause.code === 'EEXIST' ? 'it exists already' : cause.code;
+    throw new GlassmeshError('cannot-write', `cannot write ${file}: ${why}`, {
+      help: 'name a new file with --out',
+      cause,
+    });
+  });
+}
+
+export async function run(_: string[], { filename, namespace, out, output }: MigrateOptions): Promise<number> {
+  const inputs = await readFiles({ paths: requirePaths(filename), namespace, target: 'glassmesh' });
+  reportInputs(inputs);
+  const migration = migrate(inputs.changes);
+  const problems = migration.problems.map((each) => inputs.locate(each));
+  const annotations = migration.annotations.map(({ path, ...each }) => {
+    const { file, line } = inputs.place({ object: each.object, path });
+    return { ...each, file, line };
+  });
+  printDiagnostics(problems);
+
+  const manifests = migration.objects.map((each) => `---\n${toYaml(each)}`).join('');
+  if (out) await save(out, manifests);
+  const report = formatMigration({ ...migration, annotations });
+  if (output === 'json') await printJson({ ...migration, annotations, problems });
+  else if (output === 'yaml') await write(manifests);
+  else if (out) await write(`${report}\nWrote ${migration.objects.length} objects to ${out}.\n`);
+  else await write(`${report.trimEnd().replace(/^/gm, '# ').replace(/ +$/gm, '')}\n${manifests}`);
+  const fails = [...inputs.diagnostics(), ...problems].some(({ severity }) => severity === 'error');
+  return Number(fails || annotations.some(({ verdict }) => verdict === 'refuses'));
+}
