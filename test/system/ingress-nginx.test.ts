@@ -4,7 +4,18 @@ import { expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
 import { listen } from '../../src/local/sockets.ts';
 import { type Backend, startBackend } from '../support/backend.ts';
-import { app, exact, nginx, plainPod, prefix, rule, specific, tlsSecret, visitor } from '../support/ingress.ts';
+import {
+  app,
+  backend,
+  exact,
+  nginx,
+  plainPod,
+  prefix,
+  rule,
+  specific,
+  tlsSecret,
+  visitor,
+} from '../support/ingress.ts';
 import { service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { callGrpc, connectTo, exchange, tally } from '../support/requests.ts';
@@ -12,7 +23,7 @@ import { callGrpc, connectTo, exchange, tally } from '../support/requests.ts';
 const pair = await selfSignedCertificate(['pass.test']);
 const tls = (name: string) => ({ tls: [{ hosts: [`${name}.test`], secretName: 'pair' }] });
 const paths = (name: string, ...list: object[]) => ({ rules: [rule(`${name}.test`, ...list)] });
-const to = (name: string, backend: string) => paths(name, prefix('/', backend));
+const to = (name: string, service: string) => paths(name, prefix('/', service));
 const canary = (name: string, annotations: Record<string, string>, main = {}) => [
   nginx(name, main),
   nginx(`${name}-canary`, { canary: 'true', ...annotations }, to(name, 'api')),
@@ -314,6 +325,16 @@ test('upstream-hash-by and load-balance', async () => {
     (await distinct(40, (at) => reach('hash.test/same', { headers: { 'x-user': `${at}` } }))).length,
   ).toBeGreaterThan(1);
   expect(await distinct(15, () => reach('turns.test'))).toHaveLength(3);
+});
+
+test('a default backend can have a canary', async () => {
+  const fallback = (name: string, annotations: Record<string, string>) =>
+    nginx(`default-${name}`, annotations, { rules: undefined, defaultBackend: backend(name) });
+  await mesh.apply('default', [fallback('web', {}), fallback('api', { canary: 'true', 'canary-by-header': 'x-new' })]);
+  expect([await reach('any.test'), await reach('any.test', { headers: { 'x-new': 'always' } })]).toEqual([
+    'web',
+    'api',
+  ]);
 });
 
 test('says which regex it cannot take', () => {

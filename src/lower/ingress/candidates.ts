@@ -1,5 +1,5 @@
 // The paths that compete for one host's requests, in the order in which they are tried.
-import { compareText, groupBy, present } from '../../base/collections.ts';
+import { compareText, present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { equal } from '../../base/equal.ts';
 import { query } from '../../base/query.ts';
@@ -115,6 +115,10 @@ const commonFallbacks = query('default backends', (db, gateway: IngressGateway):
     .sort((a, b) => Number(a.hasRules) - Number(b.hasRules)),
 );
 
+const fallbackCanary = query('default canary', (db, gateway: IngressGateway): Candidate['canary'] =>
+  asFallback(membersOn(db, ANY_HOST, gateway).find(({ nginx, hasRules }) => nginx.canary && !hasRules)),
+);
+
 /** Where requests go that match no path. */
 export function fallbackAt(db: Database, host: string, gateway: IngressGateway): Candidate | undefined {
   const members = membersOn(db, host, gateway).filter(
@@ -129,5 +133,6 @@ export function fallbackAt(db: Database, host: string, gateway: IngressGateway):
         ? alb?.group === other.alb?.group
         : dialect !== 'nginx' && !other.hasRules && other.dialect !== 'alb',
     );
-  return asFallback(present(commonFallbacks(db, gateway)).find(serves));
+  const common = asFallback(commonFallbacks(db, gateway).find(serves));
+  return common && !common.owner.hasRules ? { ...common, canary: fallbackCanary(db, gateway) } : common;
 }

@@ -9,11 +9,12 @@ import { objects } from '../../resources/objects.ts';
 import { quote } from '../../resources/report.ts';
 import { groupOf } from './alb/group.ts';
 import type { Problem } from './annotations.ts';
-import { candidatesAt, membersOn, servesAuth } from './candidates.ts';
+import { candidatesAt, servesAuth } from './candidates.ts';
 import { defaultClasses, isServedController, servingOf } from './classes.ts';
 import { parametersKindOf } from './parameters.ts';
 import { type Plan, planOf } from './plan.ts';
 import { ingressSettings } from './settings.ts';
+import { certificateChecker } from './site.ts';
 import { BUCKETS, bucketOf, ingressesIn } from './tables.ts';
 
 function* problemsAt(db: Database, { settings, entries }: Plan, host: string): Generator<Problem> {
@@ -40,7 +41,7 @@ function* problemsAt(db: Database, { settings, entries }: Plan, host: string): G
     };
   }
   const path = ['metadata', 'annotations'];
-  const checker = membersOn(db, host, gateway).find((each) => each.nginx.clientCertificates && each.namesHost);
+  const checker = certificateChecker(db, host, gateway);
   const checks = checker?.nginx.clientCertificates;
   if (checker && checker.id !== object && (!checks?.authority || !equal(nginx.clientCertificates ?? checks, checks))) {
     const message = `${checker.id} decides which client certificates ${host} takes, and its auth-tls annotations are unusable or differ from those here`;
