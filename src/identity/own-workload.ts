@@ -1,4 +1,5 @@
 // Which workloads a credential may speak for. A proxy only says which of them it is; all else comes from the cluster.
+import { isIP } from 'node:net';
 import type { Database } from '../base/database.ts';
 import { objects } from '../mesh/objects.ts';
 import { spiffeId } from '../mesh/spiffe.ts';
@@ -54,10 +55,10 @@ function identityOfRunningPod(db: Database, pod: Pod): ProxyIdentity | undefined
   return { ...identity, ips, metadata, locality: locality || undefined };
 }
 
-function identityOfEntry(db: Database, entry: Entry, claimedIps: readonly string[]): ProxyIdentity | undefined {
+function identityOfEntry(db: Database, entry: Entry): ProxyIdentity | undefined {
   const { name, namespace, annotations = {} } = entry.metadata;
-  const { address = claimedIps[0], serviceAccount = 'default' } = entry.spec;
-  if (!address) return undefined;
+  const { address = '', serviceAccount = 'default' } = entry.spec;
+  if (!isIP(address)) return undefined;
   const workload = entryWorkload(db, entry);
   return {
     id: `${name}.${namespace}`,
@@ -80,7 +81,7 @@ export function ownProxy(
   { namespace, name, ips }: Pick<ProxyIdentity, 'namespace' | 'name' | 'ips'>,
 ): ProxyIdentity | undefined {
   const own = namespace === caller.namespace ? ownWorkload(db, caller, name, ips) : undefined;
-  return own?.kind === 'Pod' ? identityOfRunningPod(db, own) : own && identityOfEntry(db, own, ips);
+  return own?.kind === 'Pod' ? identityOfRunningPod(db, own) : own && identityOfEntry(db, own);
 }
 
 /** What the caller's certificate says. A certificate is renewed on its own authority only while its workload exists. */

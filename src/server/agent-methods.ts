@@ -25,7 +25,7 @@ export interface AgentCall {
 export type AgentMethod = (call: AgentCall) => Promise<void>;
 
 export function notItsOwn(caller: Caller, name = ''): GrpcError {
-  const workload = `a running Pod with a proxy, or a WorkloadEntry${name && `, named ${JSON.stringify(name)}`}`;
+  const workload = `a running Pod with a proxy, or a WorkloadEntry with an IP address${name && `, named ${JSON.stringify(name)}`}`;
   return new GrpcError('permissionDenied', `${describeCaller(caller)} is not that of ${workload}`);
 }
 

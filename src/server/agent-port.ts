@@ -103,8 +103,11 @@ export async function agentPort(services: Services, access: ClusterAccess): Prom
       if (!method) xds.accept(http, headers, caller);
       else if (http.session && !http.closed) answer(http, method, { compiler, authority, caller, workload }, onFailure);
     } catch (error) {
-      if (http.session && !http.closed)
-        new GrpcStream(http, { message: IGNORE, drained: IGNORE, closed: onFailure }).end(error);
+      const { session } = http;
+      if (!session || http.closed) return;
+      new GrpcStream(http, { message: IGNORE, drained: IGNORE, closed: onFailure }).end(error);
+      // A connection outlasts the certificate that opened it. Envoy shows its current one only on a new connection.
+      session.close();
     }
   });
 }
