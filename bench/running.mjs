@@ -27,7 +27,10 @@ async function startUp() {
   const milliseconds = await timeUntil(() => existsSync(stateFile));
   return {
     milliseconds,
-    stop: () => (child.kill(), once(child, 'close')),
+    stop() {
+      child.kill();
+      return once(child, 'close');
+    },
     ...JSON.parse(readFileSync(stateFile, 'utf8')),
   };
 }
