@@ -62,13 +62,15 @@ const standInFilter = <Value extends AnyFilter>(filter: Value): Value | undefine
 const standInHttpFilter = (filter: HttpFilter): HttpFilter | undefined =>
   implementationOf(filter) === ALPN ? ANNOUNCE_HTTP : standInFilter(filter);
 
+const standInHttpFilters = onceEach((filters: readonly HttpFilter[]) => mapItems(filters, standInHttpFilter));
+
 const statsAmong = (filters: readonly AnyFilter[] = []): Any[] =>
   present(filters.map((filter) => implementationOf(filter) === STATS && filter.typedConfig));
 
 function standInManager(manager: HttpConnectionManager, reporter: Reporter | undefined): HttpConnectionManager {
   const metered = reporter ? meterHttp(manager, statsAmong(manager.httpFilters), reporter) : manager;
   return withFields(followingCallers(metered), {
-    httpFilters: mapItems(manager.httpFilters, standInHttpFilter),
+    httpFilters: manager.httpFilters && standInHttpFilters(manager.httpFilters),
     upgradeConfigs: mapItems(manager.upgradeConfigs, (upgrade) =>
       withFields(upgrade, { filters: mapItems(upgrade.filters, standInHttpFilter) }),
     ),

@@ -40,3 +40,19 @@ export function byIdentity<Key extends object, Result>(compute: (key: Key) => Re
     return result;
   };
 }
+
+const REMEMBERED_TEXTS = 4096;
+
+/** Remembers results for recent texts, such as scripts and type names, which turn up again in objects that are new. */
+export function byText<Result extends object | string>(compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
+  return (text) => {
+    let result = results.get(text);
+    if (result === undefined) {
+      if (results.size >= REMEMBERED_TEXTS) results.clear();
+      result = compute(text);
+      results.set(text, result);
+    }
+    return result;
+  };
+}

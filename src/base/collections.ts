@@ -37,3 +37,13 @@ export function present<Item>(items: readonly (Item | undefined | false)[]): Ite
 export function nonEmpty<Item>(items: readonly Item[] | undefined): readonly Item[] | undefined {
   return items?.length ? items : undefined;
 }
+
+/** What is left of two lists without the items that both start with, and those that both end with. */
+export function differingMiddles<Item>(before: readonly Item[], after: readonly Item[]): [Item[], Item[]] {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  return [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
+}

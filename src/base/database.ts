@@ -8,10 +8,11 @@ import { batch, effect, type SignalOptions, untracked } from '@preact/signals-co
  */
 export type DatabaseMode = 'shared' | 'explaining' | 'recording' | 'unshared';
 
-interface Lease {
-  watched: boolean;
-  queued: boolean;
-  readonly evict: () => void;
+/** A signal that is evicted once no watcher depends on it. */
+export interface Lease {
+  isWatched: boolean;
+  isQueued: boolean;
+  evict(): void;
 }
 
 /** Holds the inputs and the results of the queries on them. A result stays for as long as a watcher depends on it. */
@@ -20,11 +21,22 @@ export class Database {
   /** How often each query ran, by its name. */
   readonly runs = new Map<string, number>();
   readonly #states = new Map<object, unknown>();
+  /** What a `Lease` is constructed with. There are so many of them that closures of their own would double the heap. */
+  readonly leasing: SignalOptions;
   #idle: Lease[] = [];
   #updating = false;
 
   constructor(mode: DatabaseMode = 'shared') {
     this.mode = mode;
+    const db = this;
+    this.leasing = {
+      watched(this: unknown): void {
+        (this as Lease).isWatched = true;
+      },
+      unwatched(this: unknown): void {
+        db.release(this as Lease);
+      },
+    };
   }
 
   get keepsEffects(): boolean {
@@ -59,39 +71,30 @@ export class Database {
   }
 
   /** What one query or input table keeps in this database. */
-  stateOf<State>(owner: object, create: () => State): State {
+  stateOf<State>(owner: object, create: (db: Database) => State): State {
     let state = this.#states.get(owner) as State | undefined;
     if (state === undefined) {
-      state = create();
+      state = create(this);
       this.#states.set(owner, state);
     }
     return state;
   }
 
-  /** Options for a signal that is to be evicted once no watcher depends on it. */
-  lease(evict: () => void): SignalOptions {
-    const lease: Lease = { watched: false, queued: true, evict };
-    this.#idle.push(lease);
-    return {
-      watched: () => {
-        lease.watched = true;
-      },
-      unwatched: () => {
-        lease.watched = false;
-        if (!lease.queued) this.#idle.push(lease);
-        lease.queued = true;
-      },
-    };
+  /** Takes note of a signal that is new, or has lost its last watcher. */
+  release(lease: Lease): void {
+    lease.isWatched = false;
+    if (!lease.isQueued) this.#idle.push(lease);
+    lease.isQueued = true;
   }
 
   // All unwatched signals go together, so that none that stays can depend on one that went.
   #evictUnused(): void {
-    if (this.#updating) return;
+    if (this.#updating || !this.#idle.length) return;
     const idle = this.#idle;
     this.#idle = [];
     for (const lease of idle) {
-      lease.queued = false;
-      if (!lease.watched) lease.evict();
+      lease.isQueued = false;
+      if (!lease.isWatched) lease.evict();
     }
   }
 }

@@ -54,7 +54,8 @@ export function hash(value: unknown): number {
   let result = hashes.get(value);
   if (result === undefined) {
     const before = hashed;
-    result = Symbol.iterator in value ? hashItems(value as Iterable<unknown>) : hashFields(value as Fields);
+    if (Array.isArray(value)) result = hashItems(value);
+    else result = value instanceof Map || value instanceof Set ? hashItems([...value]) : hashFields(value as Fields);
     if (hashed - before >= WORTH_REMEMBERING) {
       hashes.set(value, result);
       hashed = before;
@@ -64,9 +65,9 @@ export function hash(value: unknown): number {
 }
 
 /** The hash of a short-lived list, which is not worth remembering. */
-export function hashItems(items: Iterable<unknown>): number {
+export function hashItems(items: readonly unknown[]): number {
   let result = 17;
-  for (const item of items) result = mix(result, hash(item));
+  for (let at = 0; at < items.length; at++) result = mix(result, hash(items[at]));
   return result;
 }
 

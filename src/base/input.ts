@@ -1,33 +1,54 @@
-import { type Signal, signal } from '@preact/signals-core';
-import type { Database } from './database.ts';
+import { Signal } from '@preact/signals-core';
+import type { Database, Lease } from './database.ts';
 import { equal } from './equal.ts';
 
 /** Finds a table's values by a key. A query that reads a key runs again when the values under it change. */
 export type Lookup<Value> = (db: Database, key: string) => readonly Value[];
 
-/** Tracked reads by key. A miss is tracked like a hit. */
-class Cells {
-  readonly #versions = new Map<string, Signal<number>>();
+/** Counts the changes under one key. */
+class Cell extends Signal<number> implements Lease {
+  isWatched = false;
+  isQueued = false;
+  readonly #home: Map<string, Cell>;
+  readonly #key: string;
 
-  read(db: Database, key: string): void {
-    let version = this.#versions.get(key);
-    if (!version) {
-      version = signal(
-        0,
-        db.lease(() => this.#versions.delete(key)),
-      );
-      this.#versions.set(key, version);
-    }
-    void version.value;
+  constructor(db: Database, home: Map<string, Cell>, key: string) {
+    super(0, db.leasing);
+    this.#home = home;
+    this.#key = key;
+    home.set(key, this);
+    db.release(this);
   }
 
-  touch(key: string): void {
-    const version = this.#versions.get(key);
-    if (version) version.value = version.peek() + 1;
+  evict(): void {
+    this.#home.delete(this.#key);
   }
 }
 
-class Index<Value> {
+/** Tracked reads by key. A miss is tracked like a hit. */
+class Cells {
+  readonly #cells = new Map<string, Cell>();
+
+  read(db: Database, key: string): void {
+    void (this.#cells.get(key) ?? new Cell(db, this.#cells, key)).value;
+  }
+
+  touch(key: string): void {
+    const cell = this.#cells.get(key);
+    if (cell) cell.value = cell.peek() + 1;
+  }
+}
+
+const NOTHING: readonly never[] = Object.freeze([]);
+
+/** Most meshes have none of most kinds. All who find an index empty share this key, and run again for its first value. */
+const WHILE_EMPTY = '\0';
+
+interface Follower<Value> {
+  change(value: Value, action: 'add' | 'delete'): void;
+}
+
+class Index<Value> implements Follower<Value> {
   readonly #buckets = new Map<string, { readonly members: Set<Value>; sorted?: readonly Value[] }>();
   readonly #cells = new Cells();
   readonly #keysOf: (value: Value) => Iterable<string>;
@@ -39,15 +60,16 @@ class Index<Value> {
   }
 
   read(db: Database, key: string): readonly Value[] {
-    this.#cells.read(db, key);
+    this.#cells.read(db, this.#buckets.size ? key : WHILE_EMPTY);
     const bucket = this.#buckets.get(key);
-    if (!bucket) return [];
+    if (!bucket) return NOTHING;
     bucket.sorted ??= [...bucket.members].sort(this.#order);
     return bucket.sorted;
   }
 
   change(value: Value, action: 'add' | 'delete'): void {
     for (const key of this.#keysOf(value)) {
+      if (!this.#buckets.size) this.#cells.touch(WHILE_EMPTY);
       const members = this.#buckets.get(key)?.members ?? new Set();
       members[action](value);
       if (members.size) this.#buckets.set(key, { members });
@@ -57,11 +79,48 @@ class Index<Value> {
   }
 }
 
+type Trait = readonly [key: string, trait: string];
+
+/** It changes with the table, so it is for asking and not for keeping. */
+type Traits = Pick<ReadonlySet<string>, 'has'>;
+
+/** How many values under each key have each trait. Only the first and the last of them change what is read. */
+class Census<Value> implements Follower<Value> {
+  readonly #counts = new Map<string, Map<string, number>>();
+  readonly #cells = new Cells();
+  readonly #traitOf: (value: Value) => Trait | undefined;
+
+  constructor(traitOf: (value: Value) => Trait | undefined) {
+    this.#traitOf = traitOf;
+  }
+
+  read(db: Database, key: string): Traits | undefined {
+    this.#cells.read(db, key);
+    return this.#counts.get(key);
+  }
+
+  change(value: Value, action: 'add' | 'delete'): void {
+    const found = this.#traitOf(value);
+    if (!found) return;
+    const [key, trait] = found;
+    const counts = this.#counts.get(key) ?? new Map<string, number>();
+    const before = counts.get(trait) ?? 0;
+    const after = action === 'add' ? before + 1 : before - 1;
+    if (after) counts.set(trait, after);
+    else counts.delete(trait);
+    if (counts.size) this.#counts.set(key, counts);
+    else this.#counts.delete(key);
+    if (!before || !after) this.#cells.touch(key);
+  }
+}
+
 interface TableState<Value> {
   readonly values: Map<string, Value>;
   readonly cells: Cells;
-  readonly indexes: Index<Value>[];
+  readonly indexes: Follower<Value>[];
 }
+
+const newState = <Value>(): TableState<Value> => ({ values: new Map(), cells: new Cells(), indexes: [] });
 
 /** One kind of input, by id. The table is only a name: its values live in each `Database`. */
 export class InputTable<Value> {
@@ -92,8 +151,9 @@ export class InputTable<Value> {
     if (value === undefined) values.delete(id);
     else values.set(id, value);
     for (const index of indexes) {
-      if (old !== undefined) index.change(old, 'delete');
+      // In this order, so that an edit never leaves an index empty for a moment.
       if (value !== undefined) index.change(value, 'add');
+      if (old !== undefined) index.change(old, 'delete');
     }
     cells.touch(id);
     return true;
@@ -101,17 +161,28 @@ export class InputTable<Value> {
 
   /** Files each value under the keys that `keysOf` gives it. The index is built when it is first read. */
   index(keysOf: (value: Value) => Iterable<string>): Lookup<Value> {
-    const build = (db: Database): Index<Value> => {
+    const indexIn = this.#follow(() => new Index(keysOf, this.#order));
+    return (db, key) => indexIn(db).read(db, key);
+  }
+
+  /** Finds which traits the values under a key have, if there are any, without depending on the values themselves. */
+  census(traitOf: (value: Value) => Trait | undefined): (db: Database, key: string) => Traits | undefined {
+    const censusIn = this.#follow(() => new Census(traitOf));
+    return (db, key) => censusIn(db).read(db, key);
+  }
+
+  #follow<Kept extends Follower<Value>>(create: () => Kept): (db: Database) => Kept {
+    const build = (db: Database): Kept => {
       const { values, indexes } = this.#state(db);
-      const index = new Index(keysOf, this.#order);
+      const index = create();
       for (const value of values.values()) index.change(value, 'add');
       indexes.push(index);
       return index;
     };
-    return (db, key) => db.stateOf(build, () => build(db)).read(db, key);
+    return (db) => db.stateOf(build, build);
   }
 
   #state(db: Database): TableState<Value> {
-    return db.stateOf(this, () => ({ values: new Map(), cells: new Cells(), indexes: [] }));
+    return db.stateOf(this, newState<Value>);
   }
 }

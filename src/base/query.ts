@@ -1,16 +1,88 @@
-import { computed, type ReadonlySignal } from '@preact/signals-core';
-import type { Database } from './database.ts';
+import { Computed } from '@preact/signals-core';
+import type { Database, Lease } from './database.ts';
 import { equal, hashItems } from './equal.ts';
 
 export type Query<Args extends readonly unknown[], Result> = (db: Database, ...args: Args) => Result;
 
-interface Memo<Result> {
-  readonly args: readonly unknown[];
-  readonly result: ReadonlySignal<Result>;
-}
+type Compute = Query<readonly unknown[], unknown>;
 
 const identical = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((value, at) => value === b[at]);
+
+/** One query's result for one list of arguments. */
+class Memo extends Computed<unknown> implements Lease {
+  isWatched = false;
+  isQueued = false;
+  readonly table: MemoTable;
+  readonly key: number;
+  readonly args: readonly unknown[];
+  /** Another with the same key. */
+  next: Memo | undefined;
+  #result: unknown;
+
+  constructor(table: MemoTable, key: number, args: readonly unknown[], next: Memo | undefined) {
+    super(() => this.#run(), table.db.leasing);
+    this.table = table;
+    this.key = key;
+    this.args = args;
+    this.next = next;
+    table.db.release(this);
+  }
+
+  evict(): void {
+    this.table.remove(this);
+  }
+
+  #run(): unknown {
+    const { db, name, compute } = this.table;
+    db.runs.set(name, (db.runs.get(name) ?? 0) + 1);
+    const result = compute(db, ...this.args);
+    if (db.mode === 'recording' || !equal(this.#result, result)) this.#result = result;
+    return this.#result;
+  }
+}
+
+/** One query's results in one database, by the hash of their arguments. */
+class MemoTable {
+  readonly db: Database;
+  readonly name: string;
+  readonly compute: Compute;
+  readonly #memos = new Map<number, Memo>();
+  /** One proxy after another asks the same thing, which then needs no hash. */
+  #last: Memo | undefined;
+
+  constructor(db: Database, name: string, compute: Compute) {
+    this.db = db;
+    this.name = name;
+    this.compute = compute;
+  }
+
+  memoFor(args: readonly unknown[]): Memo {
+    if (this.#last && identical(this.#last.args, args)) return this.#last;
+    const key = hashItems(args);
+    const same = this.db.mode === 'recording' ? identical : equal;
+    const first = this.#memos.get(key);
+    let memo = first;
+    while (memo && !same(memo.args, args)) memo = memo.next;
+    if (!memo) {
+      memo = new Memo(this, key, args, first);
+      this.#memos.set(key, memo);
+    }
+    this.#last = memo;
+    return memo;
+  }
+
+  remove(memo: Memo): void {
+    const { key, next } = memo;
+    const first = this.#memos.get(key);
+    this.#last = undefined;
+    memo.next = undefined;
+    if (first !== memo) {
+      for (let before = first; before; before = before.next) if (before.next === memo) before.next = next;
+    } else if (next) this.#memos.set(key, next);
+    else this.#memos.delete(key);
+  }
+}
 
 /**
  * Memoises a pure function of the database. Equal arguments share one result. It runs again only after something that
@@ -21,34 +93,9 @@ export function query<Args extends readonly unknown[], Result>(
   name: string,
   compute: Query<Args, Result>,
 ): Query<Args, Result> {
-  const newTable = (): Map<number, Memo<Result>[]> => new Map();
-
-  function remember(db: Database, table: Map<number, Memo<Result>[]>, key: number, args: Args): Memo<Result> {
-    let previous: Result | undefined;
-    const run = (): Result => {
-      db.runs.set(name, (db.runs.get(name) ?? 0) + 1);
-      const next = compute(db, ...args);
-      if (db.mode === 'recording' || !equal(previous, next)) previous = next;
-      return previous as Result;
-    };
-    const evict = (): void => {
-      const others = table.get(key)?.filter((other) => other !== memo);
-      if (others?.length) table.set(key, others);
-      else table.delete(key);
-    };
-    const memo: Memo<Result> = { args, result: computed(run, db.lease(evict)) };
-    table.set(key, [...(table.get(key) ?? []), memo]);
-    return memo;
-  }
-
-  return (db, ...args) => {
-    if (db.mode === 'unshared') return compute(db, ...args);
-    const table = db.stateOf(compute, newTable);
-    const key = hashItems(args);
-    const same = db.mode === 'recording' ? identical : equal;
-    const memo = table.get(key)?.find((known) => same(known.args, args)) ?? remember(db, table, key, args);
-    return memo.result.value;
-  };
+  const newTable = (db: Database): MemoTable => new MemoTable(db, name, compute as unknown as Compute);
+  return (db, ...args) =>
+    db.mode === 'unshared' ? compute(db, ...args) : (db.stateOf(compute, newTable).memoFor(args).value as Result);
 }
 
 const interned = query('intern', (_db, value: unknown) => value);

@@ -9,7 +9,7 @@ import { startTethered } from '../agent/tethered-process.ts';
 import { uniqueBy } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { type Draft, draftOf } from '../compile/draft.ts';
-import { encodeOnce } from '../envoy/encode.ts';
+import { encode } from '../envoy/encode.ts';
 import { staticConfig } from '../inspect/analyze/static-config.ts';
 import type { Survey } from '../inspect/analyze/survey.ts';
 import type { View } from '../inspect/analyze/views.ts';
@@ -44,7 +44,7 @@ function judgeWith(program: string, folder: string, seconds: number): Judge {
       admin,
       runtimeValues: selection.proxy.config.runtimeValues,
     });
-    await writeFile(file, encodeOnce('envoy.config.bootstrap.v3.Bootstrap', bootstrap));
+    await writeFile(file, encode('envoy.config.bootstrap.v3.Bootstrap', bootstrap));
     const args = [
       '--mode',
       'validate',

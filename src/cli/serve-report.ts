@@ -6,7 +6,12 @@ import { printDiagnostics } from './diagnostics.ts';
 /** What `serve` takes whether it follows files or a cluster. */
 export type CommonSettings = Pick<ControlPlaneOptions, 'xds' | 'admin' | 'plaintextXds' | 'certificateLifetimeSeconds'>;
 
-export const say = (line: string): void => void process.stdout.write(`${line}\n`);
+const unsaid: string[] = [];
+
+/** Proxies come and go by the thousand, and writing to standard output blocks. So lines are written together. */
+export function say(line: string): void {
+  if (unsaid.push(`${line}\n`) === 1) setImmediate(() => process.stdout.write(unsaid.splice(0).join('')));
+}
 
 export const addressOf = (text: string | undefined, flag: string): HostPort | undefined =>
   text === undefined ? undefined : parseAddress(text, flag);

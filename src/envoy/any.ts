@@ -1,9 +1,11 @@
+import { byText } from '../base/cached.ts';
 import type { Any, Envoy, EnvoyTypeName } from './types.ts';
 
-export const typeUrl = (typeName: string): string => `type.googleapis.com/${typeName}`;
+// Both are remembered, since a text that was just joined or cut is slow to compare and to look up.
+export const typeUrl = byText((typeName) => `type.googleapis.com/${typeName}`);
 
 /** Protobuf reads only what follows the last slash of a type URL. */
-export const typeNameOf = (url: string): string => url.slice(url.lastIndexOf('/') + 1);
+export const typeNameOf = byText((url) => url.slice(url.lastIndexOf('/') + 1));
 
 export function any<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Any {
   return { '@type': typeUrl(typeName), ...value };

@@ -3,36 +3,28 @@ import { sortedEntries } from '../base/collections.ts';
 import { typeNameOf } from './any.ts';
 import { envoySchema } from './envoy-schema.ts';
 import type { Any, Fields } from './json.ts';
-import { zeroOf } from './scalar.ts';
-import type { Field } from './schema.ts';
+import { isPopulated, zeroOf } from './scalar.ts';
+import type { Field, MessageType } from './schema.ts';
 import type { Envoy, EnvoyTypeName } from './types.ts';
 import { ANY, isWellKnown, JSON_FORMS } from './well-known.ts';
 import { scalarWireType, wireTypeOf } from './wire.ts';
 
 type Write = (writer: BinaryWriter, value: never) => void;
 
-/** The parts of a resource that usually outlive a change to it. Every Any is cached too. */
-const CACHED_PARTS = new Set(['envoy.config.route.v3.VirtualHost', 'envoy.config.listener.v3.FilterChain']);
+/** How many of its latest values each message type remembers. */
+const RECENT_VALUES = 16;
+const NO_BYTES = new Uint8Array();
 
-/**
- * Equal values give equal bytes: fields go by number and map entries by key.
- * The result is remembered for as long as `value` lives, so neither may change.
- */
+/** Equal values give equal bytes: fields go by number and map entries by key. No part of `value` may change later. */
 export function encode<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Uint8Array {
-  return encoderOf(typeName).cached(value);
-}
-
-/** For a message that will not be encoded again. Its parts are still cached. */
-export function encodeOnce<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Uint8Array {
   return bytesOf(encoderOf(typeName).write, value);
 }
 
 /** The bytes that an Any carries. */
 export function encodePayload(value: Any): Uint8Array {
   const typeName = typeNameOf(value['@type']);
-  const encoder = encoderOf(typeName);
-  if (!isWellKnown(typeName)) return encoder.cached(value);
-  return value.value === undefined ? new Uint8Array() : bytesOf(encoder.write, value.value);
+  const content = isWellKnown(typeName) ? value.value : value;
+  return content === undefined ? NO_BYTES : bytesOf(encoderOf(typeName).write, content);
 }
 
 // A writer keeps its buffer, so a few of them serve all encoding.
@@ -49,7 +41,8 @@ function bytesOf(write: Write, value: unknown): Uint8Array {
 interface Encoder {
   /** Writes the message's fields, with no length in front. */
   readonly write: Write;
-  readonly cached: (value: object) => Uint8Array;
+  /** Writes the message with its length. */
+  readonly nest: Write;
 }
 
 const encoders = new Map<string, Encoder>();
@@ -58,26 +51,71 @@ function encoderOf(typeName: string): Encoder {
   let encoder = encoders.get(typeName);
   if (!encoder) {
     const write = typeName === ANY ? writeAny : messageWriter(typeName);
-    const cache = new WeakMap<object, Uint8Array>();
-    const cached = (value: object): Uint8Array => {
-      let bytes = cache.get(value);
-      if (!bytes) {
-        bytes = bytesOf(write, value);
-        cache.set(value, bytes);
-      }
-      return bytes;
-    };
-    encoder = { write, cached };
+    encoder = { write, nest: nesting(write) };
     encoders.set(typeName, encoder);
   }
   return encoder;
 }
 
+/**
+ * Most parts of a resource are either its own or in every resource like it. So bytes are kept only for a value that
+ * comes again soon, which costs far less, in time and in memory, than to keep them for each.
+ */
+function nesting(write: Write): Write {
+  const recent: unknown[] = [];
+  const kept: (Uint8Array | undefined)[] = [];
+  let oldest = 0;
+  return (writer, value) => {
+    // `indexOf` takes -0 for 0.
+    const at = value === 0 ? -1 : recent.indexOf(value);
+    if (at < 0) {
+      write(writer.fork(), value);
+      writer.join();
+      recent[oldest] = value;
+      kept[oldest] = undefined;
+      oldest = (oldest + 1) % RECENT_VALUES;
+      return;
+    }
+    const bytes = kept[at] ?? bytesOf(write, value);
+    // A message that holds others of its own type may have lost its place meanwhile.
+    if (recent[at] === value) kept[at] = bytes;
+    writer.bytes(bytes);
+  };
+}
+
+const anyWriters = new Map<string, (writer: BinaryWriter, value: Any) => void>();
+
 function writeAny(writer: BinaryWriter, value: Any): void {
-  if (!value['@type']) return;
-  writer.tag(1, WireType.LengthDelimited).string(value['@type']);
-  const payload = encodePayload(value);
-  if (payload.length > 0) writer.tag(2, WireType.LengthDelimited).bytes(payload);
+  const url = value['@type'];
+  if (!url) return;
+  let write = anyWriters.get(url);
+  if (!write) {
+    write = anyWriter(url);
+    anyWriters.set(url, write);
+  }
+  write(writer, value);
+}
+
+function anyWriter(url: string): (writer: BinaryWriter, value: Any) => void {
+  const typeName = typeNameOf(url);
+  const { nest } = encoderOf(typeName);
+  const head = new BinaryWriter().tag(1, WireType.LengthDelimited).string(url).finish();
+  const [type, isPlain] = [envoySchema.message(typeName), !isWellKnown(typeName)];
+  return (writer, value) => {
+    writer.raw(head);
+    if (isPlain && hasContent(type, value)) return nest(writer.tag(2, WireType.LengthDelimited), value as never);
+    const payload = encodePayload(value);
+    if (payload.length > 0) writer.tag(2, WireType.LengthDelimited).bytes(payload);
+  };
+}
+
+/** An Any leaves out a payload that has no bytes. */
+function hasContent({ byName }: MessageType, value: Fields): boolean {
+  for (const key in value) {
+    const field = byName.get(key);
+    if (field && isPopulated(envoySchema, field, value[key])) return true;
+  }
+  return false;
 }
 
 interface Slot {
@@ -151,12 +189,7 @@ function itemWriter({ kind, type }: Field): Write {
     const { numbers } = envoySchema.enum(type);
     return (writer, value: string | number | null) => writer.int32(numbers.get(value as string) ?? Number(value));
   }
-  const { write, cached } = encoderOf(type);
-  if (CACHED_PARTS.has(type)) return (writer, value) => writer.bytes(cached(value));
-  return (writer, value) => {
-    write(writer.fork(), value);
-    writer.join();
-  };
+  return encoderOf(type).nest;
 }
 
 function scalarWriter(type: string): Write {

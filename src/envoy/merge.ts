@@ -2,7 +2,7 @@ import { equal } from '../base/equal.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { condition, field as fieldOf, layered } from '../base/origin.ts';
 import { typeNameOf } from './any.ts';
-import { encodeOnce, encodePayload } from './encode.ts';
+import { encode, encodePayload } from './encode.ts';
 import { envoySchema } from './envoy-schema.ts';
 import { fromBinary } from './from-binary.ts';
 import type { Any, Fields } from './json.ts';
@@ -90,7 +90,7 @@ function mergeMap(target: Fields, patch: Fields): Fields {
 function overwriteAny(target: Any, patch: Any): Any {
   if (!patch['@type']) return target;
   if (!target['@type'] || encodePayload(patch).length > 0) return patch;
-  const bytes = [encodeOnce(ANY, target as never), encodeOnce(ANY, patch as never)];
+  const bytes = [encode(ANY, target as never), encode(ANY, patch as never)];
   try {
     // Protobuf merges messages that are written one after the other.
     return fromBinary(ANY, Uint8Array.from(bytes.flatMap((part) => [...part]))) as unknown as Any;

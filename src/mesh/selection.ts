@@ -9,16 +9,17 @@ import { TOPOLOGY } from './workload.ts';
 
 const DERIVED = new Set<string>(Object.values(TOPOLOGY));
 
-const pairKeys = (namespace: string, labels: Labels | undefined): string[] =>
-  Object.entries(labels ?? {}).map(([key, value]) => `${namespace}/${key}=${value}`);
-
-/** One pair that all that a selector selects must have been given. Without one, the whole namespace is in question. */
-function selectorKey(namespace: string, selector: Labels): string {
-  const key = Object.keys(selector)
+/** The label that a selector is filed under: one that all that it selects must have been given. It may have none. */
+const filingLabel = (selector: Labels): string =>
+  Object.keys(selector)
     .sort()
-    .findLast((each) => !DERIVED.has(each));
-  return key === undefined ? namespace : `${namespace}/${key}=${selector[key]}`;
-}
+    .findLast((each) => !DERIVED.has(each)) ?? '';
+
+/** Without a label, the whole namespace is in question. */
+const keyOf = (namespace: string, label: string, labels: Labels): string =>
+  label ? `${namespace}/${label}=${labels[label]}` : namespace;
+
+const selectorKey = (namespace: string, selector: Labels): string => keyOf(namespace, filingLabel(selector), selector);
 
 const isEmpty = (selector: Labels | undefined): selector is undefined => !Object.keys(selector ?? {}).length;
 
@@ -29,7 +30,8 @@ export function indexByLabels<Value extends Resource>(
 ): (db: Database, namespace: string, selector: Labels | undefined) => readonly Value[] {
   const lookup = table.index((value) => {
     const namespace = value.metadata.namespace ?? '';
-    return [namespace, ...pairKeys(namespace, labelsOf(value))];
+    const labels = labelsOf(value) ?? {};
+    return [namespace, ...Object.keys(labels).map((label) => keyOf(namespace, label, labels))];
   });
   return (db, namespace, selector) => (isEmpty(selector) ? [] : lookup(db, selectorKey(namespace, selector)));
 }
@@ -43,8 +45,17 @@ export function indexBySelector<Value extends Resource>(
     const selector = selectorOf(value);
     return isEmpty(selector) ? [] : [selectorKey(value.metadata.namespace ?? '', selector)];
   });
-  return (db, namespace, labels) =>
-    [namespace, ...pairKeys(namespace, labels)]
-      .flatMap((key) => lookup(db, key))
+  // A workload has many labels, and the selectors of a namespace use few of them.
+  const filingLabels = table.census((value) => {
+    const selector = selectorOf(value);
+    return isEmpty(selector) ? undefined : [value.metadata.namespace ?? '', filingLabel(selector)];
+  });
+  return (db, namespace, labels = {}) => {
+    const used = filingLabels(db, namespace);
+    if (!used) return [];
+    return ['', ...Object.keys(labels)]
+      .filter((label) => used.has(label))
+      .flatMap((label) => lookup(db, keyOf(namespace, label, labels)))
       .filter((value) => selects(selectorOf(value), labels));
+  };
 }

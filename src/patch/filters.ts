@@ -1,13 +1,13 @@
 import { field, from } from '../base/origin.ts';
 import { unpack } from '../envoy/any.ts';
-import type { Any, Filter, ListenerFilter } from '../envoy/types.ts';
+import type { Any, Filter, HttpFilter, ListenerFilter } from '../envoy/types.ts';
 import type { FilterClass, Patch } from '../view/patch.ts';
 import { placeOfClass } from './filter-class.ts';
 import { warnOfLeak } from './hazards.ts';
-import { editList, withList } from './lists.ts';
+import { editList, patchesWhere, withList } from './lists.ts';
 import { mergeTypedConfig, noteMerge } from './merge-patch.ts';
 import type { Condition } from './miss.ts';
-import type { Tracer } from './trace.ts';
+import { sharedStep, type Tracer } from './trace.ts';
 
 export const MANAGER_NAME = 'envoy.filters.network.http_connection_manager';
 export const MANAGER_TYPE = 'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager';
@@ -63,32 +63,32 @@ export function patchListenerFilters(
 }
 
 /** The NETWORK_FILTER and HTTP_FILTER patches that matched a chain, on its filters. */
-export function patchNetworkFilters(
-  generated: readonly Filter[],
-  patches: readonly Patch[],
-  tracer: Tracer,
-): readonly Filter[] {
+export const patchNetworkFilters = sharedStep((generated: readonly Filter[], patches, tracer): readonly Filter[] => {
   const own = patches.filter(({ applyTo }) => applyTo === 'NETWORK_FILTER');
-  const http = patches.filter(({ applyTo }) => applyTo === 'HTTP_FILTER');
   const filters = patchFilters(generated, own, NETWORK, tracer);
   const names = filters.map(({ name }) => name);
-  const matched = http.filter((patch) => {
+  const matched = patchesWhere(patches, (patch) => {
+    if (patch.applyTo !== 'HTTP_FILTER') return false;
     const name = NETWORK.anchorOf(patch) ?? MANAGER_NAME;
     if (!tracer.holds(patch, NETWORK.condition, name, names)) return false;
     if (name !== MANAGER_NAME) tracer.noEffect(patch, `HTTP_FILTER patches only ${MANAGER_NAME}, not ${name}`);
     return name === MANAGER_NAME;
   });
   if (!matched.length) return filters;
-  return filters.map((filter) => (filter.name === MANAGER_NAME ? patchHttpFilters(filter, matched, tracer) : filter));
-}
+  return filters.map((filter) => (filter.name === MANAGER_NAME ? patchManager(filter, matched, tracer) : filter));
+});
 
-function patchHttpFilters(filter: Filter, patches: readonly Patch[], tracer: Tracer): Filter {
+const patchHttpFilters = sharedStep((filters: readonly HttpFilter[], patches, tracer) =>
+  patchFilters(filters, patches, HTTP, tracer),
+);
+
+function patchManager(filter: Filter, patches: readonly Patch[], tracer: Tracer): Filter {
   const manager = unpack(filter.typedConfig, MANAGER_TYPE);
   if (!manager) {
     for (const patch of patches) tracer.noEffect(patch, `${MANAGER_NAME} has no typed_config of its own type here`);
     return filter;
   }
-  const typedConfig = withList(manager, 'httpFilters', patchFilters(manager.httpFilters ?? [], patches, HTTP, tracer));
+  const typedConfig = withList(manager, 'httpFilters', patchHttpFilters(manager.httpFilters ?? [], patches, tracer));
   return typedConfig === manager ? filter : { ...filter, typedConfig };
 }
 

@@ -7,10 +7,10 @@ import type { ApplyTo } from '../resources/patch-types.ts';
 import type { Patch } from '../view/patch.ts';
 import { MANAGER_TYPE, patchListenerFilters, patchNetworkFilters } from './filters.ts';
 import type { PatchList } from './kinds.ts';
-import { isMerge, withList } from './lists.ts';
+import { isMerge, patchesWhere, withList } from './lists.ts';
 import { mergeTypedConfig, mergeValue, noteMerge } from './merge-patch.ts';
 import { patchRouteConfiguration } from './routes.ts';
-import { type Patched, Tracer } from './trace.ts';
+import { type Patched, sharedStep, Tracer } from './trace.ts';
 
 /** These two stand for many ports, so below the listener a port is looked for in their chains. */
 const isVirtual = ({ name }: Listener): boolean => name === 'virtualInbound' || name === 'virtualOutbound';
@@ -57,7 +57,10 @@ function applyToListener(generated: Listener, patches: readonly Patch[], tracer:
     listener = mergeValue(listener, patch, tracer);
   }
 
-  const matched = patches.filter((patch) => patch.applyTo !== 'LISTENER' && matchesListener(listener, patch, tracer));
+  const matched = patchesWhere(
+    patches,
+    (patch) => patch.applyTo !== 'LISTENER' && matchesListener(listener, patch, tracer),
+  );
   const listenerFilters = patchListenerFilters(
     listener.listenerFilters ?? [],
     applyingTo(matched, 'LISTENER_FILTER'),
@@ -66,17 +69,21 @@ function applyToListener(generated: Listener, patches: readonly Patch[], tracer:
   listener = withList(listener, 'listenerFilters', listenerFilters);
 
   const adds = applyingTo(matched, 'FILTER_CHAIN').filter(({ operation }) => operation === 'ADD');
-  const onChains = matched.filter((patch) => patch.applyTo !== 'LISTENER_FILTER' && !adds.includes(patch));
+  const onChains = patchesWhere(matched, (patch) => patch.applyTo !== 'LISTENER_FILTER' && !adds.includes(patch));
   const { filterChains = [], defaultFilterChain: fallback } = listener;
   if (!filterChains.length && !fallback) tracer.lacks(onChains, 'listener.filterChain');
+  const step = isVirtual(listener) ? patchVirtualChain : patchOwnChain;
   const patchChain = (chain: FilterChain): FilterChain | undefined =>
-    applyToChain(chain, isVirtual(listener), onChains, tracer);
+    onChains.length ? step(chain, onChains, tracer) : chain;
   const chains = present(filterChains.map((chain) => (chain.filters ? patchChain(chain) : undefined)));
   const defaultFilterChain = fallback?.filters ? patchChain(fallback) : fallback;
   if (defaultFilterChain !== fallback) listener = { ...listener, defaultFilterChain };
   const added = adds.map((patch) => tracer.applied(patch, undefined, patch.value as FilterChain));
   return withList(listener, 'filterChains', [...chains, ...added]);
 }
+
+const patchVirtualChain = sharedStep((chain: FilterChain, ...rest) => applyToChain(chain, true, ...rest));
+const patchOwnChain = sharedStep((chain: FilterChain, ...rest) => applyToChain(chain, false, ...rest));
 
 function applyToChain(
   generated: FilterChain,
@@ -90,7 +97,8 @@ function applyToChain(
     if (!isMerge(patch)) return tracer.applied(patch, chain, undefined);
     chain = mergeChain(chain, patch, tracer);
   }
-  const matched = patches.filter(
+  const matched = patchesWhere(
+    patches,
     (patch) => patch.applyTo !== 'FILTER_CHAIN' && matchesChain(chain, virtual, patch, tracer),
   );
   return matched.length ? withList(chain, 'filters', patchNetworkFilters(chain.filters ?? [], matched, tracer)) : chain;

@@ -1,3 +1,4 @@
+import { byIdentity } from '../base/cached.ts';
 import { nonEmpty } from '../base/collections.ts';
 import { equal } from '../base/equal.ts';
 import type { Patch } from '../view/patch.ts';
@@ -44,6 +45,18 @@ export const isMerge = ({ operation }: Patch): boolean =>
 /** `after`, unless it holds the same items as `before`, which then stays shared. */
 export function keepList<Item>(before: readonly Item[], after: readonly Item[]): readonly Item[] {
   return before.length === after.length && before.every((item, at) => item === after[at]) ? before : after;
+}
+
+const sublistsOf = byIdentity((_: readonly Patch[]) => new Map<string, readonly Patch[]>());
+
+/** The patches that pass a test. The same choice from a list is always the same object, as `sharedStep` needs it. */
+export function patchesWhere(patches: readonly Patch[], test: (patch: Patch) => boolean): readonly Patch[] {
+  const chosen = patches.map(test);
+  if (!chosen.includes(false)) return patches;
+  const [known, key] = [sublistsOf(patches), chosen.map(Number).join('')];
+  const sublist = known.get(key) ?? patches.filter((_, at) => chosen[at]);
+  known.set(key, sublist);
+  return sublist;
 }
 
 /** A message with one of its lists set. It is the same object if that changes nothing. */

@@ -1,3 +1,4 @@
+import { byIdentity } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
@@ -35,7 +36,7 @@ export const NO_TRACE: Trace = { findings: new Map(), parts: [], hazards: [] };
 const APPLIED: Finding = { outcome: 'applied', effects: [] };
 const DEPTHS = new Map(CONDITIONS.map((condition, depth) => [condition, depth]));
 
-const keyOf = ({ object, index }: Patch): string => `${object} ${index}`;
+const keyOf = byIdentity(({ object, index }: Patch): string => `${object} ${index}`);
 
 /** How far a patch got. Of all its findings on a proxy, the furthest is its outcome. */
 function progress(finding: Finding | undefined): number {
@@ -60,17 +61,23 @@ function furthest(findings: readonly (Finding | undefined)[]): Finding | undefin
   return { ...first, miss: { ...first.miss, found } };
 }
 
-const sums = new WeakMap<Trace, Map<string, Finding | undefined>>();
+/** Of the traces that proxies share, only those with more parts than this are worth remembering the sums of. */
+const FEW_PARTS = 16;
+
+const sumsOf = byIdentity((_: Trace) => new Map<string, Finding | undefined>());
 
 /** A patch's furthest finding, or none if it met no candidate. */
 export function findingOf(trace: Trace, patch: Patch): Finding | undefined {
   const key = keyOf(patch);
-  if (!trace.parts.length) return trace.findings.get(key);
-  const known = sums.get(trace) ?? new Map<string, Finding | undefined>();
-  sums.set(trace, known);
-  if (!known.has(key))
-    known.set(key, furthest([trace.findings.get(key), ...trace.parts.map((part) => findingOf(part, patch))]));
-  return known.get(key);
+  const sum = ({ findings, parts }: Trace): Finding | undefined =>
+    parts.length ? furthest([findings.get(key), ...parts.map(findingIn)]) : findings.get(key);
+  const findingIn = (part: Trace): Finding | undefined => {
+    if (part.parts.length <= FEW_PARTS) return sum(part);
+    const known = sumsOf(part);
+    if (!known.has(key)) known.set(key, sum(part));
+    return known.get(key);
+  };
+  return findingIn(trace);
 }
 
 export function joinTraces(traces: readonly Trace[]): Trace {
@@ -79,16 +86,37 @@ export function joinTraces(traces: readonly Trace[]): Trace {
   return tracer.finish();
 }
 
+type Step<Part, Result> = (part: Part, patches: readonly Patch[], tracer: Tracer) => Result;
+
+/**
+ * Patches a part that many resources share once, so that the result is shared too, and verified and encoded once.
+ * An effect names its resource, so nothing is shared where effects are kept.
+ */
+export function sharedStep<Part extends object, Result>(step: Step<Part, Result>): Step<Part, Result> {
+  const results = byIdentity((patches: readonly Patch[]) =>
+    byIdentity((part: Part): Patched<Result> => {
+      const tracer = new Tracer(false, '');
+      return { value: step(part, patches, tracer), trace: tracer.finish() };
+    }),
+  );
+  return (part, patches, tracer) => {
+    if (tracer.keepsEffects) return step(part, patches, tracer);
+    const { value, trace } = results(patches)(part);
+    tracer.include(trace);
+    return value;
+  };
+}
+
 /** Takes notes while one resource is patched. */
 export class Tracer {
-  readonly #keepsEffects: boolean;
+  readonly keepsEffects: boolean;
   readonly #resource: string;
-  readonly #findings = new Map<string, Finding>();
+  #findings: Map<string, Finding> | undefined;
   readonly #parts: Trace[] = [];
   readonly #hazards: Diagnostic[] = [];
 
   constructor(keepsEffects: boolean, resource: string | undefined) {
-    this.#keepsEffects = keepsEffects;
+    this.keepsEffects = keepsEffects;
     this.#resource = resource ?? '';
   }
 
@@ -120,13 +148,13 @@ export class Tracer {
 
   /** A merge met its target, and left it as it was. */
   unchanged(patch: Patch, reason: string, target: unknown): void {
-    const unchanged = this.#keepsEffects && [{ resource: this.#resource, before: target, after: target }];
+    const unchanged = this.keepsEffects && [{ resource: this.#resource, before: target, after: target }];
     this.#note(patch, { outcome: 'no-effect', reason, ...(unchanged && { unchanged }) });
   }
 
   applied<After>(patch: Patch, before: unknown, after: After): After {
     const resource = this.#resource;
-    this.#note(patch, this.#keepsEffects ? { outcome: 'applied', effects: [{ resource, before, after }] } : APPLIED);
+    this.#note(patch, this.keepsEffects ? { outcome: 'applied', effects: [{ resource, before, after }] } : APPLIED);
     return after;
   }
 
@@ -142,13 +170,23 @@ export class Tracer {
   }
 
   finish(): Trace {
-    if (!this.#findings.size && !this.#hazards.length && !this.#parts.length) return NO_TRACE;
-    return { findings: this.#findings, parts: this.#parts, hazards: this.#hazards };
+    const parts = this.#parts;
+    if (!this.#findings && parts.length < 2 && this.#hazards.length === (parts[0] ?? NO_TRACE).hazards.length) {
+      return parts[0] ?? NO_TRACE;
+    }
+    return {
+      findings: this.#findings ?? NO_TRACE.findings,
+      // A list that grew has room to spare, and a copy has none.
+      parts: parts.length ? parts.slice() : NO_TRACE.parts,
+      hazards: this.#hazards.length ? this.#hazards : NO_TRACE.hazards,
+    };
   }
 
   #note(patch: Patch, finding: Finding): void {
     const key = keyOf(patch);
-    this.#findings.set(key, furthest([this.#findings.get(key), finding]) as Finding);
+    this.#findings ??= new Map();
+    const known = this.#findings.get(key);
+    this.#findings.set(key, known ? (furthest([known, finding]) as Finding) : finding);
   }
 
   #addHazard(hazard: Diagnostic): void {

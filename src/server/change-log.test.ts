@@ -4,8 +4,9 @@ import { ChangeLog } from './change-log.ts';
 
 test('it keeps the latest hundred changes, each with what it did', async () => {
   const mesh = new TestMesh({ shop });
-  mesh.connect('web');
-  const log = new ChangeLog(mesh.compiler, mesh.inputs.view([]).place);
+  const log = new ChangeLog(mesh.inputs.view([]).place);
+  const web = mesh.compiler.proxies().find(({ id }) => id === 'web.default');
+  mesh.compiler.watch(web, log.follow('web.default'));
   for (let seconds = 21; seconds <= 125; seconds++) {
     const filter = envoyFilter('slow', [patch('CLUSTER', 'MERGE', {}, { connect_timeout: `${seconds}s` })]);
     await log.record([], ['EnvoyFilter/istio-system/slow'], async () => {

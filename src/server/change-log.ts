@@ -1,10 +1,9 @@
-import { unique } from '../base/collections.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import type { PlaceOrigin } from '../base/origin.ts';
-import type { Compiler } from '../compile/compiler.ts';
+import type { Compiled } from '../compile/compiler.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { type Change as ConfigChange, summarize } from '../inspect/change-summary.ts';
-import { groupChanges } from '../inspect/diff/groups.ts';
+import { type Configs, groupChanges } from '../inspect/diff/groups.ts';
 import { type Position, positionOf } from '../inspect/inspection.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { Deliveries } from '../xds/server.ts';
@@ -45,16 +44,37 @@ const some = <Item>(items: readonly Item[]): Some<Item> => ({
   first: items.slice(0, MOST_LISTED),
 });
 
+/** One proxy's config on either side of a change. */
+type Move = readonly [before: ProxyConfig, after: ProxyConfig];
+
 /** A running mesh's latest changes. It keeps summaries, and no config. */
 export class ChangeLog {
-  readonly #compiler: Compiler;
   readonly #place: PlaceOrigin;
+  /** Only the proxies that lack something. */
+  readonly #withheld = new Map<object, readonly ObjectId[]>();
+  #moves: Map<string, Move> | undefined;
   #entries: readonly HistoryEntry[] = [];
   #count = 0;
 
-  constructor(compiler: Compiler, place: PlaceOrigin) {
-    this.#compiler = compiler;
+  constructor(place: PlaceOrigin) {
     this.#place = place;
+  }
+
+  /** Once for each connected proxy that an object is kept from. */
+  get withheld(): ObjectId[] {
+    return [...this.#withheld.values()].flat();
+  }
+
+  /** Returns what is to hear of each config of one proxy's stream, and of its end. */
+  follow(proxy: string): (compiled: Compiled | undefined) => void {
+    let latest: ProxyConfig | undefined;
+    const hear = (compiled: Compiled | undefined): void => {
+      if (compiled?.withheld.length) this.#withheld.set(hear, compiled.withheld);
+      else this.#withheld.delete(hear);
+      if (latest && compiled) this.#moves?.set(proxy, [this.#moves.get(proxy)?.[0] ?? latest, compiled.meshConfig]);
+      latest = compiled?.meshConfig;
+    };
+    return hear;
   }
 
   /** The latest first. */
@@ -69,17 +89,19 @@ export class ChangeLog {
     rollOut: () => Promise<Rollout>,
   ): Promise<Rollout> {
     const [number, time] = [++this.#count, new Date().toISOString()];
-    const watchedBefore = this.#compiler.watched();
-    const delivery = rollOut();
-    const watchedAfter = this.#compiler.watched();
+    const moves = new Map<string, Move>();
+    let delivery: Promise<Rollout>;
+    this.#moves = moves;
+    try {
+      delivery = rollOut();
+    } finally {
+      this.#moves = undefined;
+    }
     const rollout = await delivery;
 
     const { took, rejected, pending, milliseconds } = rollout;
-    const sample = new Set([...rejected, ...took, ...pending].slice(0, SAMPLED_PROXIES));
-    const [before = new Map(), after = new Map()] = [watchedBefore, watchedAfter].map((watched) => {
-      const sampled = watched.filter(({ identity }) => sample.has(identity.id));
-      return new Map<string, ProxyConfig>(sampled.map(({ identity, compiled }) => [identity.id, compiled.meshConfig]));
-    });
+    const sample = [...rejected, ...took, ...pending].filter((id) => moves.has(id)).slice(0, SAMPLED_PROXIES);
+    const side = (at: 0 | 1): Configs => new Map(sample.map((id) => [id, (moves.get(id) as Move)[at]]));
     const entry: HistoryEntry = {
       number,
       time,
@@ -88,7 +110,7 @@ export class ChangeLog {
       took: some(took.toSorted()),
       rejected: some(rejected.toSorted()),
       pending: some(pending.toSorted()),
-      effects: groupChanges(before, after).map((group) => ({
+      effects: groupChanges(side(0), side(1)).map((group) => ({
         proxies: group.proxies,
         changes: summarize(group.changes).slice(0, MOST_CHANGES),
       })),
@@ -98,7 +120,7 @@ export class ChangeLog {
   }
 
   #describe(edited: readonly ObjectId[], changes: readonly Change[]): EditedObject[] {
-    const withheld = unique(this.#compiler.watched().flatMap(({ compiled }) => compiled.withheld));
+    const { withheld } = this;
     return edited.map((object) => {
       const position = positionOf(this.#place, object);
       // A workload reaches the compiler as a Pod, so no change has its id.

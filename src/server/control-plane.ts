@@ -115,16 +115,16 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     if (event.type === 'diagnostic') onEvent?.({ ...event, diagnostic: inputs.locate(event.diagnostic) });
     else if (!closing) onEvent?.(event);
   };
-  const host = new ProxyHost(compiler, authority, emit, (type) => metrics.rejected(type));
+  const log = new ChangeLog((origin) => inputs.place(origin));
+  const host = new ProxyHost(compiler, authority, log, emit, (type) => metrics.rejected(type));
   const server = new XdsServer(host);
   const statuses = (): ProxyStatus[] => server.statuses();
   const metrics: PlaneMetrics = new PlaneMetrics({
     statuses,
-    withheld: () => compiler.watched().flatMap(({ compiled }) => compiled.withheld),
+    withheld: () => log.withheld,
     ca: () => authority.mesh,
     secrets: () => host.secretsSent,
   });
-  const log = new ChangeLog(compiler, (origin) => inputs.place(origin));
   let boundXds = xdsAddress;
   const api = adminApi({
     place: (origin) => inputs.place(origin),

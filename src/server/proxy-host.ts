@@ -20,6 +20,7 @@ import { GrpcError } from '../xds/grpc-stream.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
 import type { XdsHost } from '../xds/server.ts';
 import { notItsOwn } from './agent-methods.ts';
+import type { ChangeLog } from './change-log.ts';
 import { Findings } from './findings.ts';
 
 export type PlaneEvent =
@@ -35,6 +36,7 @@ const podIdentity = query('podIdentity', (db: Database, namespace: string, name:
 export class ProxyHost implements XdsHost {
   readonly #compiler: Compiler;
   readonly #authority: Authority;
+  readonly #log: ChangeLog;
   readonly #emit: (event: PlaneEvent) => void;
   readonly #onRejection: (type: ResourceKind) => void;
   readonly #findings: Findings;
@@ -43,12 +45,14 @@ export class ProxyHost implements XdsHost {
   constructor(
     compiler: Compiler,
     authority: Authority,
+    log: ChangeLog,
     emit: (event: PlaneEvent) => void,
     onRejection: (type: ResourceKind) => void,
   ) {
     this.#onRejection = onRejection;
     this.#compiler = compiler;
     this.#authority = authority;
+    this.#log = log;
     this.#emit = emit;
     this.#findings = new Findings((diagnostic) => emit({ type: 'diagnostic', diagnostic }));
   }
@@ -58,11 +62,13 @@ export class ProxyHost implements XdsHost {
     const proven = peer.caller ? this.#admit(peer.caller, peer.identity) : this.#authenticate(peer);
     const identity = proven && peer.caller ? withBuild(proven, peer.identity) : peer.identity;
     const [compilerFinds, secretsFind] = [this.#findings.source(), this.#findings.source()];
+    const note = this.#log.follow(proxy);
     const watch =
       peer.service === 'ads'
-        ? this.#compiler.watch(identity, ({ config, diagnostics }) => {
-            outlet.setConfig(config);
-            compilerFinds(diagnostics);
+        ? this.#compiler.watch(identity, (compiled) => {
+            outlet.setConfig(compiled.config);
+            compilerFinds(compiled.diagnostics);
+            note(compiled);
           })
         : undefined;
     const secrets =
@@ -98,6 +104,7 @@ export class ProxyHost implements XdsHost {
       synced: () => this.#emit({ type: 'synced', proxy }),
       close: () => {
         watch?.stop();
+        note(undefined);
         secrets?.close();
         stopChecking?.();
         this.#secretsSent.delete(peer);

@@ -1,3 +1,4 @@
+import { byIdentity } from '../base/cached.ts';
 import type { HttpFilter } from '../envoy/types.ts';
 import { configTypeOf, folderOf, HTTP_FILTERS, NETWORK_FILTERS, stockHomesOf } from './catalog.ts';
 import type { Extension } from './extensions.ts';
@@ -49,8 +50,10 @@ function checkOrder(filters: readonly HttpFilter[] | undefined, category: string
   return problems.length > 1 ? problems.slice(0, 1) : problems;
 }
 
+const httpOrder = byIdentity((filters: readonly HttpFilter[]) => checkOrder(filters, HTTP_FILTERS, 'HTTP'));
+
 export const checkHttpFilterOrder = (filters: readonly HttpFilter[] | undefined): Problems =>
-  checkOrder(filters, HTTP_FILTERS, 'HTTP');
+  filters ? httpOrder(filters) : NONE;
 
 export const checkNetworkFilterOrder = (filters: readonly Extension[] | undefined): Problems =>
   checkOrder(filters, NETWORK_FILTERS, 'network');

@@ -1,7 +1,8 @@
 import luaparse, { type Node } from 'luaparse';
+import { byText } from '../base/cached.ts';
 import type { Envoy } from '../envoy/types.ts';
 import { atMostOne } from './choices.ts';
-import { all, byText, NONE, type Problems, problem, under } from './problem.ts';
+import { all, NONE, type Problems, problem, under } from './problem.ts';
 
 type DataSource = Envoy<'envoy.config.core.v3.DataSource'>;
 

@@ -49,19 +49,3 @@ export const quoted = (text: string): string => JSON.stringify(text.length > 120
 
 /** `envoy.config.route.v3.RouteAction.HashPolicy` as `RouteAction.HashPolicy`. */
 export const shortName = (typeName: string): string => typeName.replace(/^([a-z][a-z0-9_]*\.)+/, '');
-
-const REMEMBERED_TEXTS = 4096;
-
-/** For checks of source text, which turns up again in objects that are otherwise new. */
-export function byText<Result extends object>(check: (text: string) => Result): (text: string) => Result {
-  const results = new Map<string, Result>();
-  return (text) => {
-    let result = results.get(text);
-    if (!result) {
-      if (results.size >= REMEMBERED_TEXTS) results.clear();
-      result = check(text);
-      results.set(text, result);
-    }
-    return result;
-  };
-}

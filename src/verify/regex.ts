@@ -1,6 +1,7 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
+import { byText } from '../base/cached.ts';
 import type { Envoy } from '../envoy/types.ts';
-import { byText, NONE, type Problems, problem, quoted } from './problem.ts';
+import { NONE, type Problems, problem, quoted } from './problem.ts';
 
 /** Istio's value of `re2.max_program_size.error_level`, which glassmesh's bootstrap sets too. */
 const MAX_PROGRAM_SIZE = 32768;

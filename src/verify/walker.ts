@@ -20,8 +20,15 @@ export interface Hooks {
   readonly field?: (typeName: string, field: Field) => Check | undefined;
 }
 
-/** The parts of a resource that usually outlive a change to it. */
-const CACHED_PARTS = new Set(['envoy.config.route.v3.VirtualHost', 'envoy.config.listener.v3.FilterChain']);
+/** The parts of a resource that usually outlive a change to it, or that many resources share. */
+const CACHED_PARTS = new Set([
+  'envoy.config.route.v3.VirtualHost',
+  'envoy.config.listener.v3.FilterChain',
+  'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing',
+]);
+
+/** The lists that many resources share. */
+const CACHED_LISTS = new Set(['http_filters']);
 
 /** Applies the field rules to a message and all that it holds. Like Envoy, it does not look into an Any by itself. */
 export class Walker {
@@ -84,7 +91,10 @@ export class Walker {
     );
     if (!isSeveral) return item;
     const whole = ruleCheck(rules.whole, subject);
-    if (field.list) return join(whole, item && ((items: never[]) => each(items, (one) => item(one))));
+    if (field.list) {
+      const list = join(whole, item && ((items: never[]) => each(items, (one) => item(one))));
+      return list && CACHED_LISTS.has(field.name) ? byIdentity(list) : list;
+    }
     const key = ruleCheck(rules.key, `each key of ${subject}`);
     return join(whole, (key || item) && ((map: Fields) => entryProblems(map, key, item)));
   }

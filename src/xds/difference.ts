@@ -1,4 +1,5 @@
 import { byIdentity } from '../base/cached.ts';
+import { differingMiddles } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
 import { byPair } from './memo.ts';
@@ -18,14 +19,9 @@ function differs(type: ResourceType, old: XdsResource | undefined, resource: Xds
 }
 
 function compareLists(type: ResourceType, before: List, after: List): { changed: List; removed: List } {
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-
-  const unmatched = new Map(before.slice(head, before.length - tail).map((resource) => [nameOf(resource), resource]));
-  const changed = after.slice(head, after.length - tail).filter((resource) => {
+  const [olds, news] = differingMiddles(before, after);
+  const unmatched = new Map(olds.map((resource) => [nameOf(resource), resource]));
+  const changed = news.filter((resource) => {
     const old = unmatched.get(nameOf(resource));
     unmatched.delete(nameOf(resource));
     return differs(type, old, resource);

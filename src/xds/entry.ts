@@ -2,27 +2,65 @@ import { hash } from 'node:crypto';
 import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
+import type { FilterChain, Listener, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { byPair } from './memo.ts';
 import type { Names } from './names.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
+import { type Run, runEncoder } from './runs.ts';
+import { fieldHeader, type Pieces, sizeOf, textField } from './wire.ts';
 
 /** Resources that are sent together. What is worked out about a list is shared by every connection that has it. */
 export type List = readonly XdsResource[];
 
 /** A resource as it goes on the wire. */
 export interface Entry {
-  readonly body: Uint8Array;
+  /** The field of a delta response that holds it: a Resource, which ends with an Any. */
+  readonly field: Pieces;
+  /** Where that Any starts in the first piece. It is the field of a state-of-the-world response. */
+  readonly anyAt: number;
   /** A hash of the content, so that every replica, and this one after a restart, gives it the same version. */
   readonly version: string;
 }
+
+const VERSION_LENGTH = 16;
+
+const hostRuns = runEncoder(2, (host: VirtualHost) => encode('envoy.config.route.v3.VirtualHost', host));
+const chainRuns = runEncoder(3, (chain: FilterChain) => encode('envoy.config.listener.v3.FilterChain', chain));
+
+/** Protobuf takes fields in any order, so the long list may come last. */
+function split({ kind }: ResourceType, resource: XdsResource): [own: XdsResource, runs: readonly Run[]] {
+  if (kind === 'routes') {
+    const { virtualHosts = [], ...own }: RouteConfiguration = resource;
+    return [own, hostRuns(virtualHosts)];
+  }
+  if (kind !== 'listeners') return [resource, []];
+  const { filterChains = [], ...own }: Listener = resource;
+  return [own, chainRuns(filterChains)];
+}
+
+function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
+  const [own, runs] = split(type, resource);
+  const start = encode(type.message, own);
+  const content = runs.length ? Buffer.concat([start, ...runs.map(({ digests }) => digests)]) : start;
+  const version = hash('sha256', content, 'hex').slice(0, VERSION_LENGTH);
+  const shared = runs.map(({ fields }) => fields);
+  const around = (number: number, pieces: Pieces): Pieces => [
+    fieldHeader(number, sizeOf(pieces) + sizeOf(shared)),
+    ...pieces,
+  ];
+  const any = around(2, [anyUrlOf(type), ...around(2, [start])]);
+  const first = Buffer.concat(around(2, [textField(1, version), textField(3, nameOf(resource)), ...any]));
+  return { field: [first, ...shared], anyAt: first.length - sizeOf(any), version };
+}
+
+const anyUrlOf = byIdentity((type: ResourceType) => textField(1, type.url));
 
 const entries = new WeakMap<XdsResource, Entry>();
 
 export function entryOf(type: ResourceType, resource: XdsResource): Entry {
   let entry = entries.get(resource);
   if (!entry) {
-    const body = encode(type.message, resource);
-    entry = { body, version: hash('sha256', body, 'buffer').toString('hex', 0, 8) };
+    entry = encodeEntry(type, resource);
     entries.set(resource, entry);
   }
   return entry;

@@ -1,5 +1,6 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import { joinSmall, sizeOf } from './response.ts';
+import { joinSmall } from './response.ts';
+import { sizeOf } from './wire.ts';
 
 const GRPC_STATUS = {
   ok: 0,

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { encodeOnce } from '../envoy/encode.ts';
+import { encode } from '../envoy/encode.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfNode, nodeOf } from './node.ts';
 
-const read = (node: object) => identityOfNode(Buffer.from(encodeOnce('envoy.config.core.v3.Node', node)));
+const read = (node: object) => identityOfNode(Buffer.from(encode('envoy.config.core.v3.Node', node)));
 const id = 'sidecar~10.0.0.1~web.shop~shop.svc.cluster.local';
 
 test('an identity survives being announced', () => {

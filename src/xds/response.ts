@@ -1,8 +1,8 @@
 import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, type List } from './entry.ts';
-import { nameOf, type ResourceType, type XdsForm, type XdsResource } from './resource-types.ts';
-import { fieldHeader, textField } from './wire.ts';
+import type { ResourceType, XdsForm, XdsResource } from './resource-types.ts';
+import { type Pieces, textField } from './wire.ts';
 
 export interface Response {
   readonly nonce: string;
@@ -13,24 +13,14 @@ export interface Response {
   readonly version: string;
 }
 
-type Pieces = readonly Uint8Array[];
-
 /** From this size on, a piece is cheaper to write by itself than to copy. */
 const LARGE_BYTES = 1024;
 /** A long list is likely to go to many proxies, so one copy saves many writes. */
 const LONG_LIST = { length: 8, largeBytes: 16 * 1024 };
 
-export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
-
-const nested = (number: number, pieces: Pieces): Pieces => [fieldHeader(number, sizeOf(pieces)), ...pieces];
-
-const anyUrlOf = byIdentity((type: ResourceType) => textField(1, type.url));
-
-/** Both forms keep their resources in field 2: as an Any, or as a Resource that holds one. */
 function resourceField(form: XdsForm, type: ResourceType, resource: XdsResource): Pieces {
-  const { body, version } = entryOf(type, resource);
-  const any = nested(2, [anyUrlOf(type), fieldHeader(2, body.length), body]);
-  return form === 'sotw' ? any : nested(2, [textField(1, version), textField(3, nameOf(resource)), ...any]);
+  const { field, anyAt } = entryOf(type, resource);
+  return form === 'delta' ? field : field.map((piece, at) => (at ? piece : piece.subarray(anyAt)));
 }
 
 export function joinSmall(pieces: Pieces, largeBytes = LARGE_BYTES): Pieces {
@@ -39,7 +29,8 @@ export function joinSmall(pieces: Pieces, largeBytes = LARGE_BYTES): Pieces {
   for (let at = 0; at <= pieces.length; at++) {
     const piece = pieces[at];
     if (piece && piece.length < largeBytes) continue;
-    if (at > start) joined.push(Buffer.concat(pieces.slice(start, at)));
+    if (at > start)
+      joined.push(at === start + 1 ? (pieces[start] as Uint8Array) : Buffer.concat(pieces.slice(start, at)));
     if (piece) joined.push(piece);
     start = at + 1;
   }

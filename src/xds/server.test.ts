@@ -5,7 +5,7 @@ import { status } from '@grpc/grpc-js';
 import { expect, onTestFinished, test } from 'vitest';
 import { SIDECAR_NODE } from '../../test/support/xds-client.ts';
 import { cluster, configTo, endpoints, startXds } from '../../test/support/xds-fixture.ts';
-import { encodeOnce } from '../envoy/encode.ts';
+import { encode } from '../envoy/encode.ts';
 import { MAX_REQUEST_BYTES } from './grpc-stream.ts';
 
 function bareStream(port: number) {
@@ -25,7 +25,7 @@ function header(length: number, compressed = 0) {
 
 function clusterRequest(fields = {}) {
   const typeUrl = 'type.googleapis.com/envoy.config.cluster.v3.Cluster';
-  const body = encodeOnce('envoy.service.discovery.v3.DeltaDiscoveryRequest', {
+  const body = encode('envoy.service.discovery.v3.DeltaDiscoveryRequest', {
     node: SIDECAR_NODE,
     typeUrl,
     ...fields,

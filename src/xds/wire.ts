@@ -71,16 +71,27 @@ export function valuesOf(bytes: Buffer, wanted: number): Buffer[] {
   return values;
 }
 
-/** The tag and the length that precede a length-delimited value. Field numbers go up to 15. */
-export function fieldHeader(number: number, length: number): Buffer {
-  const bytes = [(number << 3) | WireType.LengthDelimited];
-  let rest = length;
-  for (; rest > 127; rest >>>= 7) bytes.push((rest & 127) | 128);
-  bytes.push(rest);
-  return Buffer.from(bytes);
+/** Bytes that go on the wire one after another, and that other messages may share. */
+export type Pieces = readonly Uint8Array[];
+
+export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
+
+/** The start of a length-delimited field, with room for `kept` bytes of its value. Field numbers go up to 15. */
+function fieldStart(number: number, length: number, kept: number): Buffer {
+  let size = 2;
+  for (let rest = length; rest > 127; rest >>>= 7) size++;
+  const bytes = Buffer.allocUnsafe(size + kept);
+  bytes[0] = (number << 3) | WireType.LengthDelimited;
+  for (let at = 1, rest = length; at < size; at++, rest >>>= 7) bytes[at] = (rest & 127) | (rest > 127 ? 128 : 0);
+  return bytes;
 }
 
+/** The tag and the length that precede a length-delimited value. */
+export const fieldHeader = (number: number, length: number): Buffer => fieldStart(number, length, 0);
+
 export function textField(number: number, text: string): Buffer {
-  const bytes = Buffer.from(text);
-  return Buffer.concat([fieldHeader(number, bytes.length), bytes]);
+  const length = Buffer.byteLength(text);
+  const bytes = fieldStart(number, length, length);
+  bytes.write(text, bytes.length - length);
+  return bytes;
 }

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
 import { any, typeUrl } from '../../src/envoy/any.ts';
-import { encodeOnce } from '../../src/envoy/encode.ts';
+import { encode } from '../../src/envoy/encode.ts';
 import { fromBinary } from '../../src/envoy/from-binary.ts';
 import type { Cluster, ClusterLoadAssignment, Envoy, Listener, RouteConfiguration } from '../../src/envoy/types.ts';
 
@@ -114,7 +114,7 @@ export class Referee {
 
   async #offer(type: string, resources: object[]): Promise<Verdict> {
     const nonce = String(++this.#count);
-    const response = encodeOnce('envoy.service.discovery.v3.DiscoveryResponse', {
+    const response = encode('envoy.service.discovery.v3.DiscoveryResponse', {
       typeUrl: typeUrl(type),
       versionInfo: nonce,
       nonce,

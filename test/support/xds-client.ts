@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, credentials, type StatusObject } from '@grpc/grpc-js';
+import { Client, credentials, Metadata, type StatusObject } from '@grpc/grpc-js';
 import { typeNameOf } from '../../src/envoy/any.ts';
-import { encodeOnce } from '../../src/envoy/encode.ts';
+import { encode } from '../../src/envoy/encode.ts';
 import { fromBinary } from '../../src/envoy/from-binary.ts';
 import { CONTROL_PLANE_NAME, type Credential } from '../../src/identity/credential.ts';
 import { nameOf, type ResourceKind, TYPES_BY_URL, type XdsForm } from '../../src/xds/resource-types.ts';
@@ -34,6 +34,14 @@ interface Ask {
   versions?: Record<string, string>;
 }
 
+interface Options {
+  node?: object;
+  credential?: Partial<Credential>;
+  token?: string;
+  serverName?: string;
+  path?: string;
+}
+
 function decode(form: XdsForm, bytes: Buffer): Received {
   const delta = form === 'delta' ? fromBinary('envoy.service.discovery.v3.DeltaDiscoveryResponse', bytes) : undefined;
   const whole = delta ? undefined : fromBinary('envoy.service.discovery.v3.DiscoveryResponse', bytes);
@@ -62,8 +70,8 @@ export class XdsClient {
   readonly #names: Record<string, string[]> = {};
   #node: object | undefined;
 
-  constructor(port: number, form: XdsForm, options: { node?: object; credential?: Credential; path?: string } = {}) {
-    const { node = SIDECAR_NODE, credential, path = PATHS[form] } = options;
+  constructor(port: number, form: XdsForm, options: Options = {}) {
+    const { node = SIDECAR_NODE, credential, path = PATHS[form], token, serverName = CONTROL_PLANE_NAME } = options;
     this.#form = form;
     this.#node = node;
     const security = credential
@@ -72,16 +80,19 @@ export class XdsClient {
         )
       : credentials.createInsecure();
     this.#client = new Client(`127.0.0.1:${port}`, security, {
-      'grpc.ssl_target_name_override': CONTROL_PLANE_NAME,
+      'grpc.ssl_target_name_override': serverName,
       'grpc.max_receive_message_length': -1,
       'grpc.use_local_subchannel_pool': 1,
       'grpc.enable_http_proxy': 0,
       'grpc.enable_retries': 0,
     });
+    const metadata = new Metadata();
+    if (token) metadata.set('authorization', `Bearer ${token}`);
     this.call = this.#client.makeBidiStreamRequest(
       path,
       (bytes: Uint8Array) => Buffer.from(bytes),
       (bytes) => decode(form, bytes),
+      metadata,
     );
     this.call.on('data', (received) => this.inbox.push(received)).on('error', () => {});
     this.status = new Promise((resolve) => this.call.on('status', resolve));
@@ -98,13 +109,13 @@ export class XdsClient {
     this.#node = undefined;
     this.call.write(
       this.#form === 'delta'
-        ? encodeOnce('envoy.service.discovery.v3.DeltaDiscoveryRequest', {
+        ? encode('envoy.service.discovery.v3.DeltaDiscoveryRequest', {
             ...common,
             resourceNamesSubscribe: names,
             resourceNamesUnsubscribe: unsubscribe,
             initialResourceVersions: versions,
           })
-        : encodeOnce('envoy.service.discovery.v3.DiscoveryRequest', {
+        : encode('envoy.service.discovery.v3.DiscoveryRequest', {
             ...common,
             resourceNames: this.#names[kind],
             versionInfo: version,

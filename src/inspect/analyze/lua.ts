@@ -1,8 +1,8 @@
 // What a Lua script does, as far as its text shows. It is parsed, never run.
 import type { Node } from 'luaparse';
+import { byText } from '../../base/cached.ts';
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { parseLua } from '../../verify/lua.ts';
-import { byText } from '../../verify/problem.ts';
 import { type Message, ofType } from './messages.ts';
 
 export type Phase = 'request' | 'response';

@@ -1,3 +1,4 @@
+import { differingMiddles } from '../../base/collections.ts';
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { equal } from '../../base/equal.ts';
 import { type Fields, isObject } from '../../envoy/json.ts';
@@ -61,7 +62,10 @@ const compareFields = byPair((before: Fields, after: Fields): readonly FieldChan
 });
 
 function compareLists(before: readonly unknown[], after: readonly unknown[], list: string): readonly FieldChange[] {
-  const { items, removed } = pairItems(list, before, after);
+  // Only an item without a name is known by its place.
+  const middles = UNORDERED.has(list) ? differingMiddles(before, after) : undefined;
+  const isNamed = middles?.flat().every((item) => itemName(list, item) !== undefined);
+  const { items, removed } = middles && isNamed ? pairItems(list, ...middles) : pairItems(list, before, after);
   const label = ({ name, value, at }: Item): string | number => name ?? itemName(list, value) ?? at;
   const isOrdered = !UNORDERED.has(list);
   const changes = [

@@ -1,9 +1,9 @@
 // Envoy's matchers of strings, headers and metadata.
 import { RE2JS } from 're2js';
+import { byText } from '../../base/cached.ts';
 import { isObject } from '../../envoy/json.ts';
 import { hidesMatch, REDACTED, redactText } from '../../envoy/redact.ts';
 import type { Envoy } from '../../envoy/types.ts';
-import { byText } from '../../verify/problem.ts';
 import { type HttpRequest, header, shown } from './request.ts';
 
 type StringMatcher = Envoy<'envoy.type.matcher.v3.StringMatcher'>;
