@@ -1,5 +1,5 @@
 // The paths that compete for one host's requests, in the order in which they are tried.
-import { compareText, present } from '../../base/collections.ts';
+import { compareText, groupBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { equal } from '../../base/equal.ts';
 import { query } from '../../base/query.ts';
