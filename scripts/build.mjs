@@ -1,10 +1,12 @@
-// Bundles the CLI. Each command is a chunk of its own, so that starting one loads only what it uses.
+// Bundles the CLI and the library. Each command is a chunk of its own, so that starting one loads only what it uses.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
+import { writeLicenses } from './licenses.mjs';
 
 const { metafile } = await build({
   entryPoints: {
     cli: 'src/cli/bin.ts',
+    index: 'src/library/index.ts',
     'signing-worker': 'src/identity/signing-worker.ts',
     'validation-worker': 'src/kubernetes/validation/worker.ts',
   },
@@ -26,5 +28,7 @@ const { metafile } = await build({
 const KEEP_MS = 10 * 60 * 1000;
 for (const path of readdirSync('dist').map((name) => `dist/${name}`)) {
   const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  if (!metafile.outputs[path] && age > KEEP_MS) rmSync(path, { force: true, recursive: true });
+  if (path.endsWith('.js') && !metafile.outputs[path] && age > KEEP_MS) rmSync(path, { force: true });
 }
+
+writeLicenses(Object.keys(metafile.inputs), 'dist/LICENSES.txt');

@@ -14,8 +14,9 @@ export interface FileOptions extends InputOptions {
   readonly paths: readonly string[];
 }
 
-export async function readFiles(options: FileOptions): Promise<Inputs> {
-  const contents = await readAll(listFiles(options.paths));
+/** `atHand` is applied after the files. */
+export async function readFiles(options: FileOptions, atHand: readonly FileContent[] = []): Promise<Inputs> {
+  const contents = [...(await readAll(listFiles(options.paths))), ...atHand];
   const dump = contents.find((content) => isConfigDump(content) && !('incidental' in content && content.incidental));
   if (dump) {
     throw new GlassmeshError('bad-dump', `${dump.name} is a config dump, and this command needs manifests`, {
