@@ -29,6 +29,10 @@ export interface Inputs {
   /** Adds the file, line and column of the field that a diagnostic names, or of the nearest one around it. */
   locate(diagnostic: Diagnostic): Diagnostic;
   place(origin: Origin): PlacedOrigin;
+  /** The document that has this line, as it was last read. A cluster has none. */
+  documentAt?(file: string, line: number): PlacedDocument | undefined;
+  /** Grows whenever a file is read again, even if only its lines moved. */
+  edition?(): number;
 }
 
 export interface Applied {
@@ -53,6 +57,7 @@ export class InputSet {
   readonly #standings = new Map<ObjectId, Standing>();
   #existing: ReadonlyMap<ObjectId, Resource> = new Map();
   #ranks: ReadonlyMap<string, number> = new Map();
+  #edition = 0;
 
   constructor({ namespace = 'default', target, implyProxies = true }: InputOptions) {
     this.#options = { namespace, target: TARGETS[target] };
@@ -78,6 +83,7 @@ export class InputSet {
 
   /** Takes new versions of files, or their removal. `order` names all the files. */
   apply(versions: ReadonlyMap<string, FileVersion | undefined>, order: readonly string[]): Applied {
+    this.#edition++;
     this.#ranks = new Map(order.map((name, rank) => [name, rank]));
     const touched = new Set<ObjectId>();
     for (const [name, version] of versions) this.#replace(name, this.#withinLimit(name, version), touched);
@@ -104,6 +110,8 @@ export class InputSet {
       broken: () => [...this.#files.values()].some(({ broken }) => broken),
       locate: (diagnostic) => this.#locate(diagnostic),
       place: (origin) => this.#place(origin),
+      documentAt: (file, line) => this.#files.get(file)?.documents.findLast((each) => each.line <= line),
+      edition: () => this.#edition,
     };
   }
 

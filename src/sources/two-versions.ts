@@ -79,7 +79,7 @@ export function loadTwo(
 }
 
 /** What takes a compiler from one first load to another. Each object is deleted first, so that no earlier version stands in. */
-function changesBetween(from: Inputs, to: Inputs): Change[] {
+export function changesBetween(from: Inputs, to: Inputs): Change[] {
   const [olds, news] = [groupBy(from.changes, ({ id }) => id), groupBy(to.changes, ({ id }) => id)];
   const differing = [...new Set([...olds.keys(), ...news.keys()])].filter((id) => !equal(olds.get(id), news.get(id)));
   return differing.flatMap((id): Change[] => {

@@ -15,11 +15,14 @@ const TYPE = '# TYPE ';
 const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
 
 /** Values stay in their escaped form from here to the output. */
-function parseSample(line: string): { name: string; tags: Record<string, string>; value: number } {
+export function parseSample(
+  line: string,
+  prefix = RECORDED,
+): { name: string; tags: Record<string, string>; value: number } {
   const [open, close] = [line.indexOf('{'), line.lastIndexOf('}')];
   const tags = [...line.slice(open, close).matchAll(LABEL)].map(([, name, value]) => [name, value]);
   return {
-    name: line.slice(RECORDED.length, open),
+    name: line.slice(prefix.length, open),
     tags: Object.fromEntries(tags),
     value: Number(line.slice(close + 1)),
   };

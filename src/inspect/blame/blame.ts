@@ -109,7 +109,7 @@ function namesWithin({ name, value }: Named): Set<string | undefined> {
   return new Set([name, ...virtualHosts.map((host) => host.name)]);
 }
 
-function patchFinder({ outcomes }: Compiled, place: PlaceOrigin): (resource: Named) => TouchingPatch[] {
+export function patchFinder({ outcomes }: Compiled, place: PlaceOrigin): (resource: Named) => TouchingPatch[] {
   const applied = outcomes().filter(({ outcome }) => outcome === 'applied');
   const targets = applied.map(({ effects = [] }) => groupBy(effects, ({ resource }) => resource));
   return (resource) => {

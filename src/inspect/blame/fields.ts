@@ -13,7 +13,8 @@ export interface Leaf {
 
 type Node = Readonly<Record<string, unknown>>;
 
-function labelsOf(list: string, items: readonly unknown[]): (string | number)[] {
+/** What each item of a list is called in a field's path. */
+export function labelsOf(list: string, items: readonly unknown[]): (string | number)[] {
   const names = items.map((item) => itemName(list, item));
   const areDistinct = new Set(names).size === names.length;
   return names.map((name, at) => (areDistinct ? (name ?? at) : at));

@@ -31,7 +31,7 @@ export interface MeshDescription {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-function scopeOf(filter: EnvoyFilter, root: string): string {
+export function scopeOf(filter: EnvoyFilter, root: string): string {
   const { namespace, selector = {}, targetRefs } = attachmentOf(filter);
   if (targetRefs) return `${targetRefs.map(({ kind, name }) => `${kind} ${name}`).join(', ')} in ${namespace}`;
   const labels = Object.entries(selector).map((pair) => pair.join('='));

@@ -18,7 +18,7 @@ export interface DescribedRoute {
   readonly origins: readonly PlacedOrigin[];
 }
 
-function actionOf({ route, redirect, directResponse }: Route): string {
+export function actionOf({ route, redirect, directResponse }: Route): string {
   if (directResponse) return `answers ${directResponse.status}`;
   if (redirect) return `redirects to ${redirect.hostRedirect ?? ''}${redirect.pathRedirect ?? ''}`.replace(/ to $/, '');
   const shares = route?.weightedClusters?.clusters?.map(({ name, weight = 0 }) => `${name} (${weight})`);

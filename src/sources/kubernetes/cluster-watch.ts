@@ -1,5 +1,5 @@
 import type { Diagnostic, ObjectId } from '../../base/diagnostic.ts';
-import { TARGETS } from '../../base/target.ts';
+import { TARGETS, type Target } from '../../base/target.ts';
 import { objectId } from '../../resources/kinds.ts';
 import type { KubeApi } from './api.ts';
 import { type ClusterObject, ClusterObjects, readClusterObject, type Taken } from './cluster-objects.ts';
@@ -27,9 +27,14 @@ export class ClusterWatch {
   #noticedAt: number | undefined;
   #hold: NodeJS.Timeout | undefined;
 
-  constructor(api: KubeApi, report: (failure: Diagnostic) => void) {
+  constructor(
+    api: KubeApi,
+    report: (failure: Diagnostic) => void,
+    kinds = WATCHED_KINDS,
+    target: Target = TARGETS.glassmesh,
+  ) {
     this.#report = report;
-    this.#reflectors = WATCHED_KINDS.map((kind) => this.#reflect(api, kind));
+    this.#reflectors = kinds.map((kind) => this.#reflect(api, kind, target));
     this.synced = Promise.all(this.#reflectors.map(({ synced }) => synced));
   }
 
@@ -45,13 +50,13 @@ export class ClusterWatch {
     for (const reflector of this.#reflectors) reflector.stop();
   }
 
-  #reflect(api: KubeApi, kind: WatchedKind): Reflector<ClusterObject> {
+  #reflect(api: KubeApi, kind: WatchedKind, target: Target): Reflector<ClusterObject> {
     const changed = (): void => {
       if (!reflector.isCurrent) this.#holdForOthers();
       this.#notice();
     };
     const reflector: Reflector<ClusterObject> = new Reflector(api, kind, {
-      read: (stored) => readClusterObject(kind, stored, TARGETS.glassmesh),
+      read: (stored) => readClusterObject(kind, stored, target),
       put: (object) => {
         this.objects.put(object);
         if (object.holder) this.#written.push(object.id);

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { hasStatus, type KubeApi } from './api.ts';
 import { type ClusterObject, ClusterObjects } from './cluster-objects.ts';
-import { list, type Stored } from './collection.ts';
+import { list, type Stored, urlOf } from './collection.ts';
 import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 
 /** What people who may look at a cluster often may not list, with what is lost without it. */
@@ -19,6 +19,28 @@ export interface ClusterReading {
   readonly gaps: readonly Diagnostic[];
 }
 
+/** What is lost where a kind cannot be listed. Throws if the mesh cannot be read without it. */
+function gapsBehind(kind: WatchedKind, error: unknown): Diagnostic[] {
+  // Every cluster has the core kinds, so whatever lacks them is no API server.
+  if (hasStatus(error, 404) && kind.apiVersion !== 'v1') return [];
+  const loss = DISPENSABLE[kind.kind];
+  if (!loss || !hasStatus(error, 403)) throw error;
+  return [{ code: 'cluster-refused', severity: 'warning', message: `you may not list ${kind.plural}, so ${loss}` }];
+}
+
+/** The kinds that this user may follow. A watch would wait for ever for one that they may not. */
+export async function readableKinds(api: KubeApi): Promise<{ kinds: WatchedKind[]; gaps: Diagnostic[] }> {
+  const gaps = await Promise.all(
+    WATCHED_KINDS.map((kind) =>
+      api.call('GET', urlOf(kind, { limit: '1' })).then(
+        () => [],
+        (error) => gapsBehind(kind, error),
+      ),
+    ),
+  );
+  return { kinds: WATCHED_KINDS.filter((_, at) => !gaps[at]?.length), gaps: gaps.flat() };
+}
+
 /** Lists the mesh's inputs once. It only ever sends GET. */
 export async function readCluster(
   api: KubeApi,
@@ -31,15 +53,7 @@ export async function readCluster(
     try {
       return (await list(api, kind, (stored) => read(kind, stored), failed.signal)).items;
     } catch (error) {
-      // Every cluster has the core kinds, so whatever lacks them is no API server.
-      if (hasStatus(error, 404) && kind.apiVersion !== 'v1') return [];
-      const loss = DISPENSABLE[kind.kind];
-      if (!loss || !hasStatus(error, 403)) throw error;
-      gaps.push({
-        code: 'cluster-refused',
-        severity: 'warning',
-        message: `you may not list ${kind.plural}, so ${loss}`,
-      });
+      gaps.push(...gapsBehind(kind, error));
       return [];
     }
   };
