@@ -9,7 +9,7 @@ import { type Baseline, baselineOf, newFindings, parseBaseline } from '../inspec
 import { toRows, toSarif } from '../inspect/analyze/formats.ts';
 import { counted } from '../inspect/analyze/words.ts';
 import { readFiles } from '../sources/files.ts';
-import { formatDiagnostic, printDiagnostics } from './diagnostics.ts';
+import { formatDiagnostic, printDiagnostics, showsColor } from './diagnostics.ts';
 import { compilerFor, loadCluster, requirePaths } from './load.ts';
 import type { InputOptions } from './options.ts';
 import { printJson, write } from './output.ts';
@@ -74,7 +74,7 @@ function uriOf(file: string): string {
 }
 
 function formatText(findings: readonly Diagnostic[], excused: number): string {
-  const color = process.stdout.isTTY && process.stdout.hasColors();
+  const color = showsColor(process.stdout);
   const count = (severity: Severity): number => findings.filter((each) => each.severity === severity).length;
   const summary = `${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}, ${count('info')} info${excused ? `; ${excused} more in the baseline` : ''}`;
   return `${[...findings.map((each) => formatDiagnostic(each, { color })), summary].join('\n\n')}\n`;

@@ -3,4 +3,4 @@ import { versionLine } from './version.ts';
 
 // Scripts ask for the version to see that the program is there, and the option parser would be most of that wait.
 if (process.argv.length === 3 && process.argv[2] === 'version') console.log(versionLine);
-else await import('./main.ts');
+else await import('./run.ts');

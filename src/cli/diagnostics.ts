@@ -47,8 +47,11 @@ function visiblePart({
   return { text, start: before.length + column - 1 - from, length: Math.max(1, Math.min(length, to - column + 1)) };
 }
 
+/** `hasColors` knows NO_COLOR and TERM=dumb. */
+export const showsColor = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY) && stream.hasColors();
+
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
-  const color = process.stderr.isTTY && process.stderr.hasColors();
+  const color = showsColor(process.stderr);
   const blocks = diagnostics.map((diagnostic) => formatDiagnostic(diagnostic, { color }));
   if (blocks.length)
     process.stderr.write(blocks.map((block) => (block.includes('\n') ? `${block}\n\n` : `${block}\n`)).join(''));

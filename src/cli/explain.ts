@@ -36,8 +36,8 @@ function idleNotices({ objects }: Explanation): Diagnostic[] {
 }
 
 export async function run([object]: string[], options: ExplainOptions): Promise<number> {
-  const { filename, server, namespace, proxy, output } = options;
-  if (object !== undefined && !filename && !server) {
+  const { filename, server, kubeconfig, namespace, proxy, output } = options;
+  if (object !== undefined && !filename && !server && !kubeconfig) {
     await printHelp(object, output);
     return 0;
   }

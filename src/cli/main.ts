@@ -1,7 +1,8 @@
-import { Argument, Command, CommanderError, Option } from 'commander';
-import { GlassmeshError } from '../base/error.ts';
+import { Argument, Command, Option } from 'commander';
 import { withAgentOptions, withCaptureOptions, withKubeInjectOptions } from './agent-options.ts';
 import { withAnalyzeOptions } from './analyze-options.ts';
+import { addCompletion } from './completion/command.ts';
+import { arrangeHelp } from './help.ts';
 import {
   withBlameOptions,
   withDescribeOptions,
@@ -17,8 +18,6 @@ import { withServeOptions } from './serve-options.ts';
 import { withUpOptions } from './up-options.ts';
 import { versionLine } from './version.ts';
 
-const COULD_NOT_RUN = 2;
-
 interface CommandModule<Options> {
   /** Resolves to the exit status. */
   run(operands: string[], options: Options): Promise<number>;
@@ -31,7 +30,7 @@ function lazily<Options>(load: () => Promise<CommandModule<Options>>): (this: Co
   };
 }
 
-const program = new Command('glassmesh')
+export const program = new Command('glassmesh')
   .description('An Istio-compatible service mesh on real Envoy that shows what each line of config did')
   .showHelpAfterError('(add --help for usage)')
   .version(versionLine, '--version', 'print the version')
@@ -152,25 +151,5 @@ program
   .addOption(outputOption('short', 'json'))
   .action(lazily(() => import('./version.ts')));
 
-// A reader such as `head` has seen enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code === 'EPIPE') process.exit(0);
-  console.error(`error[cannot-write]: cannot write to standard output: ${error.code}`);
-  process.exit(COULD_NOT_RUN);
-});
-process.stderr.on('error', () => {});
-
-// istioctl and kubectl spell a switch's value `--verbose=false`, and a short option's `-o=json`.
-const args = process.argv.slice(2).flatMap((arg) => {
-  if (arg.startsWith('--verbose=')) return arg === '--verbose=false' ? '--no-verbose' : '--verbose';
-  return /^-[fno]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : arg;
-});
-
-try {
-  await program.parseAsync(args, { from: 'user' });
-} catch (error) {
-  if (error instanceof CommanderError) process.exit(error.exitCode && COULD_NOT_RUN);
-  if (error instanceof GlassmeshError) (await import('./diagnostics.ts')).printDiagnostics([error.diagnostic]);
-  else console.error('glassmesh failed in a way that it should not. Please report this:\n', error);
-  process.exitCode = COULD_NOT_RUN;
-}
+addCompletion(program);
+arrangeHelp(program);

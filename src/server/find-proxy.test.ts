@@ -38,3 +38,12 @@ test('a name that fits several, or none, lists the choices', () => {
     }),
   );
 });
+
+test.each([
+  ['wbe-v2', 'web-v2.default'],
+  ['web.shpo', 'web.shop'],
+  ['deploy/apl', 'api-5d8f-aaaaa.shop, api-5d8f-bbbbb.shop'],
+])('%s is taken for a slip', (name, meant) => {
+  const diagnostic = expect.objectContaining({ help: `did you mean ${meant}?` });
+  expect(() => findProxy(proxies, name)).toThrow(expect.objectContaining({ diagnostic }));
+});

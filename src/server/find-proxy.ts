@@ -1,4 +1,5 @@
 import { GlassmeshError } from '../base/error.ts';
+import { nearest } from '../resources/nearest.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 
 const WORKLOAD_KINDS = /^(deploy(ment)?s?|sts|statefulsets?|ds|daemonsets?)(\.apps)?$/i;
@@ -44,6 +45,19 @@ function candidates(proxies: readonly ProxyIdentity[], text: string, namespace: 
   return readings.find((found) => found.length) ?? [];
 }
 
+/** Those whose id, pod or workload is a slip away from the name, in any namespace. */
+function similar(proxies: readonly ProxyIdentity[], text: string): ProxyIdentity[] {
+  const namesOf = (proxy: ProxyIdentity): string[] => [proxy.id, proxy.name, workloadOf(proxy)];
+  const meant = nearest(text.slice(text.indexOf('/') + 1), proxies.flatMap(namesOf));
+  return meant === undefined ? [] : proxies.filter((proxy) => namesOf(proxy).includes(meant));
+}
+
+function helpFor(proxies: readonly ProxyIdentity[], name: string): string {
+  if (!proxies.length) return 'the mesh has no proxies: it needs a Pod or a workload';
+  const meant = similar(proxies, name);
+  return meant.length ? `did you mean ${listed(meant)}?` : `the proxies are ${listed(proxies)}`;
+}
+
 /** The proxy that people mean by `POD.NAMESPACE`, `POD`, `deploy/NAME` or a unique prefix. */
 export function findProxy(proxies: readonly ProxyIdentity[], name: string, namespace?: string): ProxyIdentity {
   const found = candidates(proxies, name, namespace);
@@ -55,8 +69,6 @@ export function findProxy(proxies: readonly ProxyIdentity[], name: string, names
     });
   }
   throw new GlassmeshError('unknown-proxy', `there is no proxy "${name}"${namespace ? ` in ${namespace}` : ''}`, {
-    help: proxies.length
-      ? `the proxies are ${listed(proxies)}`
-      : 'the mesh has no proxies: it needs a Pod or a workload',
+    help: helpFor(proxies, name),
   });
 }
