@@ -20,6 +20,8 @@ export interface Target {
   readonly activeHealthChecks: boolean;
   /** An Ingress means what Kubernetes specifies, and ingress-nginx's and ALB's annotations work. */
   readonly ingressSpecification: boolean;
+  /** Early Istio's kinds work. */
+  readonly earlyIstio: boolean;
   /** No spelling of a path, host or method gets past an authorization rule. */
   readonly everySpelling: boolean;
 }
@@ -34,6 +36,7 @@ const targetWhere = (name: TargetName, differs: boolean): Target => ({
   withholdInvalid: differs,
   activeHealthChecks: differs,
   ingressSpecification: differs,
+  earlyIstio: differs,
   everySpelling: differs,
 });
 

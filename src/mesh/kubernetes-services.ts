@@ -5,7 +5,7 @@ import { query } from '../base/query.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
 import type { ServicePort as KubernetesPort, ServiceSpec } from '../resources/kubernetes.ts';
 import { aliasesOf, externalNameOf } from './aliases.ts';
-import { serviceHost } from './host.ts';
+import { parseServiceHost, serviceHost } from './host.ts';
 import { creationTime, objects } from './objects.ts';
 import { protocolOfPort } from './protocol.ts';
 import type { Service, ServicePort } from './service.ts';
@@ -64,12 +64,6 @@ export const kubernetesService = query('kubernetesService', (db, resource: Resou
     ...(externalName ? {} : aliasesOf(db, host)),
   };
 });
-
-/** The name and namespace of the Kubernetes Service that would have this host. */
-export function parseServiceHost(host: string): { readonly name: string; readonly namespace: string } | undefined {
-  const [name = '', namespace = ''] = host.split('.', 2);
-  return serviceHost(name, namespace) === host ? { name, namespace } : undefined;
-}
 
 export function kubernetesServiceWithHost(db: Database, host: string): ResourceOf<'Service'> | undefined {
   const parts = parseServiceHost(host);

@@ -5,3 +5,21 @@ export function hostWithin(host: string, pattern: string): boolean {
   if (!isWildcard(pattern)) return host === pattern;
   return (isWildcard(host) ? host.slice(1) : host).endsWith(pattern.slice(1));
 }
+
+/** The cluster's DNS suffix. */
+export const CLUSTER_DOMAIN = 'cluster.local';
+
+export function serviceHost(name: string, namespace: string): string {
+  return `${name}.${namespace}.svc.${CLUSTER_DOMAIN}`;
+}
+
+/** A name without dots, in an object of `namespace`, means the Service of that name there. */
+export function qualifyHost(host: string, namespace: string): string {
+  return host === '*' || host.includes('.') || host.includes(':') ? host : serviceHost(host, namespace);
+}
+
+/** The name and namespace of the Kubernetes Service that would have this host. */
+export function parseServiceHost(host: string): { readonly name: string; readonly namespace: string } | undefined {
+  const [name = '', namespace = ''] = host.split('.', 2);
+  return serviceHost(name, namespace) === host ? { name, namespace } : undefined;
+}

@@ -1,5 +1,6 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import type { Origin } from '../base/origin.ts';
+import type { EarlyRoutingBodies, EarlyRoutingKind } from './early/routing.ts';
 import type { IngressBodies, IngressKind } from './ingress.ts';
 import type { Istio } from './istio.ts';
 import type { KubernetesBodies, Metadata, PodStatus } from './kubernetes.ts';
@@ -23,7 +24,7 @@ export const SPEC_TYPES = {
 
 export type IstioKind = keyof typeof SPEC_TYPES;
 export type KubernetesKind = keyof KubernetesBodies;
-export type Kind = IstioKind | KubernetesKind | IngressKind;
+export type Kind = IstioKind | KubernetesKind | IngressKind | EarlyRoutingKind;
 export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet';
 
 const CLUSTER_KINDS = ['Namespace', 'Node', 'IngressClass', 'ClusterIngressParameters', 'IngressClassParams'] as const;
@@ -41,14 +42,17 @@ interface Statuses {
   WorkloadEntry: { readonly status?: Pick<PodStatus, 'conditions'> };
 }
 
-type Bodies = KubernetesBodies & IngressBodies & Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
+type Bodies = KubernetesBodies &
+  IngressBodies &
+  EarlyRoutingBodies &
+  Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
 
 type Resources = {
   [K in Kind]: {
     readonly apiVersion: string;
     readonly kind: K;
     readonly metadata: Metadata & { readonly namespace: K extends ClusterKind ? undefined : string };
-    /** For an object that the compiler made from an Ingress. */
+    /** For an object that the compiler made from an Ingress, or from one of early Istio. */
     readonly loweredFrom?: Origin;
   } & Bodies[K];
 };

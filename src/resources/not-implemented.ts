@@ -5,7 +5,7 @@ import type { PodSpec } from './kubernetes.ts';
 import { isWorkload, proxyContainer } from './pod.ts';
 import type { Report } from './report.ts';
 
-const EARLY = "early Istio's kinds have no effect";
+const EARLY = 'this kind of early Istio has no effect';
 
 /** By `group/Kind`, or by a whole group, each with the consequence. */
 const KINDS: Readonly<Record<string, string>> = {
@@ -36,10 +36,38 @@ const waypointTargets = (...kinds: string[]): Fields =>
 
 const WAYPOINT_TARGETS = waypointTargets('ServiceEntry', 'GatewayClass');
 
+const under = (parent: string, fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).map(([path, note]) => [`${parent}.${path}`, note]));
+
+const NEVER_BUILT = 'it has no effect, and had none in early Istio';
+const ONLY_HTTP = 'a RouteRule routes only HTTP; use the tcp routes of a VirtualService';
+
+const EARLY_POLICY: Fields = {
+  custom: NEVER_BUILT,
+  'circuitBreaker.custom': NEVER_BUILT,
+  'loadBalancing.custom': NEVER_BUILT,
+  'loadBalancing.ringHash': "it names nothing to hash; use a DestinationRule's consistentHash",
+};
+
 const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
   AuthorizationPolicy: WAYPOINT_TARGETS,
   RequestAuthentication: WAYPOINT_TARGETS,
   Telemetry: { ...WAYPOINT_TARGETS, ...waypointTargets('Service') },
+  DestinationPolicy: { ...under('spec', EARLY_POLICY), ...under('spec.policy[]', EARLY_POLICY) },
+  RouteRule: under('spec', {
+    l4Fault: 'no connection is throttled or cut; httpFault delays and aborts requests',
+    'match.tcp': ONLY_HTTP,
+    'match.udp': 'the mesh carries no UDP',
+    'httpFault.abort.http2Error': 'no request is aborted; use httpStatus or grpcStatus',
+    'httpFault.abort.overrideHeaderName': NEVER_BUILT,
+    'httpFault.delay.exponentialDelay': 'no request is delayed; use fixedDelay',
+    'httpFault.delay.overrideHeaderName': NEVER_BUILT,
+    'httpReqRetries.custom': NEVER_BUILT,
+    'httpReqRetries.simpleRetry.overrideHeaderName': NEVER_BUILT,
+    'httpReqTimeout.custom': NEVER_BUILT,
+    'httpReqTimeout.simpleTimeout.overrideHeaderName': NEVER_BUILT,
+    'websocketUpgrade=false': 'every route takes WebSockets',
+  }),
   EnvoyFilter: {
     'spec.configPatches[].match.waypoint': `${AMBIENT}, so the patch applies to no proxy`,
     'spec.configPatches[].match.listener.portName': 'istiod does not read it either; match on portNumber',
@@ -102,9 +130,6 @@ const PROVIDER_SETTINGS: Fields = {
   'zipkin.headers[].envName': NO_ENVIRONMENT,
 };
 
-const under = (parent: string, fields: Fields): Fields =>
-  Object.fromEntries(Object.entries(fields).map(([path, note]) => [`${parent}.${path}`, note]));
-
 /** In the data of the ConfigMap `istio-system/istio`. */
 const SETTINGS: Fields = {
   'mesh.ca': 'glassmesh signs certificates itself; give it a CA in the Secret cacerts',
@@ -143,9 +168,7 @@ export function reportUnimplementedKind(group: string, kind: string, report: Rep
 
 /** Istio 0.1 had a `type` in place of `apiVersion` and `kind`. */
 export function reportEarliestFormat(type: unknown, report: Report): void {
-  if (type === 'route-rule' || type === 'destination-policy' || type === 'ingress-rule') {
-    report.at('type').warn(`${type} is not implemented`, { code, note: EARLY });
-  }
+  if (type === 'ingress-rule') report.at('type').warn(`${type} is not implemented`, { code, note: 'use an Ingress' });
 }
 
 export function reportUnimplementedSettings(settings: object, report: Report): void {

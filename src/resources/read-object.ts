@@ -1,6 +1,10 @@
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import type { Target } from '../base/target.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
+import { FIRST_FORMAT, FIRST_FORMAT_KINDS, isEarlyRoutingKind } from './early/routing.ts';
+import { checkEarlyRouting, reportEarlyRouting } from './early/routing-rules.ts';
+import { earlyRoutingShape } from './early/routing-shapes.ts';
+import { respelt } from './early/spelling.ts';
 import { isIngressKind } from './ingress.ts';
 import { checkIngressKind } from './ingress-rules.ts';
 import { ingressShape } from './ingress-shapes.ts';
@@ -52,14 +56,31 @@ const METADATA_OF: Partial<Record<Kind, Shape>> = {
 /** A second copy of the whole object, a Secret's data included. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-export const shapeOf = (kind: Exclude<Kind, IstioKind>, apiVersion: string): Shape =>
-  isIngressKind(kind) ? ingressShape(kind, apiVersion) : KUBERNETES_SHAPES[kind];
+export function shapeOf(kind: Exclude<Kind, IstioKind>, apiVersion: string): Shape {
+  if (isEarlyRoutingKind(kind)) return earlyRoutingShape(kind, apiVersion);
+  return isIngressKind(kind) ? ingressShape(kind, apiVersion) : KUBERNETES_SHAPES[kind];
+}
+
+function readBody(kind: Kind, apiVersion: string, body: Fields, report: Report): Fields {
+  if (isIstioKind(kind)) return { spec: readIstioSpec(kind, body, report) };
+  const shape = shapeOf(kind, apiVersion);
+  return conform(shape, isEarlyRoutingKind(kind) ? respelt(shape, body) : body, report) as Fields;
+}
+
+/** An object of Istio 0.1 has its name and namespace beside its `spec`, and a `type` for a kind. */
+function inKubernetesForm(object: Fields): Fields | undefined {
+  const kind = object.kind === undefined ? FIRST_FORMAT_KINDS.get(object.type) : undefined;
+  if (!kind) return undefined;
+  const { type: _, name, namespace, ...body } = object;
+  return { ...body, apiVersion: FIRST_FORMAT, kind, metadata: { name, namespace } };
+}
 
 const textOr = (value: unknown, otherwise: string): string => (typeof value === 'string' && value ? value : otherwise);
 
 /** Takes an object as the API server and Istio's webhook would. */
 export function readObject(object: Fields, options: ReadOptions): Reading {
-  const { apiVersion: version, kind: kindField, metadata: metadataField, ...body } = object;
+  const early = inKubernetesForm(object);
+  const { apiVersion: version, kind: kindField, metadata: metadataField, ...body } = early ?? object;
   const written = isObject(metadataField) ? metadataField : {};
   const [apiVersion, writtenKind] = [textOr(version, ''), textOr(kindField, '')];
   const name = textOr(written.name, '');
@@ -75,28 +96,28 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
   if (isManifest && !writtenKind) header.missing('kind');
   if (!isManifest) reportEarliestFormat(object.type, header);
-  const kind = isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined;
+  const kind =
+    (early?.kind as Kind | undefined) ??
+    (isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined);
   const id = idAs(kind ?? writtenKind);
   // What a cluster has stored is valid there, and that cluster may be newer than our lists of Kubernetes' fields.
-  const stored = Boolean(written.resourceVersion) && kind !== undefined && !isIstioKind(kind);
+  const stored = Boolean(written.resourceVersion) && kind !== undefined && !apiVersion.includes('.istio.io/');
   const report = new Report({ object: id, overlook: stored ? 'unknown-field' : undefined });
   report.diagnostics.push(...header.diagnostics.map((found) => ({ ...found, object: id })));
   if (!kind) return { id, refused: report.failed, diagnostics: report.diagnostics };
   // The fields of another version, or of a misspelt kind, are not worth a message each.
   const fields = header.failed ? new Report({}) : report;
 
+  const atMetadata = early ? fields : fields.at('metadata');
   const metadata = {
-    ...readMetadata(kind, metadataField ?? {}, fields.at('metadata')),
+    ...readMetadata(kind, metadataField ?? {}, atMetadata),
     name,
     namespace: namespaceOf(kind),
   };
   if (written.name === undefined || written.name === null) {
-    fields.at('metadata').missing('name');
+    atMetadata.missing('name');
   }
-  const content = isIstioKind(kind)
-    ? { spec: readIstioSpec(kind, body, fields) }
-    : (conform(shapeOf(kind, apiVersion), body, fields) as Fields);
-  let resource = { apiVersion, kind, metadata, ...content } as Resource;
+  let resource = { apiVersion, kind, metadata, ...readBody(kind, apiVersion, body, fields) } as Resource;
   if (!report.failed && !isIstioKind(kind)) resource = completeBuiltIn(resource, report);
   if (!report.failed) checkIngressKind(resource, options.target, report, stored);
   const refused = !checkResource(resource, options.target, report);
@@ -107,11 +128,13 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
 export function checkResource(resource: Resource, target: Target, report: Report): boolean {
   if (report.failed) return false;
   if (isIstioKind(resource.kind)) validateAsWebhook(resource as ResourceOf<IstioKind>, target, report);
+  checkEarlyRouting(resource, report);
   checkMeshSettings(resource, report);
   if (report.failed) return false;
   checkProxyAnnotation(resource, report);
   reportUnimplementedFields(resource, report);
   reportTargetDifferences(resource, target, report);
+  reportEarlyRouting(resource, target, report);
   checkTelemetryEffects(resource, target, report);
   return true;
 }

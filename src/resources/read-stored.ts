@@ -2,6 +2,7 @@
 import type { Target } from '../base/target.ts';
 import { decode } from '../envoy/decode.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
+import { isEarlyRoutingKind } from './early/routing.ts';
 import { istioSchema } from './istio.ts';
 import { keepClearedTags } from './istio-spec.ts';
 import { type IstioKind, isIstioKind, objectId, type Resource, SPEC_TYPES } from './kinds.ts';
@@ -9,7 +10,7 @@ import type { Container } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { LIMITS } from './limits.ts';
 import { PROXY_CONTAINER } from './pod.ts';
-import { checkResource, METADATA, type Reading, shapeOf, withoutLastApplied } from './read-object.ts';
+import { checkResource, METADATA, type Reading, readObject, shapeOf, withoutLastApplied } from './read-object.ts';
 import { recognise } from './recognise.ts';
 import { Report } from './report.ts';
 import type { Shape } from './shape.ts';
@@ -83,6 +84,9 @@ export function readStored(apiVersion: string, kindName: string, object: Fields,
   const report = new Report({ object: id });
   const kind = recognise(apiVersion, kindName, report);
   if (!kind) return { id, refused: false, diagnostics: report.diagnostics };
+  // Their CRDs have no schema, so the API server has checked nothing.
+  if (isEarlyRoutingKind(kind))
+    return readObject({ apiVersion, kind, metadata, spec: object.spec }, { namespace: 'default', target });
   const body = isIstioKind(kind) ? readIstioBody(kind, object, report) : trim(shapeOf(kind, apiVersion), object);
   const trimmed = trimFurther({ apiVersion, kind, metadata, ...(body as Fields) } as Resource);
   // The cluster's own rules decide what a valid Pod or Service is, not ours.

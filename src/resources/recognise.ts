@@ -1,4 +1,5 @@
 import { crds } from '../../generated/istio-1.29/crds.ts';
+import { EARLY_ROUTING_VERSIONS } from './early/routing.ts';
 import { INGRESS_VERSIONS } from './ingress.ts';
 import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
 import { nearest } from './nearest.ts';
@@ -22,7 +23,7 @@ const BUILT_IN: Readonly<Record<KubernetesKind, string>> = {
 /** The values of `apiVersion` under which each kind is served. */
 const SERVED = new Map<Kind, readonly string[]>([
   ...Object.entries(BUILT_IN).map(([kind, version]): [Kind, string[]] => [kind as Kind, [version]]),
-  ...(Object.entries(INGRESS_VERSIONS) as [Kind, string[]][]),
+  ...(Object.entries({ ...INGRESS_VERSIONS, ...EARLY_ROUTING_VERSIONS }) as [Kind, string[]][]),
   ...crds.flatMap(({ kind, group, versions }): [Kind, string[]][] =>
     isIstioKind(kind) ? [[kind, versions.map((version) => `${group}/${version}`)]] : [],
   ),
@@ -30,6 +31,11 @@ const SERVED = new Map<Kind, readonly string[]>([
 
 const groupOf = (apiVersion: string): string => (/^v\d\w*$/i.test(apiVersion) ? '' : (apiVersion.split('/')[0] ?? ''));
 
+const kindsIn = (group: string): Kind[] =>
+  [...SERVED].flatMap(([kind, [version = '']]) => (groupOf(version) === group ? kind : []));
+
+/** Only some of its kinds are implemented. */
+const EARLY_GROUP = 'config.istio.io';
 const OTHER_GROUPS = ['discovery.k8s.io', 'networking.k8s.io', 'glassmesh.io'];
 const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
 
@@ -39,8 +45,10 @@ const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
  */
 export function recognise(apiVersion: string, written: string, report: Report): Kind | undefined {
   const group = groupOf(apiVersion);
-  const unimplemented = reportUnimplementedKind(group, written, report);
-  if (SERVED.get(written as Kind)?.includes(apiVersion)) return written as Kind;
+  const isServed = SERVED.get(written as Kind)?.includes(apiVersion);
+  const meant = group === EARLY_GROUP ? nearest(written, kindsIn(group)) : undefined;
+  const unimplemented = !meant && reportUnimplementedKind(group, written, report);
+  if (isServed) return written as Kind;
   // Only Kubernetes' own groups have no dot.
   const istio = nearest(group, ISTIO_GROUPS) !== undefined || group.endsWith('.istio.io');
   if (
@@ -50,9 +58,7 @@ export function recognise(apiVersion: string, written: string, report: Report): 
     return undefined;
   }
   const sameWord = (kind: string): boolean => kind.toLowerCase() === written.toLowerCase();
-  const kinds = [...SERVED.keys()];
-  const inGroup = kinds.filter((kind) => groupOf(SERVED.get(kind)?.[0] ?? '') === group);
-  const kind = (kinds.find(sameWord) ?? nearest(written, inGroup)) as Kind | undefined;
+  const kind = ([...SERVED.keys()].find(sameWord) ?? nearest(written, kindsIn(group))) as Kind | undefined;
   if (kind !== written && (kind || (istio && !unimplemented) || /[^-A-Za-z\d]/.test(written))) {
     const help = kind && `did you mean "${kind}"?${sameWord(kind) ? ' The case matters' : ''}`;
     report.at('kind').error(`${quote(written)} does not exist in ${quote(apiVersion)}`, { code: 'unknown-kind', help });

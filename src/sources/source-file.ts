@@ -1,5 +1,6 @@
 import type { Diagnostic, FieldPath, Location } from '../base/diagnostic.ts';
 import { countOf, type DocumentText, splitDocuments } from '../resources/documents.ts';
+import { FIRST_FORMAT } from '../resources/early/routing.ts';
 import { LIMITS } from '../resources/limits.ts';
 import { positionsIn, type Span } from '../resources/position.ts';
 import { type Document, type DocumentObject, readDocument } from '../resources/read-document.ts';
@@ -85,7 +86,8 @@ function lookupsOf(document: Document): Lookups {
 function spanOfField({ place, object }: PlacedObject, path: FieldPath): Span {
   const found = lookupsOf(place.document);
   found.spanOf ??= positionsIn(place.document.text);
-  return found.spanOf([...object.prefix, ...path]);
+  const hasNoMetadata = object.resource?.apiVersion === FIRST_FORMAT && path[0] === 'metadata';
+  return found.spanOf([...object.prefix, ...path.slice(Number(hasNoMetadata))]);
 }
 
 export const locateField = (placed: PlacedObject, path: FieldPath): Location =>

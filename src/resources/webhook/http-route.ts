@@ -113,7 +113,7 @@ const oneOf = (words: string): Syntax => {
   return (text) => (choices.includes(text) ? undefined : mustBe(text, `one of ${choices.join(', ')}`));
 };
 
-const grpcStatus =
+export const grpcStatus =
   oneOf(`OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED
   RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED`);
 
@@ -133,7 +133,7 @@ function checkFault(fault: Part<'fault'>, report: Report): void {
     at.warn('has neither httpStatus nor grpcStatus');
 }
 
-const corsMethod = oneOf('GET HEAD POST PUT PATCH DELETE CONNECT OPTIONS TRACE *');
+export const corsMethod = oneOf('GET HEAD POST PUT PATCH DELETE CONNECT OPTIONS TRACE *');
 
 function checkCors(policy: Part<'corsPolicy'>, report: Report): void {
   report.each('allowOrigins', policy.allowOrigins, (origin, at) => {
