@@ -3,6 +3,7 @@ import type { Listener, ListenerFilter } from '../envoy/types.ts';
 import { withAccessLogAt } from './local-access-log.ts';
 import { localizeFields } from './local-fields.ts';
 import { ANY_ADDRESS, LOOPBACK, type LocalPod, listenerSocket } from './local-pod.ts';
+import { probeListener } from './local-probe.ts';
 
 const READ_ADDRESSES: ListenerFilter = {
   name: 'glassmesh.switch',
@@ -21,7 +22,8 @@ const KERNEL_FILTERS = new Set([
  * whose answer would replace the address in the header.
  */
 export function localizeListener(original: Listener, pod: LocalPod): Listener {
-  const listener = localizeFields(pod.accessLog ? withAccessLogAt(original, pod.accessLog) : original);
+  const logged = pod.accessLog ? withAccessLogAt(original, pod.accessLog) : original;
+  const listener = localizeFields(pod.probe ? probeListener(logged, pod.probe) : logged);
   const address = listener.address?.socketAddress;
   if (!address || listener.bindToPort === false || listener.deprecatedV1?.bindToPort === false) return listener;
   if (address.protocol === 'UDP') {

@@ -15,6 +15,8 @@ export interface LocalPod {
   readonly apps: Readonly<Record<number, HostPort>>;
   /** The file from which its access log is shown, if the user asked for that. */
   readonly accessLog?: string;
+  /** The file in which it records what each request met, under `test`. */
+  readonly probe?: string;
 }
 
 /** The types of the PROXY protocol fields by which a cluster tells the switch what the header's addresses cannot. */

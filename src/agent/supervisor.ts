@@ -35,6 +35,8 @@ async function lastLines(file: string | undefined, since: number): Promise<strin
 
 /** Keeps one program running. It restarts one that dies, and waits longer after each death in a series. */
 export class Supervisor {
+  /** Of its latest run. */
+  pid: number | undefined;
   readonly #program: Supervised;
   readonly #stopping = new AbortController();
   readonly #stopped: Promise<void>;
@@ -71,6 +73,7 @@ export class Supervisor {
   async #runOnce(): Promise<string> {
     const { signal } = this.#stopping;
     const child = startTethered(this.#program);
+    this.pid = child.pid;
     signal.addEventListener('abort', child.stop);
     let running = true;
     void this.#awaitReadiness(() => running && !signal.aborted);

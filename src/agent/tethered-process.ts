@@ -14,6 +14,7 @@ export interface Program {
 }
 
 export interface TetheredProcess {
+  readonly pid: number | undefined;
   /** How it ended, such as `status 1` or `signal SIGKILL`. Its children end with it. */
   readonly ended: Promise<string>;
   /** Asks it to end, and insists after a moment. */
@@ -54,6 +55,7 @@ export function startTethered({ command, args, logFile, env, cwd }: Program): Te
   });
 
   return {
+    pid: child.pid,
     ended,
     async stop() {
       signalGroup('SIGTERM');

@@ -20,7 +20,7 @@ async function listens(address: HostPort | undefined): Promise<boolean> {
 
 /** What answers in one pod: the user's command, a process of the user's own, or the echo. */
 export class Application {
-  /** Where it listens, by the pod's port. */
+  /** Where Envoy finds it, by the pod's port. */
   addresses: Readonly<Record<number, HostPort>> = {};
   readonly #context: PodContext;
   readonly #httpProxyPort: number;
@@ -43,11 +43,13 @@ export class Application {
     const plan = pod.application;
     if (equal(plan, this.#plan)) return;
     this.#plan = plan;
-    const addresses = { ...plan.addresses };
-    for (const port of plan.ports) addresses[port] ??= onLoopback(await this.#portFor(pod, port));
+    const own = { ...plan.addresses };
+    for (const port of plan.command ? plan.ports : []) own[port] ??= onLoopback(await this.#commandPort(port));
+    const addresses = { ...own };
+    for (const port of plan.ports) addresses[port] = await this.#addressFor(pod.id, own[port]);
     this.addresses = addresses;
     await this.#command?.stop();
-    this.#command = plan.command && this.#run(pod, plan.command);
+    this.#command = plan.command && this.#run(pod, plan.command, own);
   }
 
   async close(): Promise<void> {
@@ -55,19 +57,26 @@ export class Application {
     await this.#command?.stop();
   }
 
-  async #portFor({ id, application }: PodPlan, podPort: number): Promise<number> {
-    if (!application.command) {
-      this.#echo ??= await startEcho(id);
-      return this.#echo.port;
-    }
+  async #addressFor(pod: string, own: HostPort | undefined): Promise<HostPort> {
+    if (this.#context.intercept) return this.#context.intercept(pod, own);
+    if (own) return own;
+    this.#echo ??= await startEcho(pod);
+    return onLoopback(this.#echo.port);
+  }
+
+  async #commandPort(podPort: number): Promise<number> {
     const port = this.#commandPorts.get(podPort) ?? (await freePort());
     this.#commandPorts.set(podPort, port);
     return port;
   }
 
-  #run({ id, object, application }: PodPlan, { line, env }: NonNullable<ApplicationPlan['command']>): Supervisor {
-    const first = this.addresses[application.ports[0] ?? 0];
-    const ports = Object.entries(this.addresses).map(([podPort, { port }]) => [`PORT_${podPort}`, `${port}`]);
+  #run(
+    { id, object, application }: PodPlan,
+    { line, env }: NonNullable<ApplicationPlan['command']>,
+    own: Application['addresses'],
+  ): Supervisor {
+    const first = own[application.ports[0] ?? 0];
+    const ports = Object.entries(own).map(([podPort, { port }]) => [`PORT_${podPort}`, `${port}`]);
     return supervise(
       this.#context,
       { pod: id, program: 'command' },

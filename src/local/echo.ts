@@ -1,32 +1,28 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { createServer as createHttp2Server, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
-import type { Socket } from 'node:net';
-import { TLSSocket } from 'node:tls';
-import { selfSignedCertificate } from '../identity/self-signed.ts';
-import { PATIENT_SERVER } from './http-proxy.ts';
-import { ignoreErrors, type Listening, listenTcp, nextChunk } from './sockets.ts';
+import type { IncomingMessage } from 'node:http';
+import { type Http2ServerRequest, Http2ServerResponse } from 'node:http2';
+import { type AnyRequest, type AnyResponse, type ProtocolHandlers, protocolServer } from './protocol-server.ts';
+import { type Listening, listenTcp } from './sockets.ts';
 
-const HTTP2_PREFACE = 'PRI * HTTP/2.0';
-const HTTP1_REQUEST = /^[A-Z-]+ (\/|\* |https?:)/;
-const TLS_HANDSHAKE = '\x16\x03';
 /** Names the pod in answers that have no JSON body. */
-const POD_HEADER = 'x-echo-pod';
+export const POD_HEADER = 'x-echo-pod';
 
-function describe(pod: string, request: IncomingMessage | Http2ServerRequest): string {
-  const fields = Object.entries(request.headers).filter(([name]) => !name.startsWith(':'));
-  const headers = { host: request.headers[':authority'], ...Object.fromEntries(fields) };
-  return `${JSON.stringify({ pod, method: request.method, path: request.url, headers })}\n`;
+export const isGrpcCall = ({ headers }: AnyRequest): boolean =>
+  headers['content-type']?.startsWith('application/grpc') ?? false;
+
+/** Without HTTP/2's pseudo-headers, and with `host` in either version. */
+export function plainHeaders({ headers }: AnyRequest): AnyRequest['headers'] {
+  const fields = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
+  return { host: headers[':authority'] as string, ...Object.fromEntries(fields) };
 }
 
-function answer(
-  pod: string,
-  request: IncomingMessage | Http2ServerRequest,
-  response: ServerResponse | Http2ServerResponse,
-): void {
+export function describeRequest(pod: string, request: AnyRequest): string {
+  return `${JSON.stringify({ pod, method: request.method, path: request.url, headers: plainHeaders(request) })}\n`;
+}
+
+function answer(pod: string, request: AnyRequest, response: AnyResponse): void {
   request.resume().once('end', () => {
     response.setHeader('content-type', 'application/json');
-    response.end(describe(pod, request));
+    response.end(describeRequest(pod, request));
   });
 }
 
@@ -46,49 +42,20 @@ async function returnWebSocketMessages(pod: string, request: IncomingMessage, ea
   });
 }
 
-/**
- * Stands for a pod's application, whatever protocol its ports have. HTTP/1.1 and HTTP/2 requests are described in JSON.
- * gRPC and WebSocket messages come back as they were, and so do any other bytes. All of it may come inside TLS.
- */
-export function startEcho(pod: string): Promise<Listening> {
-  const http1 = createServer(PATIENT_SERVER, (request, response) => answer(pod, request, response));
-  http1.on('upgrade', (request: IncomingMessage, socket: Socket, early: Buffer) => {
-    if (request.headers.upgrade?.toLowerCase() === 'websocket') void returnWebSocketMessages(pod, request, early);
-    else
-      socket
-        .resume()
-        .end(`HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n${describe(pod, request)}`);
-  });
-  const http2 = createHttp2Server((request, response) => {
-    if (request.headers['content-type']?.startsWith('application/grpc')) returnGrpcMessages(pod, request, response);
+/** HTTP requests are described in JSON. gRPC and WebSocket messages come back as they were, and so do any other bytes. */
+export const echoHandlers = (pod: string): ProtocolHandlers => ({
+  request(request, response) {
+    if (response instanceof Http2ServerResponse && isGrpcCall(request))
+      returnGrpcMessages(pod, request as Http2ServerRequest, response);
     else answer(pod, request, response);
-  });
-  let credential: ReturnType<typeof selfSignedCertificate> | undefined;
+  },
+  upgrade(request, socket, early) {
+    const head = 'HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n';
+    if (request.headers.upgrade?.toLowerCase() === 'websocket') void returnWebSocketMessages(pod, request, early);
+    else socket.resume().end(head + describeRequest(pod, request));
+  },
+  bytes: (socket) => socket.pipe(socket),
+});
 
-  async function decrypt(socket: Socket): Promise<Socket> {
-    credential ??= selfSignedCertificate([pod]);
-    const { certificate: cert, key } = await credential;
-    const secure = new TLSSocket(socket, { isServer: true, cert, key, ALPNProtocols: ['h2', 'http/1.1'] });
-    await once(ignoreErrors(secure), 'secure');
-    // Only `tls.Server` clears this, and HTTP/2 waits for as long as it is set.
-    return Object.assign(secure, { secureConnecting: false });
-  }
-
-  async function serve(socket: Socket): Promise<void> {
-    const first = await nextChunk(socket);
-    socket.unshift(first);
-    const start = first.toString('latin1', 0, 32);
-    if (start.startsWith(TLS_HANDSHAKE) && !(socket instanceof TLSSocket)) return serve(await decrypt(socket));
-    if (start.startsWith(HTTP2_PREFACE)) {
-      socket.allowHalfOpen = false;
-      http2.emit('connection', socket);
-    } else if (HTTP1_REQUEST.test(start)) {
-      http1.emit('connection', socket);
-      socket.resume();
-    } else {
-      socket.pipe(socket);
-    }
-  }
-
-  return listenTcp(serve);
-}
+/** Stands for a pod's application, whatever protocol its ports have. All of it may come inside TLS. */
+export const startEcho = (pod: string): Promise<Listening> => listenTcp(protocolServer(echoHandlers(pod), pod));

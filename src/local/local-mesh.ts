@@ -14,8 +14,9 @@ import type { MeshEvent } from './events.ts';
 import { checkPortChoices, Fleet } from './fleet.ts';
 import type { PortChoice } from './gateway-ports.ts';
 import { type MeshState, meshState } from './mesh-state.ts';
-import { type Caller, Network } from './network.ts';
+import { type Attachment, type Caller, Network } from './network.ts';
 import { Outside } from './outside.ts';
+import type { PodContext } from './pod-context.ts';
 import { type PodPlan, planPods } from './pod-plan.ts';
 import { recordChanges } from './record-changes.ts';
 import type { RunningPod } from './running-pod.ts';
@@ -37,6 +38,12 @@ export interface LocalMeshOptions {
   readonly accessLog?: readonly string[];
   readonly inputs: Inputs;
   readonly emit: (event: MeshEvent) => void;
+  /** Starts a pod only when `wake` names it, or a connection comes for it. */
+  readonly onDemand?: boolean;
+  readonly outside?: Outside;
+  readonly intercept?: PodContext['intercept'];
+  /** The file in which a pod's Envoy records what each request met. */
+  readonly probeOf?: (pod: string) => string;
 }
 
 /** A change on its way to the proxies. */
@@ -51,6 +58,8 @@ interface Step {
 const ROUTING_KINDS = new Set<Kind>(['VirtualService', 'DestinationRule', 'Gateway', 'Secret']);
 /** How long a change's report waits for the pods that it started. */
 const START_MS = 10_000;
+/** How long `wake` waits. Nothing can go on without its pods, so it is patient with a busy machine. */
+const WAKE_MS = 60_000;
 
 /** As in a cluster, it has no sidecar. */
 const CONTROL_PLANE: Caller = { pod: { namespace: SYSTEM_NAMESPACE, ips: [] }, port: 15012 };
@@ -61,12 +70,13 @@ export class LocalMesh {
   readonly db = new Database();
   readonly #options: LocalMeshOptions;
   readonly #compiler = new Compiler({ target: 'glassmesh' });
-  readonly #outside = new Outside();
+  readonly #outside: Outside;
   readonly #secrets = new StandInSecrets();
   readonly #network: Network;
   readonly #fleet: Fleet;
   readonly #accessLogs = new AccessLogs((event) => this.#options.emit(event));
   readonly #reported = new Set<string>();
+  readonly #woken = new Set<string>();
   #plane: ControlPlane | undefined;
   /** Starting, following a change and closing take turns. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -75,6 +85,7 @@ export class LocalMesh {
 
   constructor(options: LocalMeshOptions) {
     this.#options = options;
+    this.#outside = options.outside ?? new Outside();
     const network = new Network(this.db, this.#outside, (reason) =>
       this.#report({
         code: 'dial-refused',
@@ -148,6 +159,18 @@ export class LocalMesh {
     this.#options.emit({ type: 'saved', files, edited, rollout, started: ids(started), stopped: ids(leaving) });
   }
 
+  /** Starts those of these pods that do not run yet. Resolves to them all once they serve, or the time is up. */
+  async wake(ids: readonly string[]): Promise<RunningPod[]> {
+    await this.#inTurn(async () => {
+      if (!this.#plane || ids.every((id) => this.#woken.has(id))) return;
+      for (const id of ids) this.#woken.add(id);
+      await this.#apply(this.#plane, { changes: [], edited: [], noticedAt: performance.now() }, true);
+    });
+    const pods = this.pods.filter(({ plan }) => ids.includes(plan.id));
+    await waitUntil(() => this.#closed || (this.#hasFirstKeys && pods.every(({ ready }) => ready)), WAKE_MS);
+    return pods;
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#accessLogs.close();
@@ -162,9 +185,12 @@ export class LocalMesh {
     return result;
   }
 
-  async #apply(plane: ControlPlane, { changes, edited, noticedAt }: Update): Promise<Step> {
+  async #apply(
+    plane: ControlPlane,
+    { changes, edited, noticedAt }: Pick<Update, 'changes' | 'edited' | 'noticedAt'>,
+    replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind)),
+  ): Promise<Step> {
     recordChanges(this.db, this.#outside, changes);
-    const replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind));
     const { added = [], leaving = [] } = replanned ? await this.#replan() : {};
     const all = [...changes, ...(await this.#standIns())];
     const rollout = plane.apply(all, noticedAt, { edited, prepare: replanned ? () => this.#locate() : undefined });
@@ -185,8 +211,10 @@ export class LocalMesh {
   }
 
   #plan(): PodPlan[] {
-    const { allowCommands, maxPods } = this.#options;
-    const plans = planPods(this.db, allowCommands, (diagnostic) => this.#report(diagnostic));
+    const { allowCommands, maxPods, onDemand } = this.#options;
+    const all = planPods(this.db, allowCommands, (diagnostic) => this.#report(diagnostic));
+    if (onDemand) this.#network.setDormant(all.map((plan) => this.#dormant(plan)));
+    const plans = onDemand ? all.filter(({ id }) => this.#woken.has(id)) : all;
     if (plans.length <= maxPods) return plans;
     throw new GlassmeshError(
       'too-many-pods',
@@ -197,9 +225,22 @@ export class LocalMesh {
     );
   }
 
+  #dormant({ id, namespace, ips }: PodPlan): Attachment {
+    const receive: Attachment['receive'] = async (flow) => {
+      const [pod] = await this.wake([id]);
+      if (!pod) throw new Error(`${id} could not be started`);
+      return pod.receive(flow);
+    };
+    return { namespace, ips, receive };
+  }
+
   #locate(): void {
     for (const { plan, local } of this.pods)
-      this.#compiler.setLocal(plan.id, { ...local, accessLog: this.#accessLogs.fileOf(plan.id) });
+      this.#compiler.setLocal(plan.id, {
+        ...local,
+        accessLog: this.#accessLogs.fileOf(plan.id),
+        probe: this.#options.probeOf?.(plan.id),
+      });
   }
 
   #standIns(): Promise<Change[]> {

@@ -33,6 +33,7 @@ export class Network {
   readonly #outside: Outside;
   readonly #onForbidden: (reason: string) => void;
   readonly #pods = new Map<string, Attachment>();
+  readonly #dormant = new Map<string, Attachment>();
   readonly #addressOfName = new Map<string, string>();
   readonly #nameOfAddress = new Map<string, string>();
   #namesSeen = 0;
@@ -46,6 +47,11 @@ export class Network {
   setPods(pods: Iterable<Attachment>): void {
     this.#pods.clear();
     for (const pod of pods) for (const ip of pod.ips) this.#pods.set(ip, pod);
+  }
+
+  /** Stand-ins for pods that have not been started. They get what no running pod does. */
+  setDormant(pods: Iterable<Attachment>): void {
+    for (const pod of pods) for (const ip of pod.ips) this.#dormant.set(ip, pod);
   }
 
   /**
@@ -63,7 +69,7 @@ export class Network {
     const host =
       this.#nameOfAddress.get(destination.host) ?? resolveInCluster(this.#db, destination.host, caller.pod.namespace);
     const endpoint = balance(this.#db, { host, port: destination.port });
-    const pod = this.#pods.get(endpoint.host);
+    const pod = this.#pods.get(endpoint.host) ?? this.#dormant.get(endpoint.host);
     return pod ? pod.receive(flowFrom(caller, endpoint)) : this.leave(endpoint);
   }
 

@@ -1,3 +1,4 @@
+import type { HostPort } from '../adapt/local-pod.ts';
 import { type Supervised, Supervisor } from '../agent/supervisor.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { redactText } from '../envoy/redact.ts';
@@ -13,6 +14,8 @@ export interface PodContext {
   /** The folder of the file that defines an object. */
   folderOf(object: ObjectId): string | undefined;
   emit(event: MeshEvent): void;
+  /** Takes the connections for a pod's port in place of its application, or of the echo if it has none. */
+  readonly intercept?: (pod: string, application: HostPort | undefined) => Promise<HostPort>;
 }
 
 export const logFileOf = ({ logFolder }: PodContext, { pod, program }: ProcessName): string =>

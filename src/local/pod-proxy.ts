@@ -71,6 +71,10 @@ export class PodProxy {
     return this.#running?.envoy.ready ?? false;
   }
 
+  get pid(): number | undefined {
+    return this.#running?.envoy.pid;
+  }
+
   /** Starts Envoy, or restarts it if its bootstrap would now be another. Returns whether it did. */
   async run(podIdentity: ProxyIdentity, local: LocalPod, source: BootstrapSource): Promise<boolean> {
     const { db } = source.compiler;

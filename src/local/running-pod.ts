@@ -30,12 +30,7 @@ export class RunningPod implements Attachment {
   proxy: PodProxy | undefined;
   readonly application: Application;
   readonly ports: Ports;
-  readonly gatewayPorts = new GatewayPorts((servicePort, port) =>
-    this.receive({
-      source: { host: LOOPBACK, port },
-      destination: { host: this.ips[0] ?? LOOPBACK, port: this.plan.gatewayPorts.get(servicePort) ?? servicePort },
-    }),
-  );
+  readonly gatewayPorts = new GatewayPorts((servicePort, port) => this.enter(servicePort, port));
   readonly #context: PodContext;
   readonly #socketFolder: string;
 
@@ -54,7 +49,7 @@ export class RunningPod implements Attachment {
         toNetwork: (destination, port) => context.network.connect({ pod, port }, destination),
         toApplication: (flow) => pod.#deliver(flow),
       }),
-      httpProxy: await startHttpProxy((destination, port) => pod.#send(destination, port)),
+      httpProxy: await startHttpProxy((destination, port) => pod.send(destination, port)),
     });
     return pod;
   }
@@ -99,6 +94,14 @@ export class RunningPod implements Attachment {
     await Promise.all([this.application.close(), this.proxy?.close()]);
   }
 
+  /** A connection from outside the cluster, to a port of a gateway's Service. */
+  enter(servicePort: number, sourcePort: number): Promise<Socket> {
+    return this.receive({
+      source: { host: LOOPBACK, port: sourcePort },
+      destination: { host: this.ips[0] ?? LOOPBACK, port: this.plan.gatewayPorts.get(servicePort) ?? servicePort },
+    });
+  }
+
   /** A connection from the network. */
   async receive(flow: Flow): Promise<Socket> {
     const { port } = flow.destination;
@@ -109,7 +112,7 @@ export class RunningPod implements Attachment {
   }
 
   /** A connection that the application makes. */
-  async #send({ host, port }: HostPort, sourcePort: number): Promise<Socket> {
+  async send({ host, port }: HostPort, sourcePort: number): Promise<Socket> {
     const { network } = this.#context;
     const caller = { pod: this, port: sourcePort };
     const destination = { host: network.addressOf(host, this.namespace), port };

@@ -17,6 +17,11 @@ export interface GatewayRequest {
   readonly path: string;
 }
 
+/** A host and port at which a gateway serves a VirtualService. */
+export interface GatewayDoor extends Omit<GatewayRequest, 'path'> {
+  readonly route: ResourceOf<'VirtualService'>;
+}
+
 const routesAt = objects('VirtualService').index(({ spec, metadata: { namespace } }) =>
   spec.http ? (spec.gateways ?? []).map((name) => (name.includes('/') ? name : `${namespace}/${name}`)) : [],
 );
@@ -27,7 +32,7 @@ function pathFor({ spec }: ResourceOf<'VirtualService'>): string {
   return paths.includes('/') ? '/' : (paths.find((path) => path?.startsWith('/')) ?? '/');
 }
 
-function requestsOf(db: Database, { id, gatewayPorts }: PodPlan, gateway: ResourceOf<'Gateway'>): GatewayRequest[] {
+function doorsOf(db: Database, { id, gatewayPorts }: PodPlan, gateway: ResourceOf<'Gateway'>): GatewayDoor[] {
   const routes = routesAt(db, `${gateway.metadata.namespace}/${gateway.metadata.name}`);
   return (gateway.spec.servers ?? []).flatMap(({ port, hosts = [], tls }) => {
     const secure = tls?.mode === 'SIMPLE';
@@ -40,18 +45,22 @@ function requestsOf(db: Database, { id, gatewayPorts }: PodPlan, gateway: Resour
       );
       if (!pattern) return [];
       const host = pattern === '*' ? undefined : pattern.replace('*', 'www');
-      return [{ gateway: id, servicePort, secure, host, path: pathFor(route) }];
+      return [{ gateway: id, servicePort, secure, host, route }];
     });
   });
 }
 
-export function gatewayRequests(db: Database, plans: readonly PodPlan[]): GatewayRequest[] {
-  const requests = plans.flatMap((plan) =>
+export function gatewayDoors(db: Database, plans: readonly PodPlan[]): GatewayDoor[] {
+  return plans.flatMap((plan) =>
     objects('Gateway')
       .all(db)
       .filter(({ spec }) => plan.proxy?.role === 'gateway' && selects(spec.selector, plan.proxy.labels))
-      .flatMap((gateway) => requestsOf(db, plan, gateway)),
+      .flatMap((gateway) => doorsOf(db, plan, gateway)),
   );
+}
+
+export function gatewayRequests(db: Database, plans: readonly PodPlan[]): GatewayRequest[] {
+  const requests = gatewayDoors(db, plans).map(({ route, ...door }) => ({ ...door, path: pathFor(route) }));
   return uniqueBy(requests, (request) => JSON.stringify(request));
 }
 

@@ -3,6 +3,7 @@ import { equal } from '../base/equal.ts';
 import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { isBroken, type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
+import { isTestFile } from './test-file.ts';
 
 /** What was found at a path: text, or the reason that there is none. */
 export type FileContent = { readonly name: string } & (
@@ -72,6 +73,7 @@ export function readVersion(content: FileContent, options: ReadOptions, previous
   if ('failure' in content) return keep(previous, [content.failure]);
   const { name, incidental } = content;
   const text = content.text.includes('\r') ? content.text.replace(/\r\n?/g, '\n') : content.text;
+  if (!previous.objects.length && isTestFile(name, text)) return NOTHING;
   if (!previous.objects.length && incidental && !MANIFEST_SIGNS.test(text)) return NOTHING;
   if (previous.objects.length && !text) {
     return keep(previous, [warning(name, 'file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);

@@ -11,7 +11,7 @@ import { cite, fork, type Way } from './way.ts';
 const ROUTER = /^envoy\.(extensions\.filters\.http\.router\.v3\.Router|filters\.http\.router)$/;
 
 /** A filter's settings at each level of the route. The most specific level says whether it runs. */
-function overridesOf(
+export function overridesOf(
   { name = '', disabled = false }: HttpFilter,
   routing: Routing,
 ): { readonly runs: boolean; readonly overrides: Any[] } {
