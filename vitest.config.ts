@@ -24,6 +24,7 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
+      { test: { name: 'manual', include: ['test/manual/*.test.ts'], testTimeout: 300_000 } },
       {
         test: {
           name: 'components',

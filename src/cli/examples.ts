@@ -35,7 +35,7 @@ export const EXAMPLES: Readonly<Record<string, Readonly<Record<string, string>>>
   },
   trace: {
     'Follow a request from outside': 'glassmesh trace -f mesh/ --from ingress http://localhost/',
-    "Follow a workload's request": "glassmesh trace -f mesh/ --from storefront -H 'x-shopper: beta' http://catalog/",
+    "Follow a workload's request": "glassmesh trace -f mesh/ --from storefront -H 'x-shopper: tester' http://catalog/",
   },
   diff: {
     'Compare your files with a git ref': 'glassmesh diff -f mesh/ --base-ref main',
