@@ -35,6 +35,8 @@ export interface Diagnostic extends Partial<Location> {
   readonly help?: string;
   readonly object?: ObjectId;
   readonly path?: FieldPath;
+  /** A place inside the field's text: the text up to and with its first character, and its length. */
+  readonly within?: { readonly upTo: string; readonly length: number };
 }
 
 /** `FILE:LINE`, with the template behind it. Empty if the place is not known. */

@@ -2,6 +2,7 @@ import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { SETTINGS_ID } from '../mesh/settings.ts';
 import { isIstioKind, type Kind, type Resource } from '../resources/kinds.ts';
+import { isMixerKind } from '../resources/mixer/kinds.ts';
 
 export interface Version {
   readonly revision: number;
@@ -18,7 +19,7 @@ const RECENT_VERSIONS = 4;
 
 /** What people write can be rolled back. What runs, such as Pods and endpoints, cannot, and Secrets are never kept. */
 export const hasHistory = (kind: Kind, id: ObjectId): boolean =>
-  isIstioKind(kind) || kind === 'Service' || kind === 'Ingress' || id === SETTINGS_ID;
+  isIstioKind(kind) || isMixerKind(kind) || kind === 'Service' || kind === 'Ingress' || id === SETTINGS_ID;
 
 /** The versions of each object that some workload may have to go back to. Deleting an object forgets it. */
 export class History {

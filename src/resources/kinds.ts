@@ -4,6 +4,7 @@ import type { EarlyRoutingBodies, EarlyRoutingKind } from './early/routing.ts';
 import type { IngressBodies, IngressKind } from './ingress.ts';
 import type { Istio } from './istio.ts';
 import type { KubernetesBodies, Metadata, PodStatus } from './kubernetes.ts';
+import type { MixerBodies, MixerKind } from './mixer/kinds.ts';
 
 /** The message that each Istio kind has as its `spec`. */
 export const SPEC_TYPES = {
@@ -24,7 +25,7 @@ export const SPEC_TYPES = {
 
 export type IstioKind = keyof typeof SPEC_TYPES;
 export type KubernetesKind = keyof KubernetesBodies;
-export type Kind = IstioKind | KubernetesKind | IngressKind | EarlyRoutingKind;
+export type Kind = IstioKind | KubernetesKind | IngressKind | EarlyRoutingKind | MixerKind;
 export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet';
 
 const CLUSTER_KINDS = ['Namespace', 'Node', 'IngressClass', 'ClusterIngressParameters', 'IngressClassParams'] as const;
@@ -45,6 +46,7 @@ interface Statuses {
 type Bodies = KubernetesBodies &
   IngressBodies &
   EarlyRoutingBodies &
+  MixerBodies &
   Statuses & { [K in IstioKind]: { readonly spec: SpecOf<K> } };
 
 type Resources = {

@@ -1,5 +1,5 @@
 import { EVENT_ID, getScalarValue, SCALAR_STYLE, YAMLException } from 'js-yaml';
-import type { FieldPath } from '../base/diagnostic.ts';
+import type { Diagnostic, FieldPath } from '../base/diagnostic.ts';
 import { LIMITS } from './limits.ts';
 import { type Parsed, type Place, parseLeniently, placesIn } from './yaml-events.ts';
 
@@ -14,18 +14,20 @@ export interface Span extends Place {
 interface Node {
   readonly start: number;
   readonly end: number;
+  /** Where a single value starts. */
+  readonly valueStart?: number;
   readonly children?: Map<string | number, Node>;
   /** Where the text of a `|` block starts and ends. It may be YAML itself, as mesh settings are. */
   readonly block?: readonly [number, number];
 }
 
 /** Finds where the fields of a valid document are. It parses the text again, so make one only when it is needed. */
-export function positionsIn(text: string): (path: FieldPath) => Span {
+export function positionsIn(text: string): (path: FieldPath, within?: Diagnostic['within']) => Span {
   if (text.length > LIMITS.documentLength) return () => ({ line: 0, column: 0 });
   const parsed = parseLeniently(text);
   const root = outline(parsed);
   const placeOf = placesIn(text, parsed.source);
-  return (path) => {
+  return (path, within) => {
     let node = root;
     let absent = false;
     for (const step of path) {
@@ -35,8 +37,17 @@ export function positionsIn(text: string): (path: FieldPath) => Span {
       if (!next) break;
       node = next;
     }
+    if (within && node.valueStart !== undefined)
+      return { ...placeOf(lastOf(within.upTo, parsed.source, node.valueStart)), length: within.length };
     return { ...placeOf(node.start), length: Math.max(1, node.end - node.start), absent };
   };
+}
+
+/** Where the last character of a value's start is written. Quoting and folding only add characters, or change spaces. */
+function lastOf(upTo: string, source: string, valueStart: number): number {
+  let at = valueStart - 1;
+  for (const character of upTo.replace(/\s/g, '')) at = Math.max(at, source.indexOf(character, at + 1));
+  return Math.max(at, valueStart);
 }
 
 const spelling = (key: string | number): string => String(key).replaceAll('_', '').toLowerCase();
@@ -79,7 +90,7 @@ function outline({ source, events }: Parsed): Node {
       const quote = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED ? 1 : 0;
       const block =
         event.style === SCALAR_STYLE.LITERAL_BLOCK ? ([event.valueStart, event.valueEnd] as const) : undefined;
-      node = { start: event.valueStart - quote, end: event.valueEnd + quote, block };
+      node = { start: event.valueStart - quote, end: event.valueEnd + quote, valueStart: event.valueStart, block };
     } else {
       const children = event.type === EVENT_ID.MAPPING ? readEntries() : readItems(event.start);
       const [first] = children.values();

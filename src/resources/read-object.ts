@@ -22,6 +22,10 @@ import type { Metadata } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { KUBERNETES_SHAPES, metadataShape } from './kubernetes-shapes.ts';
 import { checkMeshSettings, checkProxyAnnotation } from './mesh-settings.ts';
+import { checkMixerObject } from './mixer/check.ts';
+import { isMixerKind, type MixerKind } from './mixer/kinds.ts';
+import type { MixerResource } from './mixer/parts.ts';
+import { readMixerBody, reportAspects } from './mixer/read.ts';
 import { reportEarliestFormat, reportUnimplementedFields } from './not-implemented.ts';
 import { recognise } from './recognise.ts';
 import { Report } from './report.ts';
@@ -56,13 +60,14 @@ const METADATA_OF: Partial<Record<Kind, Shape>> = {
 /** A second copy of the whole object, a Secret's data included. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-export function shapeOf(kind: Exclude<Kind, IstioKind>, apiVersion: string): Shape {
+export function shapeOf(kind: Exclude<Kind, IstioKind | MixerKind>, apiVersion: string): Shape {
   if (isEarlyRoutingKind(kind)) return earlyRoutingShape(kind, apiVersion);
   return isIngressKind(kind) ? ingressShape(kind, apiVersion) : KUBERNETES_SHAPES[kind];
 }
 
 function readBody(kind: Kind, apiVersion: string, body: Fields, report: Report): Fields {
   if (isIstioKind(kind)) return { spec: readIstioSpec(kind, body, report) };
+  if (isMixerKind(kind)) return readMixerBody(kind, body, report);
   const shape = shapeOf(kind, apiVersion);
   return conform(shape, isEarlyRoutingKind(kind) ? respelt(shape, body) : body, report) as Fields;
 }
@@ -96,6 +101,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
   if (isManifest && !writtenKind) header.missing('kind');
   if (!isManifest) reportEarliestFormat(object.type, header);
+  if (!isManifest) reportAspects(object, header);
   const kind =
     (early?.kind as Kind | undefined) ??
     (isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined);
@@ -129,6 +135,7 @@ export function checkResource(resource: Resource, target: Target, report: Report
   if (report.failed) return false;
   if (isIstioKind(resource.kind)) validateAsWebhook(resource as ResourceOf<IstioKind>, target, report);
   checkEarlyRouting(resource, report);
+  if (isMixerKind(resource.kind)) checkMixerObject(resource as MixerResource, target, report);
   checkMeshSettings(resource, report);
   if (report.failed) return false;
   checkProxyAnnotation(resource, report);

@@ -1,4 +1,5 @@
 // An object from an API server, which has applied defaults and checked it against its schema.
+
 import type { Target } from '../base/target.ts';
 import { decode } from '../envoy/decode.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
@@ -9,6 +10,7 @@ import { type IstioKind, isIstioKind, objectId, type Resource, SPEC_TYPES } from
 import type { Container } from './kubernetes.ts';
 import { completeBuiltIn } from './kubernetes-rules.ts';
 import { LIMITS } from './limits.ts';
+import { isMixerKind } from './mixer/kinds.ts';
 import { PROXY_CONTAINER } from './pod.ts';
 import { checkResource, METADATA, type Reading, readObject, shapeOf, withoutLastApplied } from './read-object.ts';
 import { recognise } from './recognise.ts';
@@ -85,7 +87,7 @@ export function readStored(apiVersion: string, kindName: string, object: Fields,
   const kind = recognise(apiVersion, kindName, report);
   if (!kind) return { id, refused: false, diagnostics: report.diagnostics };
   // Their CRDs have no schema, so the API server has checked nothing.
-  if (isEarlyRoutingKind(kind))
+  if (isEarlyRoutingKind(kind) || isMixerKind(kind))
     return readObject({ apiVersion, kind, metadata, spec: object.spec }, { namespace: 'default', target });
   const body = isIstioKind(kind) ? readIstioBody(kind, object, report) : trim(shapeOf(kind, apiVersion), object);
   const trimmed = trimFurther({ apiVersion, kind, metadata, ...(body as Fields) } as Resource);

@@ -2,6 +2,7 @@ import { crds } from '../../generated/istio-1.29/crds.ts';
 import { EARLY_ROUTING_VERSIONS } from './early/routing.ts';
 import { INGRESS_VERSIONS } from './ingress.ts';
 import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
+import { MIXER_KINDS, MIXER_VERSION, OTHER_DECIDERS, OTHER_OBSERVERS } from './mixer/kinds.ts';
 import { nearest } from './nearest.ts';
 import { reportUnimplementedKind } from './not-implemented.ts';
 import { quote, type Report } from './report.ts';
@@ -24,6 +25,7 @@ const BUILT_IN: Readonly<Record<KubernetesKind, string>> = {
 const SERVED = new Map<Kind, readonly string[]>([
   ...Object.entries(BUILT_IN).map(([kind, version]): [Kind, string[]] => [kind as Kind, [version]]),
   ...(Object.entries({ ...INGRESS_VERSIONS, ...EARLY_ROUTING_VERSIONS }) as [Kind, string[]][]),
+  ...MIXER_KINDS.map((kind): [Kind, string[]] => [kind, [MIXER_VERSION]]),
   ...crds.flatMap(({ kind, group, versions }): [Kind, string[]][] =>
     isIstioKind(kind) ? [[kind, versions.map((version) => `${group}/${version}`)]] : [],
   ),
@@ -46,7 +48,8 @@ const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
 export function recognise(apiVersion: string, written: string, report: Report): Kind | undefined {
   const group = groupOf(apiVersion);
   const isServed = SERVED.get(written as Kind)?.includes(apiVersion);
-  const meant = group === EARLY_GROUP ? nearest(written, kindsIn(group)) : undefined;
+  const isOtherMixerKind = OTHER_OBSERVERS.includes(written) || OTHER_DECIDERS.includes(written);
+  const meant = group === EARLY_GROUP && !isOtherMixerKind ? nearest(written, kindsIn(group)) : undefined;
   const unimplemented = !meant && reportUnimplementedKind(group, written, report);
   if (isServed) return written as Kind;
   // Only Kubernetes' own groups have no dot.

@@ -4,6 +4,7 @@ interface Details {
   readonly code?: string;
   readonly help?: string;
   readonly note?: string;
+  readonly within?: Diagnostic['within'];
 }
 
 interface Subject {

@@ -36,6 +36,8 @@ export interface Shape {
   readonly syntax?: (text: string) => string | undefined;
   /** The same, for the keys of a map. */
   readonly keySyntax?: (key: string) => string | undefined;
+  /** Text that YAML may have read as a number or a boolean. */
+  readonly isExpression?: boolean;
   /** The value must not appear in a message. */
   readonly secret?: boolean;
 }

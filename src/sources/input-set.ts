@@ -167,7 +167,7 @@ export class InputSet {
       for (const placed of objects) {
         const { id, resource, diagnostics } = placed.object;
         for (const diagnostic of diagnostics)
-          found.push({ ...diagnostic, ...locateField(placed, diagnostic.path ?? []) });
+          found.push({ ...diagnostic, ...locateField(placed, diagnostic.path ?? [], diagnostic.within) });
         const first = id && resource && this.#definitions.get(id)?.[0];
         if (first && first !== placed) found.push(duplicate(placed, first));
       }

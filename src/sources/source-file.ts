@@ -64,7 +64,7 @@ interface Lookups {
   /** None if it must not be shown. */
   readonly lines: readonly string[];
   readonly source?: string;
-  spanOf?: (path: FieldPath) => Span;
+  spanOf?: ReturnType<typeof positionsIn>;
 }
 
 const lookups = new WeakMap<Document, Lookups>();
@@ -83,15 +83,15 @@ function lookupsOf(document: Document): Lookups {
   return found;
 }
 
-function spanOfField({ place, object }: PlacedObject, path: FieldPath): Span {
+function spanOfField({ place, object }: PlacedObject, path: FieldPath, within?: Diagnostic['within']): Span {
   const found = lookupsOf(place.document);
   found.spanOf ??= positionsIn(place.document.text);
   const hasNoMetadata = object.resource?.apiVersion === FIRST_FORMAT && path[0] === 'metadata';
-  return found.spanOf([...object.prefix, ...path.slice(Number(hasNoMetadata))]);
+  return found.spanOf([...object.prefix, ...path.slice(Number(hasNoMetadata))], within);
 }
 
-export const locateField = (placed: PlacedObject, path: FieldPath): Location =>
-  locationOf(placed.place, spanOfField(placed, path));
+export const locateField = (placed: PlacedObject, path: FieldPath, within?: Diagnostic['within']): Location =>
+  locationOf(placed.place, spanOfField(placed, path, within));
 
 export const isWritten = (placed: PlacedObject, path: FieldPath): boolean => !spanOfField(placed, path).absent;
 

@@ -32,6 +32,17 @@ export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
     'An annotation, a backend or a path of an Ingress asks for something that will not happen.',
   ),
   'ingress-refuses': code('An annotation may guard access and cannot be applied, so the paths behind it answer 403.'),
+  'bad-expression': code(
+    "One of Mixer's expressions cannot be parsed, or its types do not fit.",
+    'correct it at that character',
+  ),
+  'custom-adapter': code('A handler names an adapter that is not built in.', 'load it with --adapter'),
+  'mixer-needs-subject': code('A file of Mixer 0.1 names no service, so it cannot be applied as it is.'),
+  'mixer-reference': code(
+    "One of Mixer's objects names another that is missing, or that does not fit.",
+    'correct the name, or add the object',
+  ),
+  'mixer-fault': code("One of Mixer's adapters failed, or cannot reach its list or its store.", 'mend what it names'),
   'bad-jwks': code("A token issuer's key set has no key.", 'give it a JSON Web Key Set'),
   internal: code('glassmesh failed on an object in a way that it should not.', 'report it, with that object'),
   'unrendered-template': code('A file still holds template syntax.', 'pass the output of helm template, not the chart'),

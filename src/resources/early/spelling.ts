@@ -3,8 +3,16 @@ import type { Shape } from '../shape.ts';
 
 const inCamelCase = (name: string): string => name.replace(/_([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
 
-/** Early Istio read its objects as protobuf's JSON, in which `http_fault` is `httpFault`. A map's keys stay as they are. */
-export function respelt({ items, properties }: Shape, value: unknown): unknown {
+/**
+ * Early Istio read its objects as protobuf's JSON, in which `http_fault` is `httpFault`, and a whole number may be in
+ * quotes. A map's keys stay as they are.
+ */
+export function respelt(shape: Shape, value: unknown): unknown {
+  const { items, properties, additionalProperties: entries } = shape;
+  if (shape.isExpression && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
+  if (shape.type === 'integer' && typeof value === 'string' && /^\d+$/.test(value)) return Number(value);
+  if (entries && isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, respelt(entries, inner)]));
   if (items && Array.isArray(value)) return value.map((item) => respelt(items, item));
   if (!properties || !isObject(value)) return value;
   return Object.fromEntries(
