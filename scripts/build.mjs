@@ -1,4 +1,4 @@
-// Bundles the CLI and the library. Each command is a chunk of its own, so that starting one loads only what it uses.
+// Bundles the CLI, the library and the dashboard's page. Each command is a chunk of its own, so that starting one loads only what it uses.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeLicenses } from './licenses.mjs';
@@ -24,6 +24,19 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
+const page = await build({
+  entryPoints: ['src/dashboard/index.html', 'src/dashboard/icon.svg', 'src/dashboard/main.tsx'],
+  outdir: 'dist/dashboard',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  define: { 'process.env.NODE_ENV': '"production"' },
+  metafile: true,
+  logLevel: 'warning',
+});
+
 // Chunks are named by their content, so old ones would pile up. Recent ones stay for a program that is still running.
 const KEEP_MS = 10 * 60 * 1000;
 for (const path of readdirSync('dist').map((name) => `dist/${name}`)) {
@@ -31,4 +44,4 @@ for (const path of readdirSync('dist').map((name) => `dist/${name}`)) {
   if (path.endsWith('.js') && !metafile.outputs[path] && age > KEEP_MS) rmSync(path, { force: true });
 }
 
-writeLicenses(Object.keys(metafile.inputs), 'dist/LICENSES.txt');
+writeLicenses(Object.keys({ ...metafile.inputs, ...page.metafile.inputs }), 'dist/LICENSES.txt');

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 
 const PURE = 'base envoy resources lower mesh view generate patch adapt verify compile inspect'.split(' ');
-const WITH_IO = 'sources identity xds kubernetes agent server library local cli'.split(' ');
+const WITH_IO = 'sources identity xds kubernetes agent server library local cli dashboard'.split(' ');
 const ORDER = [...PURE, ...WITH_IO];
 // Node modules of which the pure folders use only computation.
 const COMPUTATION = ['node:buffer', 'node:crypto', 'node:net', 'node:querystring', 'node:util'];
@@ -25,7 +25,7 @@ function* faultsOf(path) {
 }
 
 const files = readdirSync('src', { recursive: true })
-  .filter((name) => name.endsWith('.ts') && !name.endsWith('.test.ts'))
+  .filter((name) => /\.tsx?$/.test(name) && !name.endsWith('.test.ts'))
   .map((name) => join('src', name));
 const faults = files.flatMap((path) => [...faultsOf(path)].map((fault) => `${path}: ${fault}`));
 console.log(faults.length ? faults.join('\n') : `${files.length} files keep the import order`);

@@ -25,6 +25,11 @@ export const EXAMPLES: Readonly<Record<string, Readonly<Record<string, string>>>
     'Show what one object did to one proxy': 'glassmesh explain vs/catalog -f mesh/ --proxy storefront',
     "Read about a finding's code": 'glassmesh explain wrong-port',
   },
+  dashboard: {
+    'Look at some files, as they change': 'glassmesh dashboard -f mesh/',
+    'Look at a running mesh': `glassmesh dashboard ${SERVER}`,
+    'Look at a cluster, with its traffic': `glassmesh dashboard ${CLUSTER} --prometheus http://127.0.0.1:9090`,
+  },
   blame: {
     "Show the line behind each field of a proxy's routes": 'glassmesh blame storefront route -f mesh/ --no-defaults',
     'Show what one object made': 'glassmesh blame storefront -f mesh/ --object dr/catalog',

@@ -2,6 +2,7 @@ import { Argument, Command, Option } from 'commander';
 import { withAgentOptions, withCaptureOptions, withKubeInjectOptions } from './agent-options.ts';
 import { withAnalyzeOptions } from './analyze-options.ts';
 import { addCompletion } from './completion/command.ts';
+import { withDashboardOptions } from './dashboard-options.ts';
 import { arrangeHelp } from './help.ts';
 import {
   withBlameOptions,
@@ -63,6 +64,10 @@ withTraceOptions(program.command('trace'))
 withDiffOptions(program.command('diff'))
   .description('show what a change to the files does to each proxy, and which connections it drains')
   .action(lazily(() => import('./diff.ts')));
+
+withDashboardOptions(program.command('dashboard'))
+  .description('serve a web page that shows the mesh, and follows it as it changes')
+  .action(lazily(() => import('./dashboard.ts')));
 
 withFiles(program.command('migrate'))
   .description("report what becomes of ingress-nginx's and ALB's annotations, and write equivalent Istio objects")

@@ -50,8 +50,9 @@ function print(event: MeshEvent): void {
 async function announce(mesh: LocalMesh, paths: readonly string[], ending: AbortSignal): Promise<void> {
   await waitUntil(() => ending.aborted || mesh.state !== undefined, PATIENCE_MS);
   if (ending.aborted) return;
-  const { logs } = mesh.addresses;
+  const { logs, server } = mesh.addresses;
   say(formatOverview(mesh));
+  say(`The dashboard is at ${server}/`);
   say(`Logs are in ${logs}. Edit ${paths.join(', ')} and the mesh follows. Ctrl-C stops it.`);
   for (const pod of mesh.pods) if (!pod.ready) warn(await formatWaiting(pod, logs));
 }

@@ -1,25 +1,29 @@
-import { type Handler, Hono, type HonoRequest } from 'hono';
+import type { Handler, Hono, HonoRequest } from 'hono';
 import type { Registry } from 'prom-client';
 import type { Diagnostic } from '../base/diagnostic.ts';
-import { GlassmeshError } from '../base/error.ts';
 import type { PlaceOrigin } from '../base/origin.ts';
 import { redact } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
 import type { Answerer } from '../inspect/inspection.ts';
 import { replay } from '../inspect/replay.ts';
+import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import type { HistoryEntry } from './change-log.ts';
 import { findProxy } from './find-proxy.ts';
-import { describeSecrets, knownProxies, replayedProxies } from './inspection.ts';
-import { isLoopback } from './listen.ts';
+import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
+import { localApp } from './local-app.ts';
 import { type ProxyAccess, proxyApi } from './proxy-api.ts';
 import { renderConfig } from './rendering.ts';
 import { runningMesh } from './running-mesh.ts';
 import { traceRunning } from './trace-running.ts';
 
-export interface AdminSubject extends ProxyAccess {
+export interface AdminSubject extends ProxyAccess, Pick<Inputs, 'documentAt' | 'edition'> {
+  /** What is answering. `files` and `cluster` have no proxies connected. */
+  readonly mode: 'up' | 'serve' | 'files' | 'cluster';
   readonly place: PlaceOrigin;
+  /** Why what it shows may be out of date. */
+  trouble?(): string | undefined;
   history(): readonly HistoryEntry[];
   readonly metrics: Registry;
   locate(diagnostic: Diagnostic): Diagnostic;
@@ -36,23 +40,9 @@ export interface ProxyReport extends ProxyStatus {
   readonly faults: readonly Diagnostic[];
 }
 
-/**
- * A web page can reach loopback: from its own origin, or under its own host name once that resolves to 127.0.0.1.
- * Either shows in the headers.
- */
-function isLocal(request: HonoRequest): boolean {
-  const [host = '', origin] = [request.header('host'), request.header('origin')];
-  const hostname = host.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
-  return isLoopback(hostname.toLowerCase()) && (origin === undefined || origin === `http://${host}`);
-}
-
-const failure = (code: string, message: string): { error: Diagnostic } => ({
-  error: { code, severity: 'error', message },
-});
-
 /** Nothing in it has a key, and all that it can change is a log level. */
 export function adminApi(subject: AdminSubject): Hono {
-  const { compiler, diagnostics, metrics, locate, place, history, statuses, secretsOf } = subject;
+  const { compiler, diagnostics, metrics, locate, history, statuses, secretsOf } = subject;
   const proxyOf = (request: HonoRequest): ProxyIdentity =>
     findProxy(knownProxies(compiler), request.query('proxy') ?? '', request.query('namespace'));
   const answering =
@@ -60,26 +50,12 @@ export function adminApi(subject: AdminSubject): Hono {
     async (context) => {
       const { modeFor, answer } = await load();
       const question = context.req.query();
-      const source = replay(compiler, modeFor(question));
-      const troubled = new Set(
-        compiler.watched().flatMap((each) => (each.compiled.withheld.length ? each.identity.id : [])),
-      );
-      return context.json(
-        answer({ source, proxies: replayedProxies(compiler, source), troubled, place, locate }, question),
-      );
+      return context.json(answer(inspectionOf(subject, replay(compiler, modeFor(question))), question));
     };
 
-  return new Hono()
-    .use(async (context, next) => {
-      if (!isLocal(context.req))
-        return context.json(
-          failure('foreign-request', 'the admin API answers only on loopback, and not to web pages'),
-          403,
-        );
-      context.header('cache-control', 'no-store');
-      context.header('x-content-type-options', 'nosniff');
-      return next();
-    })
+  // It is loaded when a page first asks, so that a server starts no later for having it.
+  let dashboard: Promise<Hono> | undefined;
+  return localApp()
     .get('/metrics', async (context) =>
       context.body(await metrics.metrics(), 200, { 'content-type': metrics.contentType }),
     )
@@ -131,10 +107,8 @@ export function adminApi(subject: AdminSubject): Hono {
       const options = { proxyVersion, namePatterns: namePatterns?.split('\n') };
       return context.json(analyze(compiler, knownProxies(compiler), { diagnostics, locate }, options) as object);
     })
-    .notFound((context) => context.json(failure('not-found', 'the admin API has no such path'), 404))
-    .onError((error, context) =>
-      error instanceof GlassmeshError
-        ? context.json({ error: error.diagnostic }, 400)
-        : context.json(failure('internal', `the server failed in a way that it should not: ${error.message}`), 500),
-    );
+    .get('*', async (context) => {
+      dashboard ??= import('./dashboard/api.ts').then(({ dashboardApi }) => dashboardApi(subject));
+      return (await dashboard).fetch(context.req.raw);
+    });
 }

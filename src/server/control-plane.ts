@@ -36,7 +36,7 @@ export interface ControlPlaneOptions extends Pick<ProxyAccess, 'envoyAdmin'> {
   readonly compiler: Compiler;
   /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
   readonly changes: readonly Change[];
-  readonly inputs: Pick<Inputs, 'locate' | 'place' | 'diagnostics'>;
+  readonly inputs: Pick<Inputs, 'locate' | 'place' | 'diagnostics' | 'documentAt' | 'edition'>;
   readonly xds?: HostPort;
   readonly admin?: HostPort;
   readonly plaintextXds?: HostPort;
@@ -127,6 +127,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   });
   let boundXds = xdsAddress;
   const api = adminApi({
+    mode: options.envoyAdmin ? 'up' : 'serve',
+    documentAt: inputs.documentAt,
+    edition: inputs.edition,
     place: (origin) => inputs.place(origin),
     history: () => log.entries,
     xds: () => reachable(boundXds),

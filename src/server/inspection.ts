@@ -6,6 +6,7 @@ import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { fileSecret } from '../identity/file-secret.ts';
 import { storedSecret } from '../identity/stored-secret.ts';
 import { type SecretSummary, summarize } from '../identity/summary.ts';
+import type { Inspection } from '../inspect/inspection.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { secretNames } from '../xds/references.ts';
 
@@ -16,7 +17,7 @@ export function knownProxies(compiler: Compiler): ProxyIdentity[] {
 }
 
 /** The same in a replay, where what a proxy says of itself leads to the fields of its Pod. */
-export function replayedProxies(running: Compiler, replayed: Compiler): ProxyIdentity[] {
+function replayedProxies(running: Compiler, replayed: Compiler): ProxyIdentity[] {
   const pods = new Map(replayed.proxies().map((pod) => [pod.id, pod]));
   return knownProxies(running).map((identity) => {
     const pod = pods.get(identity.id) ?? identity;
@@ -26,6 +27,17 @@ export function replayedProxies(running: Compiler, replayed: Compiler): ProxyIde
     ];
     return sharingOrigins(pod, { ...identity, annotations, metadata });
   });
+}
+
+/** A running mesh, to be asked about through a replay of it. */
+export function inspectionOf(
+  { compiler, place, locate }: Pick<Inspection, 'place' | 'locate'> & { readonly compiler: Compiler },
+  source: Compiler,
+): Inspection {
+  const troubled = new Set(
+    compiler.watched().flatMap((each) => (each.compiled.withheld.length ? each.identity.id : [])),
+  );
+  return { source, proxies: replayedProxies(compiler, source), troubled, place, locate };
 }
 
 /** Each secret that a config names: as it was `sent`, or else as it would be. */

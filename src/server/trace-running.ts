@@ -12,9 +12,10 @@ export function traceRunning(
   compiler: Compiler,
   { from, namespace, url = '', method, headers }: Readonly<Record<string, string>>,
   locate: (diagnostic: Diagnostic) => Diagnostic,
+  replayed = (): Compiler => replay(compiler),
 ): Trace {
   const call = parseCall({ url, method, headers: headers?.split('\n') });
   const proxies = knownProxies(compiler);
   const origin = findOrigin(proxies, from, namespace);
-  return trace(meshSurroundings(replay(compiler), proxies), origin, call, locate, new Date());
+  return trace(meshSurroundings(replayed(), proxies), origin, call, locate, new Date());
 }

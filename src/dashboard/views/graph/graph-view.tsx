@@ -1,0 +1,138 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { unique } from '../../../base/collections.ts';
+import type { Traffic } from '../../../inspect/graph/flows.ts';
+import { useAnswer } from '../../api.ts';
+import { byName, count, shortHost } from '../../format.ts';
+import { Answer, Failure } from '../../parts/answer.tsx';
+import { Empty } from '../../parts/empty.tsx';
+import { Page } from '../../parts/page.tsx';
+import { Panel } from '../../parts/panel.tsx';
+import { Search } from '../../parts/search.tsx';
+import { ProxyLinks, useSome } from '../../parts/some.tsx';
+import { SourceLink } from '../../parts/source-link.tsx';
+import { linkTo, linkWith, route } from '../../route.ts';
+import { BoxCard, proxiesOf } from './box.tsx';
+import { Calls } from './calls.tsx';
+import { Canvas } from './canvas.tsx';
+import { type Box, byNamespace, type Call, type Drawing, MOST_AT_ONCE, narrowed, wholeMesh } from './model.ts';
+import { Modes } from './tls.tsx';
+
+const TRAFFIC_MS = 2000;
+
+function aboutTraffic(traffic: Traffic | undefined): string {
+  if (!traffic) return '';
+  if (!traffic.source)
+    return 'Lines are the calls that the config names. For live traffic, run up, or add --prometheus URL.';
+  if (traffic.source === 'prometheus') return `Traffic over the last ${traffic.seconds} s, from Prometheus.`;
+  return traffic.flows.length
+    ? 'Live traffic, as the proxies report it.'
+    : 'No traffic yet. Send a request and it shows here.';
+}
+
+function Detail({ box, calls }: { readonly box: Box; readonly calls: readonly Call[] }): VNode {
+  const own = calls.filter(({ from, to }) => from === box.id || to === box.id);
+  const ids = [...proxiesOf(box)];
+  const caller = ids[0] && <a href={linkTo('trace', { from: ids[0] })}>Trace a request from it</a>;
+  return (
+    <Panel label={box.kind} title={shortHost(box.id)} controls={caller} closes={{ node: undefined }}>
+      <div class="padded stack">
+        <dl class="facts">
+          {ids.length > 0 && [
+            <dt key="a">Proxies</dt>,
+            <dd key="b">
+              <ProxyLinks ids={ids} />
+            </dd>,
+          ]}
+          {box.mtls.length > 0 && [
+            <dt key="c">Mutual TLS</dt>,
+            <dd key="d">
+              <Modes of={box.mtls} />
+            </dd>,
+          ]}
+          {box.object && [
+            <dt key="e">Source</dt>,
+            <dd key="f">
+              <SourceLink place={box} />
+            </dd>,
+          ]}
+        </dl>
+        {own.length > 0 && <Calls calls={own} />}
+      </div>
+    </Panel>
+  );
+}
+
+function Graph({ boxes, calls, omitted }: Drawing): VNode {
+  const ends = new Set(calls.flatMap(({ from, to }) => (from === to ? [] : [from, to])));
+  const [apart, more] = useSome(
+    boxes.filter(({ id }) => !ends.has(id)).sort((a, b) => byName(a.id, b.id)),
+    120,
+  );
+  if (!boxes.length) return <Empty title="No service to show" />;
+  return (
+    <>
+      {Boolean(omitted) && (
+        <p class="note">This leaves out {count(omitted ?? 0, 'service')}. Search, or choose a namespace.</p>
+      )}
+      <div class="card graph" data-arrows>
+        {ends.size > 0 && <Canvas boxes={boxes.filter(({ id }) => ends.has(id))} calls={calls} />}
+        {apart.length > 0 && (
+          <div class="apart">
+            {ends.size > 0 && <h2 class="overline">No calls known</h2>}
+            {apart.map((box) => (
+              <BoxCard key={box.id} box={box} />
+            ))}
+            {more}
+          </div>
+        )}
+      </div>
+      {calls.length > 0 && <Calls calls={calls} />}
+    </>
+  );
+}
+
+export function GraphView(): VNode {
+  const { namespace, q, node } = route().params;
+  const graph = useAnswer('page/graph');
+  const traffic = useAnswer(
+    'page/traffic',
+    {},
+    { refetchInterval: ({ state }) => (!state.data || Boolean(state.data.source)) && TRAFFIC_MS },
+  );
+  const whole = useMemo(
+    () => wholeMesh(graph.data ?? { nodes: [], calls: [] }, traffic.data?.flows ?? []),
+    [graph.data, traffic.data],
+  );
+  const isOverview = !namespace && !q && whole.boxes.length > MOST_AT_ONCE;
+  const namespaces = unique(whole.boxes.flatMap((box) => box.namespace || [])).sort(byName);
+  const selected = whole.boxes.find(({ id }) => id === node);
+  const choose = (event: Event): void => {
+    location.hash = linkWith({ namespace: (event.target as HTMLSelectElement).value, node: undefined });
+  };
+  const controls = (
+    <>
+      <select aria-label="Namespace" value={namespace ?? ''} onChange={choose}>
+        <option value="">All namespaces</option>
+        {namespaces.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+      <Search label="Search services" />
+    </>
+  );
+  const size = isOverview ? `${count(whole.boxes.length, 'service')}, by namespace. ` : '';
+  return (
+    <Page
+      title="Service graph"
+      about={size + aboutTraffic(traffic.data)}
+      controls={controls}
+      detail={selected && <Detail box={selected} calls={whole.calls} />}
+    >
+      {traffic.error && graph.isSuccess && !traffic.data && <Failure error={traffic.error} />}
+      <Answer of={graph}>
+        {() => <Graph {...(isOverview ? byNamespace(whole) : narrowed(whole, namespace, q))} />}
+      </Answer>
+    </Page>
+  );
+}
