@@ -1,14 +1,16 @@
 import { completeBootstrap } from '../agent/bootstrap.ts';
 import { withTelemetry } from '../agent/telemetry-bootstrap.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { Compiler } from '../compile/compiler.ts';
 import { Authority } from '../identity/authority.ts';
 import { findProxy } from '../server/find-proxy.ts';
 import { parseAddress, reachable, requireLoopback } from '../server/listen.ts';
 import { StateDir, writePrivately } from '../server/state-dir.ts';
+import { readFiles } from '../sources/files.ts';
 import { resolveProxy } from '../view/proxy.ts';
 import { connectingBootstrap } from '../xds/bootstrap.ts';
 import type { XdsForm } from '../xds/resource-types.ts';
-import { loadMesh } from './load.ts';
+import { reportInputs, requirePaths } from './load.ts';
 import type { InputOptions } from './options.ts';
 import { write } from './output.ts';
 
@@ -30,7 +32,14 @@ export async function run([name = '']: string[], options: BootstrapOptions): Pro
       help: 'first start `glassmesh serve` with the same --state-dir',
     });
   }
-  const { compiler } = await loadMesh({ ...options, target: 'glassmesh' });
+  const inputs = await readFiles({
+    paths: requirePaths(options.filename),
+    namespace: options.namespace,
+    target: 'glassmesh',
+  });
+  reportInputs(inputs);
+  const compiler = new Compiler({ target: 'glassmesh' });
+  compiler.apply(inputs.changes);
   const identity = findProxy(compiler.proxies(), name, options.namespace);
   const credential = await new Authority(roots).proxyCredential(identity);
   const proxy = resolveProxy(compiler.db, identity);

@@ -1,6 +1,5 @@
 import type { DatabaseMode } from '../base/database.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
-import { Compiler } from '../compile/compiler.ts';
 import { type ConfigDump, type ConfigSource, dumpSource } from '../inspect/dump.ts';
 import { isIstioKind } from '../resources/kinds.ts';
 import { separateDumps } from '../sources/config-dump.ts';
@@ -36,12 +35,13 @@ function besideDump(inputs: Inputs): Diagnostic[] {
 /** Takes manifests, config dumps, or dumps with EnvoyFilters to try on them, and prints what is wrong with them. */
 export function loadContents(
   { dumps, manifests }: ReturnType<typeof separateDumps>,
-  { namespace, target }: InputOptions,
+  options: InputOptions,
   { mode, implyProxies }: LoadOptions = {},
 ): Loaded {
+  const { namespace, target } = options;
   const inputs = load(new InputSet({ namespace, target, implyProxies }), manifests);
   if (manifests.length || !dumps.length) reportInputs(inputs);
-  const compiler = new Compiler({ target, mode });
+  const compiler = compilerFor(options, mode);
   compiler.apply(inputs.changes);
   if (!dumps.length) return { source: compiler, inputs, dumps };
   printDiagnostics([...dumps.flatMap(({ diagnostics }) => diagnostics), ...besideDump(inputs)]);
@@ -52,7 +52,7 @@ export function readPaths(paths: readonly string[] | undefined): Promise<FileCon
   return readAll(listFiles(requirePaths(paths)));
 }
 
-/** `loadMesh`, for a command that also takes config dumps, or a cluster. */
+/** The mesh of `-f` or `--kubeconfig`. What is wrong with it is printed. */
 export async function loadSource(options: InputOptions, settings?: LoadOptions): Promise<Loaded> {
   if (options.kubeconfig === undefined)
     return loadContents(separateDumps(await readPaths(options.filename)), options, settings);

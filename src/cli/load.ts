@@ -1,22 +1,10 @@
 import type { DatabaseMode } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { Compiler } from '../compile/compiler.ts';
-import { type Inputs, readFiles } from '../sources/files.ts';
+import type { Inputs } from '../sources/files.ts';
 import type { TwoVersions } from '../sources/two-versions.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import type { InputOptions } from './options.ts';
-
-/** Reads the files of `-f` into a compiler, and prints what is wrong with them. */
-export async function loadMesh(
-  { filename, namespace, target }: InputOptions,
-  { mode, implyProxies }: { readonly mode?: DatabaseMode; readonly implyProxies?: boolean } = {},
-): Promise<{ readonly compiler: Compiler; readonly inputs: Inputs }> {
-  const inputs = await readFiles({ paths: requirePaths(filename), namespace, target, implyProxies });
-  reportInputs(inputs);
-  const compiler = new Compiler({ target, mode });
-  compiler.apply(inputs.changes);
-  return { compiler, inputs };
-}
 
 export function compilerFor({ target, kubeconfig, takeOver = [] }: InputOptions, mode?: DatabaseMode): Compiler {
   return new Compiler({ target, mode, cluster: kubeconfig === undefined ? undefined : { takeOver } });

@@ -1,6 +1,7 @@
 import type { Diagnostic, FieldPath, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { Origin } from '../base/origin.ts';
+import { someOf } from '../base/words.ts';
 import { type Change, isClusterScoped, type Kind, type Resource } from '../resources/kinds.ts';
 import { isWorkload } from '../resources/pod.ts';
 import { type AddressNeed, AddressPool } from './address-pool.ts';
@@ -93,9 +94,8 @@ export class ImpliedCluster {
     const pods = lowered
       .flatMap(({ impliedPods }) => impliedPods)
       .filter((pod) => !hasGateway || pod !== STANDARD_GATEWAY_PROXY);
-    const rest = pods.length > 12 ? ` and ${pods.length - 12} more` : '';
     const notices = [
-      pods.length ? `implied a running pod for each workload: ${pods.slice(0, 12).join(', ')}${rest}` : '',
+      pods.length ? `implied a running pod for each workload: ${someOf(pods, 12)}` : '',
       hasGateway ? `implied the standard gateway ${STANDARD_GATEWAY_PROXY}, with ports 80 to 8080 and 443 to 8443` : '',
     ];
     return [

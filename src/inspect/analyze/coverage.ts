@@ -1,7 +1,8 @@
 // Whether one route match takes every request that another would. Where that cannot be shown, the answer is no.
-import { RE2JS } from 're2js';
+
 import { equal } from '../../base/equal.ts';
 import type { Envoy } from '../../envoy/types.ts';
+import { matchesRegex } from '../trace/matchers.ts';
 
 type RouteMatch = Envoy<'envoy.config.route.v3.RouteMatch'>;
 type Text = Pick<Envoy<'envoy.type.matcher.v3.StringMatcher'>, 'exact' | 'prefix' | 'safeRegex' | 'ignoreCase'>;
@@ -14,15 +15,6 @@ const literalStart = (regex: string): string =>
 function simplified(text: Text): Text {
   const prefix = /^\^?([\w/-]*)(?:\.\*|\(\.\*\))\$?$/.exec(text.safeRegex?.regex ?? '.')?.[1];
   return prefix === undefined ? text : { prefix };
-}
-
-function matchesRegex(regex: string, text: string): boolean {
-  try {
-    return RE2JS.matches(regex, text);
-  } catch {
-    // Verification reports the regex.
-    return false;
-  }
 }
 
 function textCovers(wider: Text, narrower: Text): boolean {

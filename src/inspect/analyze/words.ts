@@ -1,6 +1,8 @@
 // The phrases that findings share.
+
 import { unique } from '../../base/collections.ts';
 import { type FieldPath, formatPath } from '../../base/diagnostic.ts';
+import { someOf } from '../../base/words.ts';
 import type { Labels } from '../../mesh/labels.ts';
 import { nearest } from '../../resources/nearest.ts';
 import type { Patch } from '../../view/patch.ts';
@@ -8,10 +10,8 @@ import type { View } from './views.ts';
 
 export const titleOf = ({ index, object }: Patch): string => `patch ${index} of ${object}`;
 
-export function listOf(items: readonly (string | number)[], shown = 8): string {
-  const all = unique(items);
-  return all.slice(0, shown).join(', ') + (all.length > shown ? ` and ${all.length - shown} more` : '');
-}
+export const listOf = (items: readonly (string | number)[], shown = 8): string =>
+  someOf(unique(items).map(String), shown);
 
 export const listIds = (proxies: readonly { readonly id: string }[]): string =>
   listOf(
@@ -38,5 +38,3 @@ export function didYouMean(typed: string, names: Iterable<string>): string {
   const meant = nearest(typed, names);
   return meant && meant !== typed ? `did you mean ${meant}? ` : '';
 }
-
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

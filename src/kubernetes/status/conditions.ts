@@ -1,6 +1,6 @@
 import { equal } from '../../base/equal.ts';
+import { counted } from '../../base/words.ts';
 import { redactText } from '../../envoy/redact.ts';
-import { counted } from '../../inspect/analyze/words.ts';
 import type { ClusterObject, Condition } from '../../sources/kubernetes/cluster-objects.ts';
 import type { Count } from './tally.ts';
 

@@ -1,11 +1,12 @@
 import type { FieldPath } from '../../../base/diagnostic.ts';
+import { counted } from '../../../base/words.ts';
 import { type Fields, isObject } from '../../../envoy/json.ts';
 import { targetOf } from '../../../mesh/objects.ts';
 import { pathOfPatch } from '../../../view/patch.ts';
 import { type Change, changesTo, insteadOfMerge, mergesOf } from '../merges.ts';
 import { type Rule, under } from '../rule.ts';
 import { atValue, type PatchRun, type Survey } from '../survey.ts';
-import { counted, fieldName, listOf, titleOf } from '../words.ts';
+import { fieldName, listOf, titleOf } from '../words.ts';
 
 /** The lists whose entries each act by themselves, so that one more is what people mean. */
 const ADDITIVE =
