@@ -24,6 +24,7 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 240_000, hookTimeout: 600_000 } },
       { test: { name: 'manual', include: ['test/manual/*.test.ts'], testTimeout: 300_000 } },
       {
         test: {

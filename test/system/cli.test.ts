@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { load } from 'js-yaml';
@@ -40,6 +40,8 @@ test('version', async () => {
 
 test.each([
   [['frobnicate'], 'unknown command'],
+  [['analize'], 'Did you mean analyze?'],
+  [['pc', 'cluster', 'wbe-v2', '-f', '-'], 'did you mean web-v2.default?'],
   [['render'], 'there is no input'],
   [['render', '-f', 'no-such-file.yaml'], 'no-such-file.yaml'],
   [['render', '-f', '-', '-o', 'xml'], 'Allowed choices are json, yaml'],
@@ -57,6 +59,15 @@ test.each([
   expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
   expect(stderr).toContain(reason);
   expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test('a terminal gets color, unless NO_COLOR is set', () => {
+  const asTerminal = `import { WriteStream } from 'node:tty';
+    Object.assign(process.stderr, { isTTY: true, hasColors: WriteStream.prototype.hasColors });`;
+  const args = ['--import', `data:text/javascript,${encodeURIComponent(asTerminal)}`, CLI, 'render'];
+  const errorWith = (env) => String(spawnSync(process.execPath, args, { env: { TERM: 'xterm', ...env } }).stderr);
+  expect(errorWith({})).toContain('\x1b[31merror[no-input]');
+  expect(errorWith({ NO_COLOR: '1' })).toMatch(/^error\[no-input\]: there is no input/);
 });
 
 describe('render', () => {
