@@ -98,7 +98,7 @@ describe('the CRDs', () => {
     for (const { schema } of crds)
       JSON.parse(schema, (key, value) => (key === 'rule' && rules.add(value) ? value : value));
     expect(rules.size).toBeGreaterThan(20);
-    expect([...rules].filter(celSyntax)).toEqual([]);
+    expect([...rules].filter((rule) => celSyntax(rule))).toEqual([]);
   });
 });
 

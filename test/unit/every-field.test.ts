@@ -25,6 +25,9 @@ const KINDS = [
 const FETCHING = ['jwksUri', 'timeout'].map((name) => `istio.security.v1beta1.JWTRule.${name}`);
 /** It is valid only if `value` comes or goes with it, which telemetry.test.ts covers. */
 const TAG_OPERATION = 'istio.telemetry.v1alpha1.MetricsOverrides.TagOverride.operation';
+/** It goes on Envoy's command line, which test/cluster/data-plane.test.ts covers. */
+const CONCURRENCY = 'istio.networking.v1beta1.ProxyConfig.concurrency';
+const COVERED_ELSEWHERE = [...FETCHING, TAG_OPERATION, CONCURRENCY];
 
 const SELECTORS = ['selector', 'workloadSelector'];
 /** These say where a whole object applies, so what they change may blame any part of it. */
@@ -76,7 +79,7 @@ test.each(KINDS)('every field of %s changes the config or gets a diagnostic', (k
     .filter(({ after, isDiagnosed }) => after || isDiagnosed)
     .flatMap(({ fields }) => fields);
   const expected = own.every(({ isKindDiagnosed }) => isKindDiagnosed) ? [] : [...fieldsUnder(SPEC_TYPES[kind])];
-  expect(expected.filter((name) => !covered.includes(name) && ![...FETCHING, TAG_OPERATION].includes(name))).toEqual(
+  expect(expected.filter((name) => !covered.includes(name) && !COVERED_ELSEWHERE.includes(name))).toEqual(
     [],
   );
 });
