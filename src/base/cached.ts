@@ -41,6 +41,12 @@ export function byIdentity<Key extends object, Result>(compute: (key: Key) => Re
   };
 }
 
+/** Puts work off until it is first needed. */
+export function once<Result extends object>(compute: () => Result): () => Result {
+  let result: Result | undefined;
+  return () => (result ??= compute());
+}
+
 const REMEMBERED_TEXTS = 4096;
 
 /** Remembers results for recent texts, such as scripts and type names, which turn up again in objects that are new. */

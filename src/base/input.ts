@@ -1,4 +1,5 @@
 import { Signal } from '@preact/signals-core';
+import { Bucket } from './bucket.ts';
 import type { Database, Lease } from './database.ts';
 import { equal } from './equal.ts';
 
@@ -49,7 +50,7 @@ interface Follower<Value> {
 }
 
 class Index<Value> implements Follower<Value> {
-  readonly #buckets = new Map<string, { readonly members: Set<Value>; sorted?: readonly Value[] }>();
+  readonly #buckets = new Map<string, Bucket<Value>>();
   readonly #cells = new Cells();
   readonly #keysOf: (value: Value) => Iterable<string>;
   readonly #order: (a: Value, b: Value) => number;
@@ -62,17 +63,15 @@ class Index<Value> implements Follower<Value> {
   read(db: Database, key: string): readonly Value[] {
     this.#cells.read(db, this.#buckets.size ? key : WHILE_EMPTY);
     const bucket = this.#buckets.get(key);
-    if (!bucket) return NOTHING;
-    bucket.sorted ??= [...bucket.members].sort(this.#order);
-    return bucket.sorted;
+    return bucket?.sorted(this.#order) ?? NOTHING;
   }
 
   change(value: Value, action: 'add' | 'delete'): void {
     for (const key of this.#keysOf(value)) {
       if (!this.#buckets.size) this.#cells.touch(WHILE_EMPTY);
-      const members = this.#buckets.get(key)?.members ?? new Set();
-      members[action](value);
-      if (members.size) this.#buckets.set(key, { members });
+      const bucket = this.#buckets.get(key) ?? new Bucket();
+      bucket[action](value);
+      if (bucket.size) this.#buckets.set(key, bucket);
       else this.#buckets.delete(key);
       this.#cells.touch(key);
     }

@@ -1,4 +1,5 @@
 // Each type of resource, from its generator to its verdict. Routes and endpoints are keyed by what equal proxies share.
+import { chunksOf, joined } from '../base/chunks.ts';
 import type { Database } from '../base/database.ts';
 import { intern, query } from '../base/query.ts';
 import type {
@@ -9,7 +10,7 @@ import type {
   TypedExtensionConfig,
 } from '../envoy/types.ts';
 import { generateClusters } from '../generate/clusters.ts';
-import { generateEndpoints } from '../generate/endpoints.ts';
+import { generateEndpoints, viewFor } from '../generate/endpoints.ts';
 import { generateListeners } from '../generate/listeners.ts';
 import { generateRoute } from '../generate/routes.ts';
 import { extensionConfigs, patchClusters, patchListeners } from '../patch/batches.ts';
@@ -37,9 +38,6 @@ interface Requests {
   readonly routes: readonly string[];
   readonly extensionConfigs: readonly string[];
 }
-
-/** A change to one endpoint list revisits this many of the others. */
-const ENDPOINTS_PER_CHUNK = 64;
 
 function stageOf<Resource>(
   lists: readonly Finished<readonly Resource[]>[],
@@ -131,20 +129,17 @@ const endpointChunk = query(
   },
 );
 
-const chunksOf = query(
-  'endpoint chunks',
-  (_db, names: readonly string[]): Parts<string> =>
-    Array.from({ length: Math.ceil(names.length / ENDPOINTS_PER_CHUNK) }, (_, at) =>
-      names.slice(at * ENDPOINTS_PER_CHUNK, (at + 1) * ENDPOINTS_PER_CHUNK),
-    ),
+// A new service changes the view, and only one chunk's part of it.
+const endpointChunkIn = query('endpoint chunk in a view', (db, view: EndpointView, names: readonly string[]) =>
+  endpointChunk(db, viewFor(view, names), names),
 );
 
 const endpointList = query(
   'endpoint list',
   (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
-    const chunks = chunksOf(db, names).map((chunk) => endpointChunk(db, view, chunk));
+    const chunks = chunksOf(names).map((chunk) => endpointChunkIn(db, view, chunk));
     return {
-      value: ([] as ClusterLoadAssignment[]).concat(...chunks.map(({ value }) => value)),
+      value: joined(chunks.map(({ value }) => value)),
       faults: chunks.flatMap(({ faults }) => faults),
     };
   },

@@ -1,3 +1,4 @@
+import { chunksOf, joined } from '../base/chunks.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from, type Source } from '../base/origin.ts';
@@ -6,7 +7,7 @@ import type { Cluster } from '../envoy/types.ts';
 import { resolvesByDns, type Service } from '../mesh/service.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import { type ClusterClient, clusterClientOf } from '../view/cluster-client.ts';
-import { type Destinations, ruleIn } from '../view/destination.ts';
+import { type Destinations, narrowed, ruleIn } from '../view/destination.ts';
 import { endpointViewOf } from '../view/endpoints.ts';
 import { gatewayServers } from '../view/gateway.ts';
 import { type InboundUpstream, inboundUpstreamsOf } from '../view/inbound-clusters.ts';
@@ -34,16 +35,24 @@ const outboundContext = ({ role }: ClusterClient): Context => (role === 'gateway
 /** An alias uses the clusters of the service that it stands for, and only a waypoint resolves hosts on demand. */
 const hasClusters = ({ resolution }: Service): boolean => resolution !== 'alias' && resolution !== 'dynamic-dns';
 
+const clusterChunk = query(
+  'cluster chunk',
+  (db, destinations: Destinations, client: ClusterClient, place: Place, sni: boolean): readonly Cluster[] =>
+    destinations.services.flatMap((service) => {
+      if (sni ? service.meshExternal : !hasClusters(service)) return [];
+      const rule = ruleIn(db, destinations, service);
+      return serviceClusters(db, service, rule, client, resolvesByDns(service) ? place : ANYWHERE, sni);
+    }),
+);
+
 const outboundBatch = query(
   'outboundClusters',
   (db, destinations: Destinations, client: ClusterClient, place: Place, sni: boolean): ClusterBatch => ({
     context: outboundContext(client),
     kind: sni ? 'other' : 'services',
-    resources: destinations.services.flatMap((service) => {
-      if (sni ? service.meshExternal : !hasClusters(service)) return [];
-      const rule = ruleIn(db, destinations, service);
-      return serviceClusters(db, service, rule, client, resolvesByDns(service) ? place : ANYWHERE, sni);
-    }),
+    resources: joined(
+      chunksOf(destinations.services).map((some) => clusterChunk(db, narrowed(destinations, some), client, place, sni)),
+    ),
   }),
 );
 

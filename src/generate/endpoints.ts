@@ -1,10 +1,22 @@
+import { byIdentity } from '../base/cached.ts';
+import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ClusterLoadAssignment } from '../envoy/types.ts';
 import { resolvesByDns } from '../mesh/service.ts';
-import { ruleIn, serviceIn } from '../view/destination.ts';
+import { narrowed, ruleIn, serviceIn } from '../view/destination.ts';
 import type { EndpointView } from '../view/endpoints.ts';
 import { parseClusterName } from './cluster-name.ts';
 import { loadAssignment } from './endpoint/assignment.ts';
+
+const hostsIn = byIdentity((names: readonly string[]) =>
+  unique(present(names.map((name) => parseClusterName(name)?.host))),
+);
+
+/** The part of a view that these clusters' endpoints depend on. */
+export function viewFor({ destinations, place }: EndpointView, clusterNames: readonly string[]): EndpointView {
+  const services = present(hostsIn(clusterNames).map((host) => serviceIn(destinations.services, host)));
+  return { destinations: narrowed(destinations, services), place };
+}
 
 /** A name that means nothing to the mesh, such as one that a patch made up, gets an assignment without endpoints. */
 export function generateEndpoints(db: Database, view: EndpointView, clusterName: string): ClusterLoadAssignment {

@@ -1,3 +1,5 @@
+import { chunkwise } from '../base/chunks.ts';
+import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { field, from } from '../base/origin.ts';
@@ -124,15 +126,19 @@ export function hasOwnRoutes(db: Database, namespace: string): boolean {
   return defaultExports(db).includes('.') || byNamespaceNamed(db, namespace).length > 0;
 }
 
-const resolveAll = (db: Database, resources: readonly ResourceOf<'VirtualService'>[]): VirtualService[] =>
-  resources.flatMap((resource) => virtualService(db, idOf(resource)) ?? []);
+const resolveAll = chunkwise(
+  'virtual services of a chunk',
+  (db, resources: readonly ResourceOf<'VirtualService'>[], gateway: string) => {
+    const all = present(resources.map((resource) => virtualService(db, idOf(resource))));
+    if (gateway === MESH_GATEWAY) return all;
+    // As in Istio, one that names a Gateway twice gives it its routes twice.
+    return all.flatMap((each) => each.gateways.filter((name) => name === gateway).map(() => each));
+  },
+);
 
-// As in Istio, one that names a Gateway twice gives it its routes twice.
-const boundTo = query('virtual services of a gateway', (db, gateway: string) => {
-  const all = resolveAll(db, byGateway(db, gateway));
-  if (gateway === MESH_GATEWAY) return all;
-  return all.flatMap((each) => each.gateways.filter((name) => name === gateway).map(() => each));
-});
+const boundTo = query('virtual services of a gateway', (db, gateway: string) =>
+  resolveAll(db, byGateway(db, gateway), gateway),
+);
 
 /** Those that `viewer` may see: first its own private ones, then those exported to it by name, then the public ones. */
 function visibleTo(viewer: string, all: readonly VirtualService[]): readonly VirtualService[] {
@@ -156,5 +162,8 @@ export function meshVirtualServicesIn(
   owners: readonly string[],
   viewer: string,
 ): readonly VirtualService[] {
-  return visibleTo(viewer, resolveAll(db, owners.flatMap((owner) => meshBoundByNamespace(db, owner)).sort(byAge)));
+  return visibleTo(
+    viewer,
+    resolveAll(db, owners.flatMap((owner) => meshBoundByNamespace(db, owner)).sort(byAge), MESH_GATEWAY),
+  );
 }

@@ -97,6 +97,13 @@ export function ruleIn(db: Database, { overrides }: Destinations, service: Servi
   return override === undefined ? commonRuleFor(db, service) : (override ?? undefined);
 }
 
+/** Some of the services with their rules, so that what is built from them outlives a change to the others. */
+export function narrowed({ overrides }: Destinations, services: readonly Service[]): Destinations {
+  if (!overrides.size) return { services, overrides };
+  const kept = services.filter(({ host }) => overrides.has(host));
+  return { services, overrides: new Map(kept.map(({ host }) => [host, overrides.get(host) ?? null])) };
+}
+
 const hostIndexes = new WeakMap<readonly Service[], ReadonlyMap<string, Service>>();
 
 /** Looks a host up in a list, which is indexed on the first call. */

@@ -1,3 +1,4 @@
+import { chunkwise } from '../base/chunks.ts';
 import { compareText, groupBy, unique, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
@@ -35,8 +36,10 @@ export function targetsOf({ http = [], tcp = [], tls = [] }: VirtualService): Ro
   ];
 }
 
+const targetsOfSome = chunkwise('some route targets', (_db, some: readonly VirtualService[]) => some.map(targetsOf));
+
 // Keyed by the list, which most namespaces share.
-const targetsOfAll = query('route targets', (_db, all: readonly VirtualService[]) => all.map(targetsOf));
+const targetsOfAll = query('route targets', (db, all: readonly VirtualService[]) => targetsOfSome(db, all));
 
 const egressTargets = query('egress route targets', (db, egress: Egress) =>
   targetsOfAll(db, egressVirtualServices(db, egress)),

@@ -1,3 +1,4 @@
+import { chunkwise } from '../../base/chunks.ts';
 import { nonEmpty } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
@@ -29,14 +30,20 @@ const virtualHost = query(
   },
 );
 
+const virtualHosts = chunkwise(
+  'gateway virtual hosts',
+  (db, hosts: readonly GatewayHost[], client: Client, defaults: RouteDefaults) =>
+    hosts.map((host) => virtualHost(db, client, host, defaults)),
+);
+
 export function gatewayVirtualHosts(
   db: Database,
   client: Client,
   servers: readonly GatewayServer[],
   defaults: RouteDefaults,
-): VirtualHost[] {
+): readonly VirtualHost[] {
   const hosts = gatewayHosts(db, client, servers);
-  if (hosts.length) return hosts.map((host) => virtualHost(db, client, host, defaults));
+  if (hosts.length) return virtualHosts(db, hosts, client, defaults);
   const spec = servers[0]?.spec;
   return [from(field(spec, 'port', 'hosts'), { name: `blackhole:${spec?.port?.number}`, domains: ['*'] })];
 }

@@ -1,3 +1,4 @@
+import { chunkwise } from '../../base/chunks.ts';
 import { compareText, groupBy, nonEmpty, present, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
@@ -60,8 +61,14 @@ const sortedHosts = query('sorted sidecar hosts', (db, outbound: OutboundPort) =
   sidecarHosts(db, outbound).toSorted((a, b) => compareText(a.name, b.name)),
 );
 
+const virtualHostsOn = chunkwise(
+  'sidecar virtual hosts',
+  (db, hosts: readonly SidecarHost[], outbound: OutboundPort, defaults: RouteDefaults) =>
+    hosts.map((host) => virtualHostOn(db, outbound, host, defaults)),
+);
+
 const commonVirtualHosts = query('common virtual hosts', (db, outbound: OutboundPort, defaults: RouteDefaults) =>
-  sortedHosts(db, outbound).map((host) => virtualHostOn(db, outbound, host, defaults)),
+  virtualHostsOn(db, sortedHosts(db, outbound), outbound, defaults),
 );
 
 /** By namespace, the virtual hosts that have short names there. */

@@ -1,3 +1,4 @@
+import { chunkwise } from '../../base/chunks.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
 import type { VirtualService } from '../../mesh/virtual-services.ts';
@@ -13,13 +14,15 @@ export interface Claim {
   readonly routes: boolean;
 }
 
-export function claimsOf(all: readonly VirtualService[], client: Client, entrance: Entrance): Claim[] {
-  return all.map((each) =>
-    from(field(each, 'hosts', 'gateways', 'exportTo'), {
-      id: each.id,
-      namespace: each.namespace,
-      hosts: each.hosts,
-      routes: hasHttpRules(each, client, entrance),
-    }),
-  );
-}
+export const claimsOf = chunkwise(
+  'claims',
+  (_db, all: readonly VirtualService[], client: Client, entrance: Entrance): Claim[] =>
+    all.map((each) =>
+      from(field(each, 'hosts', 'gateways', 'exportTo'), {
+        id: each.id,
+        namespace: each.namespace,
+        hosts: each.hosts,
+        routes: hasHttpRules(each, client, entrance),
+      }),
+    ),
+);

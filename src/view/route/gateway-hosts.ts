@@ -57,7 +57,7 @@ export function hostMatcher({ spec }: GatewayServer): (hosts: readonly string[],
 }
 
 const claimsAt = query('claims at a gateway', (db, client: Client, gateway: string, port: number) =>
-  claimsOf(virtualServicesFor(db, gateway, client.scope.namespace), client, { gateway, port }).filter(
+  claimsOf(db, virtualServicesFor(db, gateway, client.scope.namespace), client, { gateway, port }).filter(
     ({ routes }) => routes,
   ),
 );

@@ -61,7 +61,7 @@ const servicesOn = query('services on a port', (db, egress: Egress, port: number
 });
 
 const claimsOn = query('claims on a port', (db, { client, egress, port }: OutboundPort) =>
-  claimsOf(egressVirtualServices(db, egress), client, { gateway: MESH_GATEWAY, port }),
+  claimsOf(db, egressVirtualServices(db, egress), client, { gateway: MESH_GATEWAY, port }),
 );
 
 function claimedSites(claims: readonly Claim[], services: ReadonlyMap<string, Service>, port: number): Site[] {
