@@ -1,4 +1,5 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
+import { once } from '../base/cached.ts';
 import { compareText } from '../base/collections.ts';
 import type { Database, DatabaseMode } from '../base/database.ts';
 import { EARLIER, recordOrigins } from '../base/origin.ts';
@@ -17,10 +18,10 @@ import { hasHistory, type Version } from './history.ts';
 import { Ledger } from './ledger.ts';
 import { type AcceptedRecord, readRecord } from './record.ts';
 import { refusals } from './refusals.ts';
-import { type Facts, factsOf, learn } from './shared-record.ts';
+import { type Facts, factsOf, learn, mayChangeFacts } from './shared-record.ts';
 import { peersOf, workloadOf } from './standing.ts';
-import { Judge, type Subject } from './verdict.ts';
-import { type Watch, Watchers } from './watchers.ts';
+import { Judge, type Subject, type Verdict } from './verdict.ts';
+import { type ResultListener, type Watch, Watchers } from './watchers.ts';
 import { Worlds } from './worlds.ts';
 
 export type { Compiled } from './compiled.ts';
@@ -47,11 +48,10 @@ const proxiesOf = query('proxies', (db): readonly ProxyIdentity[] => {
     .sort((a, b) => compareText(a.id, b.id));
 });
 
-const subjectOf = (identity: ProxyIdentity): Subject => ({
-  identity,
-  workload: workloadOf(identity),
-  peers: peersOf(identity),
-});
+function subjectOf(identity: ProxyIdentity): Subject {
+  const workload = workloadOf(identity);
+  return { identity, workload, peers: peersOf(identity, workload) };
+}
 
 /** An object that was deleted and made again while nothing ran has no earlier version. */
 function isSameObject(recorded: Version | undefined, change: Change | undefined): boolean {
@@ -69,7 +69,8 @@ export class Compiler {
   readonly #judge: Judge;
   readonly #watchers: Watchers;
   readonly #localPods = new Map<string, LocalPod>();
-  readonly #recordListeners: (() => void)[] = [];
+  readonly #recordListeners: ((isShared: boolean) => void)[] = [];
+  readonly #resultListeners: ResultListener[] = [];
   #loaded = false;
 
   constructor({ target, mode, record, cluster }: CompilerOptions) {
@@ -89,7 +90,10 @@ export class Compiler {
       ledger: this.#ledger,
       judge: this.#judge,
       localPods: this.#localPods,
-      onRecordChange: () => this.#recordChanged(),
+      onRecordChange: (isShared) => this.#recordChanged(isShared),
+      onResult: (proxy, compiled) => {
+        for (const listener of this.#resultListeners) listener(proxy, compiled);
+      },
     });
   }
 
@@ -98,8 +102,9 @@ export class Compiler {
     const { history } = this.#ledger;
     const recording = this.db.mode === 'recording';
     const remembers = !this.#loaded || changes.some(({ kind, id }) => hasHistory(kind, id));
+    const isShared = !this.#loaded || changes.some((change) => mayChangeFacts(this.db, this.#ledger, change));
     if (remembers) {
-      this.#watchers.catchUp();
+      this.#watchers.pass();
       history.revision++;
     }
     if (!this.#loaded) {
@@ -109,7 +114,10 @@ export class Compiler {
       this.#loaded = true;
     }
 
-    const needed = remembers ? this.#ledger.neededRevisions() : [];
+    const needed = once(() => {
+      this.#watchers.catchUp();
+      return this.#ledger.neededRevisions();
+    });
     const stored = changes.flatMap((change): { kind: Change['kind']; id: string; resource?: Resource }[] => {
       const { kind, id } = change;
       if (change.type === 'delete') {
@@ -131,7 +139,7 @@ export class Compiler {
       }
     });
     this.#watchers.flush();
-    if (remembers) this.#recordChanged();
+    if (remembers) this.#recordChanged(isShared);
   }
 
   /** The proxies of the input's Pods, by id. */
@@ -141,7 +149,7 @@ export class Compiler {
 
   /** What a proxy would get if it connected now. */
   compile(identity: ProxyIdentity): Compiled {
-    return compiledFrom(this.#judge.decide(subjectOf(identity)), this.#localPods.get(identity.id));
+    return compiledFrom(this.#decide(identity), this.#localPods.get(identity.id));
   }
 
   /** Calls `listener` now, and whenever the proxy's config, diagnostics or withheld objects change. */
@@ -150,12 +158,12 @@ export class Compiler {
   }
 
   watched(): { identity: ProxyIdentity; compiled: Compiled }[] {
-    return this.#watchers.list();
+    return this.#watchers.results().map(([{ identity }, compiled]) => ({ identity, compiled }));
   }
 
   /** A starting proxy's bootstrap, after its BOOTSTRAP patches. */
   bootstrap(identity: ProxyIdentity, base: Bootstrap): Bootstrap {
-    const { db, draft } = this.#judge.decide(subjectOf(identity));
+    const { db, draft } = this.#decide(identity);
     return patchBootstrap(db, base, draft.selection.plan.bootstrap).value;
   }
 
@@ -174,6 +182,7 @@ export class Compiler {
 
   /** Serialise it before the next call to the compiler: it is no copy. */
   exportRecord(): AcceptedRecord {
+    this.#watchers.pass();
     this.#watchers.catchUp();
     return this.#ledger.export();
   }
@@ -186,16 +195,29 @@ export class Compiler {
   /** Takes in those of the shared facts that are new. A starting replica calls it before its first `apply`, and after. */
   learn(facts: Facts, keys: readonly string[] = [...facts.keys()]): void {
     // What a connected proxy has accepted is known better here.
-    const connected = this.#watchers.workloads();
-    const news = keys.filter((key) => !key.startsWith('workload ') || !connected.has(key.slice('workload '.length)));
+    const news = keys.filter(
+      (key) => !key.startsWith('workload ') || !this.#watchers.serves(key.slice('workload '.length)),
+    );
     learn(this.#ledger, { facts, keys: news, isLoaded: this.#loaded });
     const banned = new Set(keys.filter((key) => key.startsWith('bans ')));
     if (banned.size) this.#watchers.refresh(({ peers }) => banned.has(`bans ${peers}`));
   }
 
-  /** `listener` hears often, so it should coalesce. */
-  onRecordChange(listener: () => void): void {
+  /** `listener` hears often, so it should coalesce. Unless `isShared` is set, `facts` are as they were. */
+  onRecordChange(listener: (isShared: boolean) => void): void {
     this.#recordListeners.push(listener);
+  }
+
+  /** `listener` hears of every connected proxy, now and after each change that concerns it. */
+  onResult(listener: ResultListener): void {
+    this.#resultListeners.push(listener);
+    for (const [proxy, compiled] of this.#watchers.results()) listener(proxy, compiled);
+  }
+
+  #decide(identity: ProxyIdentity): Verdict {
+    const subject = subjectOf(identity);
+    this.#watchers.catchUp(subject.workload);
+    return this.#judge.decide(subject);
   }
 
   #inForceAfter(id: string, { partial }: Refusal): Resource | undefined {
@@ -204,7 +226,7 @@ export class Compiler {
     return isReal || !targetOf(this.db).withholdInvalid ? accepted : (standInFor(partial) ?? accepted);
   }
 
-  #recordChanged(): void {
-    for (const listener of this.#recordListeners) listener();
+  #recordChanged(isShared: boolean): void {
+    for (const listener of this.#recordListeners) listener(isShared);
   }
 }

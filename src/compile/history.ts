@@ -46,11 +46,12 @@ export class History {
   }
 
   /** Adds a version, and drops the old ones that were in force at none of the `needed` revisions. */
-  put(id: ObjectId, resource: Resource, needed: readonly number[]): void {
+  put(id: ObjectId, resource: Resource, needed: () => readonly number[]): void {
     const versions = this.versions(id);
     if (equal(versions.at(-1)?.resource, resource)) return;
+    if (!versions.length) return void this.objects.set(id, [{ revision: this.revision, resource }]);
     const old = versions.slice(0, 1 - RECENT_VERSIONS);
-    const pinned = new Set(old.length ? needed.map((revision) => this.at(id, revision)) : []);
+    const pinned = new Set(old.length ? needed().map((revision) => this.at(id, revision)) : []);
     pinned.add(versions.findLast(({ proven }) => proven) ?? versions[0]);
     const kept = versions.filter((version) => pinned.has(version) || !old.includes(version));
     this.objects.set(id, [...kept, { revision: this.revision, resource }]);

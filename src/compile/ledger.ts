@@ -28,6 +28,10 @@ export class Ledger {
     return this.#standings;
   }
 
+  get hasBans(): boolean {
+    return this.#bans.size > 0;
+  }
+
   standingOf(workload: string): Standing | undefined {
     return this.#standings.get(workload);
   }

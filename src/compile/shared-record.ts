@@ -1,14 +1,15 @@
 // The part of the ledger that replicas share. Each counts its own revisions, so here a version goes by its content.
 import { hash } from 'node:crypto';
 import { byIdentity } from '../base/cached.ts';
+import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { SETTINGS_ID } from '../mesh/settings.ts';
-import { idOf, type Resource } from '../resources/kinds.ts';
+import { type Change, idOf, type Resource } from '../resources/kinds.ts';
 import type { Rejection } from './bans.ts';
 import { BEGINNING, type History, type Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
-import { isPolicy } from './refusals.ts';
+import { isPolicy, refusals } from './refusals.ts';
 import { isFilter } from './worlds.ts';
 
 /**
@@ -38,6 +39,8 @@ const textOf = byIdentity((resource: Resource) => JSON.stringify(resource));
 const digestOf = byIdentity((resource: Resource) => hash('sha256', textOf(resource)).slice(0, 32));
 const SERVED = JSON.stringify({ held: {}, refusing: [] } satisfies WorkloadFact);
 
+const isAlwaysKept = (id: ObjectId, resource: Resource): boolean => id === SETTINGS_ID || isPolicy(resource);
+
 /**
  * Kept for every object whose loss would refuse traffic or change the whole mesh, since it may go bad while no replica
  * runs. Any other object is kept only once it is withheld, so that a route edit writes nothing.
@@ -45,7 +48,13 @@ const SERVED = JSON.stringify({ held: {}, refusing: [] } satisfies WorkloadFact)
 function lastAccepted(id: ObjectId, versions: readonly Version[], isRefused: boolean): Version | undefined {
   const latest = versions.at(-1);
   if (isFilter(id)) return versions.findLast(({ proven }) => proven) ?? (isRefused ? latest : undefined);
-  return latest && (isRefused || id === SETTINGS_ID || isPolicy(latest.resource)) ? latest : undefined;
+  return latest && (isRefused || isAlwaysKept(id, latest.resource)) ? latest : undefined;
+}
+
+/** Asked before the change is applied. Most edits, such as those of routes, concern no fact. */
+export function mayChangeFacts(db: Database, ledger: Ledger, change: Change): boolean {
+  if (change.type !== 'put' || ledger.hasBans || refusals.get(db, change.id)) return true;
+  return isFilter(change.id) || isAlwaysKept(change.id, change.resource);
 }
 
 export function factsOf(ledger: Ledger, refused: ReadonlySet<ObjectId>): Facts {

@@ -1,6 +1,8 @@
 import type { ObjectId } from '../base/diagnostic.ts';
-import { hash } from '../base/equal.ts';
+import { equal, hash } from '../base/equal.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
+import { BEGINNING } from './history.ts';
+import type { Rollback } from './worlds.ts';
 
 /** The inputs behind the last config that a workload accepted. A workload without a standing is new. */
 export interface Standing {
@@ -10,6 +12,25 @@ export interface Standing {
   /** The withheld objects whose traffic it refuses. */
   readonly refusing: readonly ObjectId[];
 }
+
+const NOTHING_WITHHELD = { held: {}, refusing: [] };
+
+interface Withholding {
+  readonly rollback: Rollback;
+  readonly withheld: readonly { readonly id: ObjectId; readonly instead: string }[];
+}
+
+export function standingWith(revision: number, { rollback, withheld }: Withholding): Standing {
+  if (!rollback.size && !withheld.length) return { revision, ...NOTHING_WITHHELD };
+  return {
+    revision,
+    held: Object.fromEntries([...rollback].map(([id, version]) => [id, version?.revision ?? BEGINNING])),
+    refusing: withheld.filter(({ instead }) => instead === 'refusal').map(({ id }) => id),
+  };
+}
+
+export const withholdsAlike = (a: Standing | undefined, b: Standing): boolean =>
+  equal(a?.held, b.held) && equal(a?.refusing, b.refusing);
 
 export const acceptedRevision = (standing: Standing, id: ObjectId): number => standing.held[id] ?? standing.revision;
 
@@ -33,6 +54,6 @@ export function workloadOf({ namespace, role, serviceAccount, labels, name, meta
 }
 
 /** The replicas that run the same Envoy: what one of them rejects, all would. */
-export function peersOf(identity: ProxyIdentity): string {
-  return `${workloadOf(identity)} ${identity.metadata.ISTIO_VERSION ?? ''} ${hash(identity.extensions)}`;
+export function peersOf(identity: ProxyIdentity, workload = workloadOf(identity)): string {
+  return `${workload} ${identity.metadata.ISTIO_VERSION ?? ''} ${hash(identity.extensions)}`;
 }

@@ -45,6 +45,9 @@ export interface Subject {
   readonly peers: string;
 }
 
+const NO_ROLLBACK: Rollback = new Map();
+const NONE: readonly never[] = [];
+
 /** Decides, for one proxy at a time, which objects to withhold. */
 export class Judge {
   readonly #worlds: Worlds;
@@ -90,9 +93,9 @@ export class Judge {
       draft: latest,
       db: this.#worlds.latest,
       amendments: AS_STORED,
-      rollback: new Map(),
-      culprits: [],
-      withheld: [],
+      rollback: NO_ROLLBACK,
+      culprits: NONE,
+      withheld: NONE,
       inquiry,
     };
     if (!banned.length && !latest.faults.length && !latest.selection.refusals.length) return asStored;

@@ -10,7 +10,8 @@ import { BEGINNING, type Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { bansFor, rejectedNames } from './rejection.ts';
-import type { Standing } from './standing.ts';
+import { Replicas } from './replicas.ts';
+import { type Standing, standingWith, withholdsAlike } from './standing.ts';
 import type { Judge, Subject, Verdict } from './verdict.ts';
 import type { Worlds } from './worlds.ts';
 
@@ -43,12 +44,17 @@ interface Watcher extends Subject {
   stopFallback?: () => void;
 }
 
+/** `proxy` stands for one connection. Without a result, it has ended. */
+export type ResultListener = (proxy: object, compiled: Compiled | undefined) => void;
+
 interface Surroundings {
   readonly worlds: Worlds;
   readonly ledger: Ledger;
   readonly judge: Judge;
   readonly localPods: ReadonlyMap<string, LocalPod>;
-  readonly onRecordChange: () => void;
+  /** `isShared` says that other replicas of the control plane need to know. */
+  readonly onRecordChange: (isShared: boolean) => void;
+  readonly onResult: ResultListener;
 }
 
 /** The connected proxies. Each is decided anew when its config from the latest inputs changes, or its fallback does. */
@@ -56,6 +62,10 @@ export class Watchers {
   readonly #around: Surroundings;
   readonly #all = new Set<Watcher>();
   readonly #stale = new Set<Watcher>();
+  readonly #fallenBack = new Set<Watcher>();
+  readonly #replicas = new Replicas<Watcher>();
+  /** Every offer holds for the inputs up to this revision, though it is told so only when it is next looked at. */
+  #passed = BEGINNING;
   #flushing = false;
   #offered = 0;
 
@@ -67,12 +77,14 @@ export class Watchers {
     const watcher: Watcher = { ...subject, listener, offers: new WeakMap(), hopeless: new Set() };
     const db = this.#around.worlds.latest;
     // A proxy that cannot be compiled at all fails here, before anything is kept of it.
+    this.catchUp(subject.workload);
     watcher.verdict = this.#around.judge.decide(subject);
     const stop = db.watch(
       () => draftOf(db, subject.identity, AS_STORED),
       () => this.#stale.add(watcher),
     );
     this.#all.add(watcher);
+    this.#replicas.add(watcher);
     this.flush();
     return {
       accept: (config) => this.#accept(watcher, config),
@@ -84,24 +96,30 @@ export class Watchers {
     };
   }
 
-  list(): { identity: Subject['identity']; compiled: Compiled }[] {
-    return [...this.#all].flatMap(({ identity, offer }) => (offer ? [{ identity, compiled: offer.compiled }] : []));
+  results(): (readonly [Subject, Compiled])[] {
+    return [...this.#all].flatMap((watcher) => (watcher.offer ? [[watcher, watcher.offer.compiled] as const] : []));
   }
 
-  workloads(): Set<string> {
-    return new Set([...this.#all].map(({ workload }) => workload));
+  serves(workload: string): boolean {
+    return this.#replicas.has(workload);
   }
 
   /** The databases that fallbacks are compiled in. */
   databases(): Set<Database> {
     const used = new Set<Database>();
-    for (const { verdict } of this.#all) if (verdict) used.add(verdict.db);
+    for (const { verdict } of this.#fallenBack) if (verdict) used.add(verdict.db);
     return used;
   }
 
-  /** A proxy that has accepted its config has accepted all later inputs that did not change it. */
-  catchUp(): void {
-    for (const watcher of this.#all) this.#catchUp(watcher);
+  /** A proxy that has accepted its config has accepted all inputs so far that did not change it. */
+  pass(): void {
+    this.#passed = this.#around.ledger.history.revision;
+  }
+
+  /** Writes that into the ledger, for one workload or for all. It comes before any reading of their standing. */
+  catchUp(workload?: string): void {
+    const behind = workload === undefined ? this.#all : this.#replicas.behind(workload, this.#passed);
+    for (const watcher of behind) this.#catchUp(watcher, this.#passed);
   }
 
   refresh(which: (subject: Subject) => boolean): void {
@@ -129,16 +147,22 @@ export class Watchers {
   #remove(watcher: Watcher): void {
     if (!this.#all.delete(watcher)) return;
     this.#stale.delete(watcher);
-    this.#catchUp(watcher);
+    this.#fallenBack.delete(watcher);
+    this.#replicas.delete(watcher);
+    this.#catchUp(watcher, this.#around.ledger.history.revision);
+    this.#around.onResult(watcher, undefined);
     watcher.stopFallback?.();
     if (!this.#around.ledger.bansOf(watcher.peers)?.left(watcher)) return;
-    const heir = [...this.#all].find(({ peers, offer, accepted }) => peers === watcher.peers && offer === accepted);
+    const heir = [...this.#replicas.of(watcher.workload)].find(
+      ({ peers, offer, accepted }) => peers === watcher.peers && offer === accepted,
+    );
     if (heir) this.#continueTrial(heir);
   }
 
   /** Returns whether the listener has anything to hear. */
   #decide(watcher: Watcher): boolean {
-    const { judge, ledger, localPods } = this.#around;
+    const { judge, ledger, localPods, onResult } = this.#around;
+    this.catchUp(watcher.workload);
     const verdict = judge.decide(watcher, watcher.verdict);
     const { db, amendments, draft, rollback, withheld } = verdict;
     const { stopFallback } = watcher;
@@ -149,15 +173,12 @@ export class Watchers {
         )
       : undefined;
     stopFallback?.();
+    this.#fallenBack[withheld.length ? 'add' : 'delete'](watcher);
     this.#stale.delete(watcher);
 
     const before = watcher.offer?.compiled;
     const compiled = compiledFrom(verdict, localPods.get(watcher.identity.id), before);
-    const standing: Standing = {
-      revision: ledger.history.revision,
-      held: Object.fromEntries([...rollback].map(([id, version]) => [id, version?.revision ?? BEGINNING])),
-      refusing: withheld.filter(({ instead }) => instead === 'refusal').map(({ id }) => id),
-    };
+    const standing = standingWith(ledger.history.revision, verdict);
     const unproven = draft.selection.filters.map(idOf).flatMap((id) => {
       const version = rollback.has(id) ? rollback.get(id) : ledger.history.latest(id);
       return version && !version.proven && hasApplied(draft, id) ? [version] : [];
@@ -166,6 +187,7 @@ export class Watchers {
     watcher.verdict = verdict;
     watcher.offer = { serial: ++this.#offered, compiled, standing, unproven };
     watcher.offers.set(compiled.config, watcher.offer);
+    onResult(watcher, compiled);
     if (wasSettled && compiled.config === before?.config) this.#accept(watcher, compiled.config);
     return (
       compiled.config !== before?.config ||
@@ -173,12 +195,12 @@ export class Watchers {
     );
   }
 
-  #catchUp(watcher: Watcher): void {
+  #catchUp(watcher: Watcher, revision: number): void {
     const { ledger } = this.#around;
     const { offer } = watcher;
-    if (!offer || offer.standing.revision === ledger.history.revision) return;
+    if (!offer || offer.standing.revision >= revision) return;
     const settled = watcher.accepted === offer;
-    watcher.offer = { ...offer, standing: { ...offer.standing, revision: ledger.history.revision } };
+    watcher.offer = { ...offer, standing: { ...offer.standing, revision } };
     watcher.offers.set(offer.compiled.config, watcher.offer);
     if (!settled) return;
     watcher.accepted = watcher.offer;
@@ -187,12 +209,14 @@ export class Watchers {
 
   #accept(watcher: Watcher, config: ProxyConfig): void {
     const { ledger, onRecordChange } = this.#around;
+    this.catchUp(watcher.workload);
     const offer = watcher.offers.get(config);
     if (!offer || offer === watcher.accepted || !this.#all.has(watcher)) return;
     watcher.accepted = offer;
     watcher.hopeless.clear();
     for (const version of offer.unproven) version.proven = true;
-    if (ledger.accept(watcher.workload, offer.standing)) onRecordChange();
+    const isShared = offer.unproven.length > 0 || !withholdsAlike(ledger.standingOf(watcher.workload), offer.standing);
+    if (ledger.accept(watcher.workload, offer.standing) || isShared) onRecordChange(isShared);
     if (offer === watcher.offer) this.#continueTrial(watcher);
   }
 
@@ -203,6 +227,7 @@ export class Watchers {
 
   #reject(watcher: Watcher, { config, ...rejection }: Parameters<Watch['reject']>[0]): void {
     const { ledger, judge, onRecordChange } = this.#around;
+    this.catchUp(watcher.workload);
     const { verdict, offer, accepted } = watcher;
     const sent = watcher.offers.get(config);
     const bans = ledger.openBans(watcher.peers);
@@ -220,7 +245,7 @@ export class Watchers {
     bans.rejected(watcher, suspects);
     if (suspects.length) bans.answered[rejection.type] = this.#offered;
     else watcher.hopeless.add(rejection.type);
-    onRecordChange();
+    onRecordChange(true);
     this.refresh(({ peers }) => peers === watcher.peers);
   }
 }

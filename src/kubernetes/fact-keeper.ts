@@ -55,7 +55,7 @@ export function shareFacts(
     );
     writer.request();
   };
-  compiler.onRecordChange(writer.request);
+  compiler.onRecordChange((isShared) => isShared && writer.request());
   writer.request();
   return () => writer.stop(true);
 }

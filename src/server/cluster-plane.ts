@@ -102,7 +102,6 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
     compiler.learn(store.facts);
     const { changes, diagnostics } = objects.take();
     diagnostics.forEach(show);
-    let status: StatusKeeper | undefined;
     const plane = await startControlPlane({
       ...options,
       compiler,
@@ -111,10 +110,6 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       roots,
       agents: { hosts: [DISCOVERY_NAME, ...(options.hosts ?? [])], tokens: new TokenCallers(api) },
       guardAdmin: (answer) => guardAdmin(answer, viewers(api), () => knownProxies(compiler)),
-      onEvent: (event) => {
-        status?.touch();
-        onEvent(event);
-      },
     });
     closers.push(plane.close, shareFacts(compiler, store, report));
 
@@ -125,14 +120,13 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       term.addEventListener('abort', () => onEvent({ type: 'leadership', leads: false }));
     });
     election.whileLeading((term) => publishRoots({ api, db: compiler.db, roots: plane.agentRoots, report }, term));
-    status = new StatusKeeper({ api, replica, compiler, objects, election, report });
-    compiler.onRecordChange(() => status?.touch());
+    const status = new StatusKeeper({ api, replica, compiler, objects, election, report });
     const rehearsals = new RehearsalThread(settings, () => objects.asChanges());
-    closers.push(() => Promise.all([election.stop(), status?.stop(), rehearsals.stop()]));
+    closers.push(() => Promise.all([election.stop(), status.stop(), rehearsals.stop()]));
 
     const apply = async ({ changes, diagnostics, written, noticedAt }: ClusterUpdate): Promise<void> => {
       diagnostics.forEach(show);
-      if (changes.length || written.length) status?.touch(written);
+      if (changes.length || written.length) status.touch(written);
       if (!changes.length) return;
       rehearsals.follow(changes);
       const edited = unique(changes.map(({ id }) => id));

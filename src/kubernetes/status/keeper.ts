@@ -10,7 +10,7 @@ import { type Throttled, throttled } from '../throttle.ts';
 import { acceptance, conditionsFor } from './conditions.ts';
 import { type IngressStatus, ingressDue, ingressStatuses } from './ingresses.ts';
 import { followReports, HEARTBEAT_MS, OwnReport, type ReplicaReport } from './reports.ts';
-import { sum, type Tally, tallyOf } from './tally.ts';
+import { RunningTally, sum, type Tally } from './tally.ts';
 import { type Due, StatusWriter } from './writer.ts';
 
 interface Surroundings {
@@ -30,6 +30,7 @@ const SETTLE_MS = 3000;
 export class StatusKeeper {
   readonly #around: Surroundings;
   readonly #own: OwnReport;
+  readonly #tally = new RunningTally();
   readonly #counter: Throttled;
   readonly #heartbeat: NodeJS.Timeout;
   readonly #began = performance.now();
@@ -45,10 +46,14 @@ export class StatusKeeper {
     this.#own = new OwnReport(around.api, around.replica);
     this.#counter = throttled(INTERVAL_MS, () => this.#count().catch((error) => warnOf(error, around.report)));
     this.#heartbeat = setInterval(() => around.election.isLeading || this.touch(), HEARTBEAT_MS - INTERVAL_MS);
+    around.compiler.onResult((proxy, compiled) => {
+      this.#tally.note(proxy, compiled);
+      this.#counter.request();
+    });
     around.election.whileLeading((term) => void this.#lead(term));
   }
 
-  /** Proxies have come, gone or changed; or these objects were written to. */
+  /** Asks for a count, after which these objects are looked at too. */
   touch(ids: readonly ObjectId[] = []): void {
     if (this.#leading) for (const id of ids) this.#touched.add(id);
     this.#counter.request();
@@ -81,9 +86,9 @@ export class StatusKeeper {
   }
 
   async #count(): Promise<void> {
-    const { compiler, objects, election } = this.#around;
+    const { objects, election } = this.#around;
     const generationOf = (id: ObjectId): number | undefined => objects.get(id)?.holder?.metadata.generation;
-    const counted = [...tallyOf(compiler.watched())];
+    const counted = [...this.#tally.current()];
     const own = Object.fromEntries(counted.map(([id, counts]) => [id, { generation: generationOf(id), counts }]));
     if (!election.isLeading) return this.#own.publish(own);
     if (!this.#leading) return;
