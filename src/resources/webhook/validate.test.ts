@@ -123,7 +123,7 @@ cases('EnvoyFilter', 'configPatches: [{$}]', 'spec.configPatches[0]', {
 
 cases('AuthorizationPolicy', '$', 'spec', {
   'action: DENY': 'rules',
-  'action: DENY, rules: [{to: [{operation: {methods: [GET]}}]}]': '?rules[0]',
+  'action: DENY, rules: [{from: [{source: {requestPrincipals: [a]}}]}]': '?rules[0]',
   'rules: [{from: [{source: {notIpBlocks: [10.0.0.0/33]}}]}]': 'rules[0].from[0].source.notIpBlocks[0]',
   'rules: [{to: [{operation: {paths: ["/{**}/{*}"]}}]}]': 'rules[0].to[0].operation.paths[0]',
   'rules: [{when: [{key: request.headers, values: [a]}]}]': 'rules[0].when[0].key',
