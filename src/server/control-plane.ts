@@ -1,5 +1,5 @@
-import { createServer } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
+import { createServer, type Server } from 'node:http';
+import { once } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
@@ -15,7 +15,7 @@ import type { XdsForm } from '../xds/resource-types.ts';
 import { type Deliveries, XdsServer } from '../xds/server.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
-import { adminApi } from './admin.ts';
+import type { AdminSubject } from './admin.ts';
 import { agentPort, type ClusterAccess } from './agent-port.ts';
 import { ChangeLog } from './change-log.ts';
 import type { Answer } from './cluster-admin.ts';
@@ -101,6 +101,24 @@ function initialCa(db: Database, inputs: ControlPlaneOptions['inputs']): MeshCa 
   throw new GlassmeshError(code, message, details);
 }
 
+/** Its code is loaded for the first request, so that the start does not wait for it. */
+function adminServer(subject: AdminSubject, guard: ControlPlaneOptions['guardAdmin']): Server {
+  const listener = once(async () => {
+    const [{ getRequestListener }, { adminApi }] = await Promise.all([
+      import('@hono/node-server'),
+      import('./admin.ts'),
+    ]);
+    const { fetch } = adminApi(subject);
+    return getRequestListener(guard?.(fetch) ?? fetch, { overrideGlobalObjects: false });
+  });
+  return createServer((request, response) =>
+    listener().then(
+      (answer) => answer(request, response),
+      () => response.writeHead(500).end(),
+    ),
+  );
+}
+
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { compiler, inputs, state, onEvent } = options;
   const adminAddress = requireLoopback(options.admin ?? ANY_LOCAL_PORT, 'the admin API');
@@ -126,7 +144,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     secrets: () => host.secretsSent,
   });
   let boundXds = xdsAddress;
-  const api = adminApi({
+  const subject: AdminSubject = {
     mode: options.envoyAdmin ? 'up' : 'serve',
     documentAt: inputs.documentAt,
     edition: inputs.edition,
@@ -140,7 +158,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     locate: (found) => inputs.locate(found),
     diagnostics: () => inputs.diagnostics(),
     secretsOf: (id) => host.secretsOf(id),
-  });
+  };
   const stopFollowingCa = compiler.db.watch(
     () => pluggedCa(compiler.db),
     (found) => ('flaw' in found ? emit({ type: 'diagnostic', diagnostic: found.flaw }) : authority.changeCa(found.ca)),
@@ -184,10 +202,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       : mutualTlsTransport(server, await authority.serverCredential(), (reason) => host.handshakeFailed(reason));
     const xds = await open(secure, xdsAddress, 'xDS');
     boundXds = xds;
-    const http = createServer(
-      getRequestListener(options.guardAdmin?.(api.fetch) ?? api.fetch, { overrideGlobalObjects: false }),
-    );
-    const admin = await open(http, adminAddress, 'the admin API');
+    const admin = await open(adminServer(subject, options.guardAdmin), adminAddress, 'the admin API');
     // Only now, so that a second server that finds its port taken leaves the first one's state alone.
     await state?.write('address', xds);
     finishRecord = state && keepRecord(compiler, state, (diagnostic) => emit({ type: 'diagnostic', diagnostic }));

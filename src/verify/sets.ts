@@ -17,6 +17,8 @@ interface Clash {
   readonly later: Named;
 }
 
+const SMALL_PART = 8;
+
 /**
  * Finds resources that share a key. Proxies share their large parts, so each part is indexed once and each pair of
  * parts is compared once, from its smaller side.
@@ -44,11 +46,23 @@ function clashFinder<Resource extends Named>(
       return shared.map((key) => ({ earlier: a.get(key) as Resource, later: b.get(key) as Resource }));
     }),
   );
-  return (parts) =>
+  const findAll = (parts: Parts<Resource>): Clash[] =>
     parts.flatMap((part, at) => [
       ...parts.slice(0, at).flatMap((earlier) => between(earlier)(part)),
       ...indexOf(part).clashes,
     ]);
+  // Each proxy has a few small parts of its own, which are not worth an index.
+  const mayClash = (parts: Parts<Resource>): boolean => {
+    const large = parts.filter((part) => part.length > SMALL_PART);
+    const seen = new Set<string>();
+    const isTaken = (key: string): boolean =>
+      seen.size === seen.add(key).size || large.some((part) => indexOf(part).owners.has(key));
+    return (
+      findAll(large).length > 0 ||
+      parts.some((part) => part.length <= SMALL_PART && part.some((resource) => keysOf(resource).some(isTaken)))
+    );
+  };
+  return (parts) => (mayClash(parts) ? findAll(parts) : []);
 }
 
 const nameClashes = clashFinder(({ name = '' }: Named) => [name]);

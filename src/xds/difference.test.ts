@@ -36,9 +36,9 @@ test('finds exactly what changed, however resources move between lists', () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test('proxies that share a pair of lists share the result', () => {
-  const kept = { name: 'kept' };
-  const [before, after] = [[kept], [kept, { name: 'new' }]];
+test('proxies that share a pair of long lists share the result', () => {
+  const before = Array.from({ length: 20 }, (_, at) => ({ name: `kept-${at}` }));
+  const after = [...before, { name: 'new' }];
   const [first, second] = [[{ name: 'one' }], [{ name: 'two' }]].map((own) =>
     difference(type, [before, own], [after, own]),
   );

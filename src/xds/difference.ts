@@ -2,7 +2,7 @@ import { byIdentity } from '../base/cached.ts';
 import { differingMiddles } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
-import { byPair } from './memo.ts';
+import { byLongList } from './memo.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 
 export interface Difference {
@@ -30,7 +30,7 @@ function compareLists(type: ResourceType, before: List, after: List): { changed:
 }
 
 const comparisonFor = byIdentity((type: ResourceType) =>
-  byPair((before: List, after: List) => compareLists(type, before, after)),
+  byLongList((after: List, before: List) => compareLists(type, before, after)),
 );
 
 function listsOnlyIn(parts: Parts<XdsResource>, others: Parts<XdsResource>): Parts<XdsResource> {
@@ -44,7 +44,7 @@ export function difference(type: ResourceType, before: Parts<XdsResource>, after
   const [gone, fresh] = [listsOnlyIn(before, after), listsOnlyIn(after, before)];
   const compare = comparisonFor(type);
   const pairs = Array.from({ length: Math.max(gone.length, fresh.length) }, (_, at) =>
-    compare(gone[at] ?? NOTHING, fresh[at] ?? NOTHING),
+    compare(fresh[at] ?? NOTHING, gone[at] ?? NOTHING),
   );
   let changed = pairs.map((pair) => pair.changed);
   let removed = pairs.flatMap((pair) => pair.removed);

@@ -3,7 +3,7 @@ import { byIdentity } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
 import type { FilterChain, Listener, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
-import { byPair } from './memo.ts';
+import { byLongList, byPair } from './memo.ts';
 import type { Names } from './names.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 import { type Run, runEncoder } from './runs.ts';
@@ -24,8 +24,12 @@ export interface Entry {
 
 const VERSION_LENGTH = 16;
 
-const hostRuns = runEncoder(2, (host: VirtualHost) => encode('envoy.config.route.v3.VirtualHost', host));
-const chainRuns = runEncoder(3, (chain: FilterChain) => encode('envoy.config.listener.v3.FilterChain', chain));
+const hostRuns = runEncoder((virtualHosts: readonly VirtualHost[]) =>
+  encode('envoy.config.route.v3.RouteConfiguration', { virtualHosts }),
+);
+const chainRuns = runEncoder((filterChains: readonly FilterChain[]) =>
+  encode('envoy.config.listener.v3.Listener', { filterChains }),
+);
 
 /** Protobuf takes fields in any order, so the long list may come last. */
 function split({ kind }: ResourceType, resource: XdsResource): [own: XdsResource, runs: readonly Run[]] {
@@ -41,7 +45,9 @@ function split({ kind }: ResourceType, resource: XdsResource): [own: XdsResource
 function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
   const [own, runs] = split(type, resource);
   const start = encode(type.message, own);
-  const content = runs.length ? Buffer.concat([start, ...runs.map(({ digests }) => digests)]) : start;
+  const content = runs.length
+    ? Buffer.concat([start, Buffer.from(runs.map(({ digests }) => digests).join(''), 'binary')])
+    : start;
   const version = hash('sha256', content, 'hex').slice(0, VERSION_LENGTH);
   const shared = runs.map(({ fields }) => fields);
   const around = (number: number, pieces: Pieces): Pieces => [
@@ -82,9 +88,13 @@ export function filterList(list: List, wanted: (resource: XdsResource) => boolea
   return kept.length === list.length ? list : kept;
 }
 
-export const select = byPair((list: List, names: Names) => filterList(list, (resource) => names.has(nameOf(resource))));
+export const select = byLongList((list: List, names: Names) =>
+  filterList(list, (resource) => names.has(nameOf(resource))),
+);
 
-export const omit = byPair((list: List, names: Names) => filterList(list, (resource) => !names.has(nameOf(resource))));
+export const omit = byLongList((list: List, names: Names) =>
+  filterList(list, (resource) => !names.has(nameOf(resource))),
+);
 
 export function countOf(parts: Parts<XdsResource>): number {
   return parts.reduce((count, list) => count + list.length, 0);

@@ -10,7 +10,10 @@ interface Span {
   end: number;
 }
 
-function eachField(bytes: Buffer, visit: (number: number, tagAt: number, start: number, end: number) => void): void {
+export function eachField(
+  bytes: Uint8Array,
+  visit: (number: number, tagAt: number, start: number, end: number) => void,
+): void {
   const reader = new BinaryReader(bytes);
   while (reader.pos < reader.len) {
     const tagAt = reader.pos;
