@@ -79,9 +79,7 @@ test.each(KINDS)('every field of %s changes the config or gets a diagnostic', (k
     .filter(({ after, isDiagnosed }) => after || isDiagnosed)
     .flatMap(({ fields }) => fields);
   const expected = own.every(({ isKindDiagnosed }) => isKindDiagnosed) ? [] : [...fieldsUnder(SPEC_TYPES[kind])];
-  expect(expected.filter((name) => !covered.includes(name) && !COVERED_ELSEWHERE.includes(name))).toEqual(
-    [],
-  );
+  expect(expected.filter((name) => !covered.includes(name) && !COVERED_ELSEWHERE.includes(name))).toEqual([]);
 });
 
 /** The paths at which two values differ, on each side. List items pair up by name, or else in order. */
