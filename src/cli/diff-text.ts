@@ -25,7 +25,7 @@ export function summaryOf({ groups, total }: Difference): string {
   return `The config of ${reachOf(groups)} of ${proxies(total)} changes, in ${counted(groups.length, 'way')}. ${drain}`;
 }
 
-function describeGroup(group: Group): string {
+export function describeGroup(group: Group): string {
   const lines = changeLines(group.changes);
   const rest = lines.length > LINES_SHOWN ? [`  ... ${lines.length - LINES_SHOWN} more lines; -o json lists all`] : [];
   return [

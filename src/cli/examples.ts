@@ -30,6 +30,19 @@ export const EXAMPLES: Readonly<Record<string, Readonly<Record<string, string>>>
     'Look at a running mesh': `glassmesh dashboard ${SERVER}`,
     'Look at a cluster, with its traffic': `glassmesh dashboard ${CLUSTER} --prometheus http://127.0.0.1:9090`,
   },
+  test: {
+    'Run the *.test.yaml files beside the manifests': 'glassmesh test -f mesh/',
+    'Run some of them whenever a file is saved': 'glassmesh test -f mesh/ --name canary --watch',
+    'Write first tests from what the mesh does today': 'glassmesh test -f mesh/ --init',
+    'In CI: write JUnit, and ask that requests reach every route and patch':
+      'glassmesh test -f mesh/ --junit results.xml --fail-under 100',
+  },
+  profile: {
+    'Measure each EnvoyFilter': 'glassmesh profile -f mesh/',
+    'Measure with a request of your own':
+      "glassmesh profile -f mesh/ --from ingress -H 'x-shopper: tester' http://localhost/",
+    'Measure what a branch adds': 'glassmesh profile -f mesh/ --base-ref origin/main',
+  },
   blame: {
     "Show the line behind each field of a proxy's routes": 'glassmesh blame storefront route -f mesh/ --no-defaults',
     'Show what one object made': 'glassmesh blame storefront -f mesh/ --object dr/catalog',

@@ -14,6 +14,7 @@ import {
   withTraceOptions,
 } from './inspect-commands.ts';
 import { contextOption, outputOption, serverOption, withFiles, withInput } from './options.ts';
+import { withProfileOptions, withTestOptions } from './prove-options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
 import { withServeOptions } from './serve-options.ts';
 import { withUpOptions } from './up-options.ts';
@@ -68,6 +69,14 @@ withDiffOptions(program.command('diff'))
 withDashboardOptions(program.command('dashboard'))
   .description('serve a web page that shows the mesh, and follows it as it changes')
   .action(lazily(() => import('./dashboard.ts')));
+
+withTestOptions(program.command('test'))
+  .description('run your tests of config, requests and cost on real Envoy, with no cluster')
+  .action(lazily(() => import('./test.ts')));
+
+withProfileOptions(program.command('profile'))
+  .description('measure the CPU, latency and memory that each EnvoyFilter adds')
+  .action(lazily(() => import('./profile.ts')));
 
 withFiles(program.command('migrate'))
   .description("report what becomes of ingress-nginx's and ALB's annotations, and write equivalent Istio objects")

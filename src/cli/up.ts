@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { findEnvoy } from '../agent/find-envoy.ts';
 import { createPrivateFolder, type PrivateFolder } from '../agent/private-folder.ts';
@@ -9,6 +8,7 @@ import { GlassmeshError } from '../base/error.ts';
 import type { MeshEvent } from '../local/events.ts';
 import { parsePortChoice } from '../local/gateway-ports.ts';
 import { LocalMesh } from '../local/local-mesh.ts';
+import { socketParent } from '../local/socket-parent.ts';
 import { StateFile } from '../local/state-file.ts';
 import { waitUntil } from '../local/wait-until.ts';
 import { type Update, watchFiles } from '../sources/watch.ts';
@@ -19,8 +19,6 @@ import { formatEvent, formatOverview, formatWaiting } from './up-report.ts';
 const COULD_NOT_RUN = 2;
 /** After this long, the overview is printed with what is still missing. */
 const PATIENCE_MS = 10_000;
-/** A socket's path has about 100 bytes, and ours add up to 40. */
-const LONGEST_SOCKET_PARENT = 60;
 
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
 const warn = (line: string): void => void process.stderr.write(`${line}\n`);
@@ -36,7 +34,7 @@ function cannotCreate(folder: string): (cause: Error) => never {
 
 async function createFolders(logDir: string | undefined): Promise<{ folder: PrivateFolder; logFolder: string }> {
   if (logDir) await mkdir(logDir, { recursive: true }).catch(cannotCreate(logDir));
-  const parent = Buffer.byteLength(resolve(tmpdir())) > LONGEST_SOCKET_PARENT ? '/tmp' : resolve(tmpdir());
+  const parent = socketParent();
   const folder = await createPrivateFolder(parent).catch(cannotCreate(parent));
   return { folder, logFolder: logDir ? resolve(logDir) : folder.path };
 }

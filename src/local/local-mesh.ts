@@ -159,15 +159,18 @@ export class LocalMesh {
     this.#options.emit({ type: 'saved', files, edited, rollout, started: ids(started), stopped: ids(leaving) });
   }
 
-  /** Starts those of these pods that do not run yet. Resolves to them all once they serve, or the time is up. */
-  async wake(ids: readonly string[]): Promise<RunningPod[]> {
+  /** Starts those of these pods that do not run yet. Resolves to them all once they serve, or it gives up. */
+  async wake(ids: readonly string[], isHopeless = (): boolean => false): Promise<RunningPod[]> {
     await this.#inTurn(async () => {
       if (!this.#plane || ids.every((id) => this.#woken.has(id))) return;
       for (const id of ids) this.#woken.add(id);
       await this.#apply(this.#plane, { changes: [], edited: [], noticedAt: performance.now() }, true);
     });
     const pods = this.pods.filter(({ plan }) => ids.includes(plan.id));
-    await waitUntil(() => this.#closed || (this.#hasFirstKeys && pods.every(({ ready }) => ready)), WAKE_MS);
+    await waitUntil(
+      () => this.#closed || isHopeless() || (this.#hasFirstKeys && pods.every(({ ready }) => ready)),
+      WAKE_MS,
+    );
     return pods;
   }
 

@@ -71,7 +71,7 @@ const DEFAULT_PORTS = { http: 80, https: 443, tcp: undefined };
 const URL_PARTS =
   /^(?:(https?|tcp):\/\/)?(?:[^/?#@]*@)?((\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?)([/?][^#\s]*)?(?:#.*)?$/i;
 
-function parseHeader(text: string): Header {
+export function parseHeader(text: string): Header {
   const [, name = '', value = ''] = /^([^:]*):([^\r\n\0]*)$/.exec(text) ?? [];
   if (TOKEN.test(name)) return [canonicalName(name), value.trim()];
   throw new GlassmeshError('bad-header', 'a -H is not a header', { help: "write it as -H 'name: value'" });

@@ -36,6 +36,13 @@ export interface FilterCost extends ProxyCost {
   readonly base?: Cost;
 }
 
+export interface Skipped {
+  readonly object: ObjectId;
+  readonly reason: string;
+  /** It changes no proxy, so it costs nothing. */
+  readonly idle?: boolean;
+}
+
 export interface Profile {
   /** The largest `noise.cpuPercent` of a proxy against its identical twin. */
   readonly noisePercent: number;
@@ -43,7 +50,7 @@ export interface Profile {
   readonly filters: readonly FilterCost[];
   /** With a base: what the whole change adds. */
   readonly changes?: readonly ProxyCost[];
-  readonly skipped: readonly { readonly object: ObjectId; readonly reason: string }[];
+  readonly skipped: readonly Skipped[];
 }
 
 export interface ProfileProgress {

@@ -1,0 +1,110 @@
+import { createPrivateFolder, type PrivateFolder } from '../../agent/private-folder.ts';
+import type { Diagnostic } from '../../base/diagnostic.ts';
+import { GlassmeshError } from '../../base/error.ts';
+import type { Inputs } from '../../sources/files.ts';
+import type { MeshEvent } from '../events.ts';
+import { LocalMesh } from '../local-mesh.ts';
+import { Outside } from '../outside.ts';
+import type { RunningPod } from '../running-pod.ts';
+import { socketParent } from '../socket-parent.ts';
+import { Backends, StandInOutside } from './backends.ts';
+import { Client } from './client.ts';
+import type { Request } from './request.ts';
+
+export interface SandboxOptions {
+  readonly inputs: Inputs;
+  readonly envoy: string;
+  /** Whether Envoys record what requests meet, and log at `info`. That costs CPU. */
+  readonly observed?: boolean;
+  /** Whether `glassmesh/address` is honoured. Otherwise the echo answers in every pod. */
+  readonly applications?: boolean;
+  readonly allowCommands?: boolean;
+  readonly allowNetwork?: boolean;
+  readonly onDiagnostic?: (diagnostic: Diagnostic) => void;
+}
+
+const MOST_PODS = 200;
+
+/** A mesh for one test file or one measurement. A pod starts when a request needs it. */
+export class Sandbox {
+  readonly backends = new Backends();
+  /** How processes died, by pod. Whoever reports them clears it. */
+  readonly deaths = new Map<string, string>();
+  readonly #mesh: LocalMesh;
+  readonly #folder: PrivateFolder;
+
+  private constructor(options: SandboxOptions, folder: PrivateFolder) {
+    const { inputs, envoy, observed, applications, allowCommands = false, allowNetwork, onDiagnostic } = options;
+    const outside = allowNetwork ? new Outside() : new StandInOutside(this.backends);
+    const emit = (event: MeshEvent): void => {
+      if (event.type === 'diagnostic') onDiagnostic?.(event.diagnostic);
+      if (event.type === 'died' && !this.deaths.has(event.pod))
+        this.deaths.set(
+          event.pod,
+          `the ${event.program} of ${event.pod} ended with ${event.cause}\n${event.output}`.trim(),
+        );
+    };
+    this.#folder = folder;
+    this.#mesh = new LocalMesh({
+      inputs,
+      envoy,
+      allowCommands,
+      outside,
+      emit,
+      envoyLogLevel: observed ? 'info' : 'error',
+      xds: 'delta',
+      maxPods: MOST_PODS,
+      ports: [],
+      privateFolder: folder.path,
+      logFolder: folder.path,
+      onDemand: true,
+      probeOf: observed ? (pod) => this.fileOf(pod, 'probe') : undefined,
+      intercept: (pod, address) =>
+        this.backends.open(pod, applications && address ? { address, dial: () => outside.dial(address) } : undefined),
+    });
+  }
+
+  static async open(options: SandboxOptions): Promise<Sandbox> {
+    const sandbox = new Sandbox(options, await createPrivateFolder(socketParent()));
+    await sandbox.#mesh.start().catch(async (error) => {
+      await sandbox.close();
+      throw error;
+    });
+    return sandbox;
+  }
+
+  /** Those that have been started. */
+  get pods(): readonly RunningPod[] {
+    return this.#mesh.pods;
+  }
+
+  fileOf(pod: string, kind: 'probe' | 'envoy'): string {
+    return `${this.#folder.path}/${pod}.${kind}.log`;
+  }
+
+  /** Starts the pods on a request's way, and gives a client for it. */
+  async clientFor(request: Request, way: readonly string[]): Promise<Client> {
+    const pods = await this.#mesh.wake(way, () => way.some((id) => this.deaths.has(id)));
+    const late = pods.find(({ ready }) => !ready);
+    const from = pods.find(({ plan }) => plan.id === request.from);
+    if (from && !late) return new Client(from, request);
+    const id = late?.plan.id ?? request.from;
+    const awaited = (await late?.proxy?.awaited())?.join(', ');
+    const note = this.deaths.get(id) ?? (awaited && `its Envoy waits for ${awaited}`);
+    throw new GlassmeshError('pod-not-serving', `${id} did not start to serve`, { note });
+  }
+
+  /** Waits for the pods that connections have woken. */
+  async settle(): Promise<void> {
+    await this.#mesh.wake(
+      this.pods.map(({ plan }) => plan.id),
+      () => this.deaths.size > 0,
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.#mesh.close();
+    await this.backends.close();
+    await this.#folder.remove();
+  }
+}
