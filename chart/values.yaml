@@ -16,7 +16,9 @@ tolerations: []
 priorityClassName: ""
 
 # Istio's MeshConfig. It becomes the ConfigMap istio-system/istio.
-meshConfig: {}
+meshConfig:
+  defaultProviders:
+    metrics: [prometheus]
 
 # What injection gives a pod whose annotations do not say otherwise. Lists are strings with commas.
 proxy:

@@ -24,6 +24,8 @@ export interface Target {
   readonly earlyIstio: boolean;
   /** No spelling of a path, host or method gets past an authorization rule. */
   readonly everySpelling: boolean;
+  /** A sidecar with addresses of both families takes captured traffic of both. */
+  readonly capturesBothFamilies: boolean;
 }
 
 const targetWhere = (name: TargetName, differs: boolean): Target => ({
@@ -38,6 +40,7 @@ const targetWhere = (name: TargetName, differs: boolean): Target => ({
   ingressSpecification: differs,
   earlyIstio: differs,
   everySpelling: differs,
+  capturesBothFamilies: differs,
 });
 
 export const TARGETS: Readonly<Record<TargetName, Target>> = {

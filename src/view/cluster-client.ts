@@ -1,6 +1,7 @@
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
 import { intern } from '../base/query.ts';
+import { targetOf } from '../mesh/objects.ts';
 import type { IpFamily } from './client.ts';
 import type { ProxyRole } from './identity.ts';
 import type { ResolvedProxy } from './proxy.ts';
@@ -10,6 +11,8 @@ import { type SecretSockets, secretSocketsOf } from './secret-sockets.ts';
 export interface ClusterClient {
   readonly role: ProxyRole;
   readonly family: IpFamily;
+  /** Its application may be called at an address of either family. */
+  readonly servesBothFamilies: boolean;
   readonly preserveHeaderCase: boolean;
   readonly sockets: SecretSockets;
   /** Files that it presents in place of the mesh's certificate. */
@@ -25,6 +28,7 @@ export function clusterClientOf(db: Database, { role, family, config, metadata }
   return intern(db, {
     role,
     family,
+    servesBothFamilies: family === 'dual' && targetOf(db).capturesBothFamilies,
     ...from(field(config.proxyHeaders, 'preserveHttp1HeaderCase'), {
       preserveHeaderCase: config.proxyHeaders?.preserveHttp1HeaderCase ?? false,
     }),

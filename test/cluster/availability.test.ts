@@ -88,6 +88,12 @@ beforeAll(async () => {
         endpoints,
         exportTo: ['.'],
       }),
+      // Plaintext xDS sends no certificate, for which the clusters of other tests' Services would wait.
+      istio('DestinationRule', 'plain', {
+        host: '*.local',
+        trafficPolicy: { tls: { mode: 'DISABLE' } },
+        exportTo: ['.'],
+      }),
       round(0),
       marking('first'),
     ],

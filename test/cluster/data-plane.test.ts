@@ -118,7 +118,7 @@ test('a Pod in a labelled namespace comes back with a native sidecar, and others
   const tryPod = (space: string, labels: object, annotations = {}) =>
     cluster.api.call('POST', `/api/v1/namespaces/${space}/pods?dryRun=All`, {
       metadata: { generateName: 'other-', labels, annotations },
-      spec: { containers: [{ name: 'app', image: 'example.com/app:1' }] },
+      spec: { serviceAccountName: 'default', containers: [{ name: 'app', image: 'example.com/app:1' }] },
     });
   const isInjected = async (...args: Parameters<typeof tryPod>) => 'initContainers' in (await tryPod(...args)).spec;
   expect(await isInjected(namespace, {})).toBe(true);
@@ -153,6 +153,15 @@ test('an excluded range goes around the proxy, over IPv4 and IPv6', async () => 
   expect(await Promise.all(hosts.map((host) => isProxied(web, host)))).toEqual([true, true, true, true]);
 });
 
+test('a pod is reached through its proxy at its IPv6 address too', async () => {
+  const rule = { mtls: { mode: 'PERMISSIVE' }, selector: { matchLabels: { app: 'web' } } };
+  await cluster.create(object('security.istio.io/v1', 'PeerAuthentication', 'open', { spec: rule }));
+  const url = `http://[${web.ipv6}]:8080/`;
+  await expect.poll(async () => (await fromNode(url)).stdout).toContain('"source":"::6"');
+  await cluster.kubectl(['delete', 'peerauthentication', 'open', '-n', namespace]);
+  await expect.poll(() => statusOf(url)).toBe('000');
+});
+
 test('under STRICT, plaintext is turned away on both families, and the rewritten probes tell the truth', async () => {
   for (const host of [web.ipv4, `[${web.ipv6}]`, client.ipv4, `[${client.ipv6}]`])
     expect((await fromNode(`http://${host}:8080/healthy`)).stderr).toMatch(/reset by peer|Empty reply/);
@@ -170,7 +179,7 @@ test("one scrape has Istio's standard metrics and the application's own", async 
     (await fromNode(`http://${web.ipv4}:${annotations['prometheus.io/port']}${annotations['prometheus.io/path']}`))
       .stdout;
   await expect
-    .poll(scrape)
+    .poll(async () => (await scrape()).match(/^istio_requests_total.*/gm)?.join('\n') ?? '', { interval: 500 })
     .toMatch(/istio_requests_total\{reporter="destination",source_workload="client".*"mutual_tls"/);
   expect(await scrape()).toContain('\napp_orders_total 7\n');
 });
@@ -261,7 +270,7 @@ test('no request fails while the control plane restarts, certificates are renewe
   // Each request is a new handshake.
   const spec = { host: 'web', trafficPolicy: { connectionPool: { http: { maxRequestsPerConnection: 1 } } } };
   await cluster.create(object('networking.istio.io/v1', 'DestinationRule', 'web', { spec }));
-  const loop = 'for n in $(seq 900); do curl -sm20 -o /dev/null -w "%{http_code}\\n" "$0"; sleep 0.2; done';
+  const loop = 'for n in $(seq 900); do curl -sm20 -w " %{http_code}\\n" "$0"; sleep 0.2; done';
   const traffic = kubelet.start(client.exec('sh', '-c', loop, `http://${service}/`));
 
   await replica.stop('SIGKILL');
@@ -282,7 +291,9 @@ test('no request fails while the control plane restarts, certificates are renewe
     await expect.poll(() => rootsOf(pod), { interval: 500 }).toContain(JSON.stringify(certificate));
   await ask(client, `http://${service}/`);
   await traffic.stop();
-  expect(new Set(traffic.output().trim().split('\n'))).toEqual(new Set(['200']));
+  const answers = traffic.output().split('\n').slice(0, -1);
+  expect(answers.length).toBeGreaterThan(10);
+  expect(answers.filter((answer) => !answer.endsWith(' 200'))).toEqual([]);
 });
 
 test('a proxy that drains is not ready, finishes its requests, and then ends', async () => {

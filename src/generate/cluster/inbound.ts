@@ -23,8 +23,11 @@ const sourceAddress = (family: IpFamily): Envoy<'envoy.config.core.v3.SocketAddr
 /** The longest duration that Envoy takes. An application is one host, which need never be forgotten. */
 const NEVER = '9223372035s';
 
-function discovery(name: string, { endpoint, backends: [first] }: InboundUpstream, family: IpFamily): Cluster {
-  const upstreamBindConfig = { sourceAddress: sourceAddress(family) };
+function discovery(name: string, { endpoint, backends: [first] }: InboundUpstream, client: ClusterClient): Cluster {
+  const upstreamBindConfig = {
+    sourceAddress: sourceAddress(client.family),
+    extraSourceAddresses: client.servesBothFamilies ? [{ address: sourceAddress('ipv6') }] : undefined,
+  };
   if (!endpoint) {
     const redirect = originalDestinationFields(first.service, first.port.port);
     return {
@@ -61,7 +64,7 @@ export function inboundCluster(settings: MeshSettings, client: ClusterClient, up
         altStatName: statPrefix(pattern ? statName(pattern, service, { port, targetPort: upstream.port }) : name),
       },
     ),
-    ...from(field(upstream, 'endpoint'), discovery(name, upstream, client.family)),
+    ...from(field(upstream, 'endpoint'), discovery(name, upstream, client)),
     ...connectionPoolFields(settings, policy),
     ...httpOptionsField(httpOptions(client, port, policy.connectionPool, false)),
     commonLbConfig: {},

@@ -11,7 +11,15 @@ import type { Batch } from '../batch.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
 import { accessLogs } from '../telemetry/access-log.ts';
 import { inboundChains } from './inbound-chains.ts';
-import { balancing, type ChainMatch, HTTP_INSPECTOR, listenerAt, OWN_SOCKET, TLS_INSPECTOR } from './sockets.ts';
+import {
+  balancing,
+  type ChainMatch,
+  captureSocket,
+  HTTP_INSPECTOR,
+  listenerAt,
+  OWN_SOCKET,
+  TLS_INSPECTOR,
+} from './sockets.ts';
 import { blackHoleFilters } from './tcp-proxy.ts';
 
 type PortPredicate = Envoy<'envoy.config.listener.v3.ListenerFilterChainMatchPredicate'>;
@@ -95,13 +103,8 @@ export const inboundListeners = query(
       return [from(served, inboundListener(place, [], inboundChains(db, port, settings, tls), network))];
     });
     if (!capture) return { context: 'SIDECAR_INBOUND', resources: own };
-    const { address, port, transparent } = capture;
-    const place = from(capture, {
-      ...listenerAt(address, port),
-      name: 'virtualInbound',
-      transparent: transparent || undefined,
-    });
-    const restorers = present([ORIGINAL_DESTINATION, transparent && from(capture, ORIGINAL_SOURCE)]);
+    const place = from(capture, { name: 'virtualInbound', ...captureSocket(capture) });
+    const restorers = present([ORIGINAL_DESTINATION, capture.transparent && from(capture, ORIGINAL_SOURCE)]);
     const chains = ports
       .filter(({ served }) => !served?.opensSocket)
       .flatMap((each) => inboundChains(db, each, settings, tls));

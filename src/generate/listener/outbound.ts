@@ -15,6 +15,7 @@ import { accessLogs } from '../telemetry/access-log.ts';
 import { connectionManager } from './connection-manager.ts';
 import {
   balancing,
+  captureSocket,
   HANDSHAKE_TIMEOUT,
   HTTP_INSPECTOR,
   listenerAt,
@@ -106,10 +107,7 @@ export const virtualOutbound = query(
   'virtual outbound listener',
   (db, capture: Capture, unknown: UnknownTraffic, network: NetworkSettings): Listener => ({
     name: 'virtualOutbound',
-    ...from(capture, {
-      address: addressOf(capture.address, capture.port),
-      transparent: capture.transparent || undefined,
-    }),
+    ...captureSocket(capture),
     filterChains: [
       // A connection to the capture port itself would loop.
       {

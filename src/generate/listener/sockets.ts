@@ -4,6 +4,7 @@ import { any } from '../../envoy/any.ts';
 import type { Envoy, Listener, ListenerFilter } from '../../envoy/types.ts';
 import { parseRange } from '../../mesh/cidr.ts';
 import type { NetworkSettings } from '../../view/listener/settings.ts';
+import type { Capture } from '../../view/listener/sidecar-entrances.ts';
 import { addressOf } from '../address.ts';
 
 export type ChainMatch = Envoy<'envoy.config.listener.v3.FilterChainMatch'>;
@@ -33,6 +34,15 @@ export const OWN_SOCKET: Listener = { maxConnectionsToAcceptPerSocketEvent: 1 };
 
 export function listenerAt(address: string, port: number): Listener & { readonly name: string } {
   return { name: `${address}_${port}`, address: addressOf(address, port) };
+}
+
+export function captureSocket(capture: Capture): Listener {
+  const { address, otherAddress, port, transparent } = capture;
+  return from(capture, {
+    address: addressOf(address, port),
+    additionalAddresses: otherAddress ? [{ address: addressOf(otherAddress, port) }] : undefined,
+    transparent: transparent || undefined,
+  });
 }
 
 export function balancing(network: NetworkSettings): Listener | undefined {

@@ -1,5 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
+import { targetOf } from '../../mesh/objects.ts';
 import { loopbackAddresses, wildcardAddresses } from '../client.ts';
 import { interceptionMode, type ResolvedProxy } from '../proxy.ts';
 import { HTTP_PROXY_ROUTE } from '../routes.ts';
@@ -9,6 +10,8 @@ import { capturePorts } from './settings.ts';
 /** The socket to which a pod's traffic in one direction is redirected. */
 export interface Capture {
   readonly address: string;
+  /** Of the other address family. */
+  readonly otherAddress?: string;
   readonly port: number;
   readonly transparent: boolean;
 }
@@ -17,8 +20,10 @@ export function captureOf(db: Database, proxy: ResolvedProxy, direction: 'inboun
   const mode = interceptionMode(proxy);
   if (mode === 'NONE') return undefined;
   const ports = capturePorts(db);
+  const [address, otherAddress] = wildcardAddresses(proxy.family);
   return from([field(ports, direction), field(proxy.metadata, 'INTERCEPTION_MODE')], {
-    address: wildcardAddresses(proxy.family)[0],
+    address,
+    otherAddress: targetOf(db).capturesBothFamilies ? otherAddress : undefined,
     port: ports[direction],
     transparent: mode === 'TPROXY',
   });

@@ -1,7 +1,7 @@
 // What a kubelet does with the containers that injection adds: their volumes, variables, user and capabilities.
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { findEnvoy } from '../../../src/agent/find-envoy.ts';
 import { CLI } from '../../support/mesh.ts';
 import { useCluster } from './cluster.ts';
@@ -13,7 +13,12 @@ const APP = join(import.meta.dirname, 'pod-app.mjs');
 
 /** Takes SOURCE TARGET pairs, then `--` and the command. `ip netns exec` has given it mounts of its own. */
 const WITH_MOUNTS = `set -e; mount -t tmpfs run /run
-while [ "$1" != -- ]; do [ -e "$2" ] || mkdir -p "$2"; mount --bind "$1" "$2"; shift 2; done; shift; exec "$@"`;
+while [ "$1" != -- ]; do
+  if [ -d "$1" ]; then mkdir -p "$2"; elif [ ! -e "$2" ]; then mkdir -p "$(dirname "$2")"; touch "$2"; fi
+  mount --bind "$1" "$2"; shift 2
+done; shift; cd /; exec "$@"`;
+/** A container's user may not be able to enter the folders that hold the programs, such as root's home. */
+const IMAGE = '/run/image';
 
 export async function startKubelet() {
   const cluster = useCluster();
@@ -24,6 +29,12 @@ export async function startKubelet() {
   chmodSync(folder, 0o755);
   const hosts = join(folder, 'hosts');
   writeFileSync(hosts, `127.0.0.1 localhost\n${await cluster.serviceAddress()} istiod.istio-system.svc\n`);
+  const image = Object.entries({
+    node: process.execPath,
+    envoy,
+    dist: dirname(CLI),
+    'package.json': join(CLI, '../../package.json'),
+  }).flatMap(([name, source]) => [source, join(IMAGE, name)]);
   const daemons: ReturnType<typeof startDaemon>[] = [];
   const start = (args: string[]) => daemons[daemons.push(startDaemon('ip', args)) - 1];
 
@@ -64,9 +75,9 @@ export async function startKubelet() {
       `--bounding-set=${kept}`,
       '--no-new-privs',
     ];
-    const environment = ['-i', `PATH=${process.env.PATH}`, `GLASSMESH_ENVOY=${envoy}`, ...variables];
-    const command = ['setpriv', ...user, 'env', ...environment, process.execPath, CLI, ...args];
-    return sandbox.exec('sh', '-c', WITH_MOUNTS, 'sh', hosts, '/etc/hosts', ...mounts, '--', ...command);
+    const environment = ['-i', `PATH=${process.env.PATH}`, `GLASSMESH_ENVOY=${IMAGE}/envoy`, ...variables];
+    const command = ['setpriv', ...user, 'env', ...environment, `${IMAGE}/node`, `${IMAGE}/dist/cli.js`, ...args];
+    return sandbox.exec('sh', '-c', WITH_MOUNTS, 'sh', hosts, '/etc/hosts', ...image, ...mounts, '--', ...command);
   }
 
   async function containerOf(pod, container) {
