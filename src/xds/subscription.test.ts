@@ -107,7 +107,7 @@ describe.each(['delta', 'sotw'] as const)('%s', (form) => {
     expect(xds.server.statuses()).toMatchObject([{ state: 'synced' }]);
   });
 
-  test('a proxy that reconnects to another server is sent its endpoints and nothing else', async () => {
+  test('a proxy that reconnects to another server is sent only what it may be waiting for', async () => {
     const { had } = await (await startXds(configTo('a', 'b'))).synced(form);
     const other = await startXds({ ...configTo('a', 'b'), clusters: [[cluster('b')], [cluster('a')]] } as never);
     const client = other.connect(form);
@@ -120,10 +120,11 @@ describe.each(['delta', 'sotw'] as const)('%s', (form) => {
       });
     }
     const sent = [];
-    for (let answer = 0; answer < (form === 'delta' ? 4 : 1); answer++) sent.push(await client.take());
+    for (let answer = 0; answer < (form === 'delta' ? 4 : 2); answer++) sent.push(await client.take());
     expect(await client.rest()).toEqual([]);
     expect(sent.filter(({ names, removed }) => names.length + removed.length)).toMatchObject([
       { kind: 'endpoints', names: ['a', 'b'] },
+      ...(form === 'sotw' ? [{ kind: 'routes', names: ['r'] }] : []),
     ]);
     expect(other.server.statuses()).toMatchObject([{ state: 'synced' }]);
   });

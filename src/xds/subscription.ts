@@ -49,7 +49,9 @@ export class Subscription {
     this.interest = new Interest(form, type.isRoot);
     this.resumed = first.known !== undefined;
     // A cluster may have been left warming when the last stream broke, and only endpoints end that.
-    this.#known = type.kind === 'endpoints' ? undefined : first.known;
+    // One version for a type does not say whether the proxy has since dropped a resource, and now asks for it again.
+    const isKnown = form === 'delta' ? type.kind !== 'endpoints' : type.isRoot;
+    this.#known = isKnown ? first.known : undefined;
   }
 
   /** The proxy has yet to answer a push. */
