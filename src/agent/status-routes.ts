@@ -26,7 +26,11 @@ export interface StatusOptions {
 type Route = (request: IncomingMessage) => Promise<number | string> | number;
 
 const QUIT_PATH = '/quitquitquit';
-const SCRAPE_MS = 9000;
+const TIMEOUT_HEADER = 'x-prometheus-scrape-timeout-seconds';
+const SCRAPE_SECONDS = 10;
+const LONGEST_SCRAPE_SECONDS = 120;
+/** Of the time that Prometheus allows. The rest is for answering it. */
+const APPLICATION_SHARE = 0.8;
 /** What Envoy forwards comes from 127.0.0.6 or ::6, and is not local. */
 const LOCAL_SOURCES = ['127.0.0.1', '::ffff:127.0.0.1', '::1'];
 
@@ -40,13 +44,22 @@ const order =
   };
 
 /** If the application does not answer, Envoy's metrics are still worth having. */
-async function appMetrics(ip: string | undefined, { appMetrics: where, log }: StatusOptions): Promise<string> {
+async function appMetrics(
+  ip: string | undefined,
+  { appMetrics: where, log }: StatusOptions,
+  scrape: IncomingMessage,
+): Promise<string> {
   if (!ip || !where) return '';
   try {
-    const httpHeaders = [{ name: 'accept', value: PROMETHEUS_TEXT }];
-    const response = await getFromApp(ip, { ...where, httpHeaders }, AbortSignal.timeout(SCRAPE_MS));
+    const asked = Number(scrape.headers[TIMEOUT_HEADER]);
+    const seconds = (asked > 0 ? Math.min(asked, LONGEST_SCRAPE_SECONDS) : SCRAPE_SECONDS) * APPLICATION_SHARE;
+    const httpHeaders = [
+      { name: 'accept', value: PROMETHEUS_TEXT },
+      { name: TIMEOUT_HEADER, value: String(seconds) },
+    ];
+    const response = await getFromApp(ip, { ...where, httpHeaders }, AbortSignal.timeout(Math.ceil(seconds * 1000)));
     const body = await text(response);
-    if (response.statusCode === 200) return body;
+    if (response.statusCode === 200) return body.endsWith('\n') ? body : `${body}\n`;
     throw new Error(`it answered ${response.statusCode}`);
   } catch (error) {
     log(`cannot scrape the application on port ${where.port}: ${(error as Error).message}`);
@@ -74,7 +87,8 @@ export function statusServers(agent: Reported, options: StatusOptions): Map<numb
     [DRAIN_PATH]: order(() => agent.drain()),
     [QUIT_PATH]: order(() => setImmediate(() => agent.quit())),
   };
-  const merged: Route = async () => (await Promise.all([agent.metrics(), appMetrics(agent.ip, options)])).join('');
+  const merged: Route = async (scrape) =>
+    (await Promise.all([agent.metrics(), appMetrics(agent.ip, options, scrape)])).join('');
   const probes = Object.entries(options.probes).map(([path, probe]): [string, Route] => [
     path,
     () => (agent.ip ? probeApp(agent.ip, probe) : 503),

@@ -23,6 +23,9 @@ export class ApiError extends GlassmeshError {
 export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof ApiError && statuses.includes(error.status);
 
+const asksForRetry = ({ status, retryAfterMs }: ApiError): boolean =>
+  status === 429 || (status >= 500 && retryAfterMs !== undefined);
+
 interface CallOptions {
   readonly signal?: AbortSignal;
   /** How long the server may be silent. */
@@ -45,6 +48,7 @@ export class KubeApi {
   readonly #access: Access;
   #session: Promise<Session> | undefined;
   #sessionEnds = 0;
+  #wasRefused = false;
 
   constructor(access: Access) {
     this.#access = access;
@@ -57,7 +61,7 @@ export class KubeApi {
         return JSON.parse(await textOf(await this.open(method, path, body, options)));
       } catch (error) {
         if (!(error instanceof GlassmeshError)) throw this.#unreachable(error);
-        if (!(error instanceof ApiError) || error.status !== 429 || retries === MOST_RETRIES) throw error;
+        if (!(error instanceof ApiError) || !asksForRetry(error) || retries === MOST_RETRIES) throw error;
         await sleep(error.retryAfterMs ?? 250 * 2 ** retries, undefined, { signal: options.signal });
       }
     }
@@ -98,7 +102,7 @@ export class KubeApi {
       response.socket?.setKeepAlive(true, KEEPALIVE_MS);
       return response;
     }
-    if (statusCode === 401) this.#sessionEnds = 0;
+    if (statusCode === 401) this.#wasRefused = true;
     const reason = await textOf(response)
       .then((text): string | undefined => JSON.parse(text).message)
       .catch(() => undefined);
@@ -112,9 +116,10 @@ export class KubeApi {
   }
 
   #currentSession(): Promise<Session> {
-    if (!this.#session || Date.now() > this.#sessionEnds) {
+    if (!this.#session || this.#wasRefused || Date.now() > this.#sessionEnds) {
       this.#sessionEnds = Date.now() + CREDENTIALS_LAST_MS;
-      this.#session = this.#renew(this.#session);
+      this.#session = this.#renew(this.#session, this.#wasRefused);
+      this.#wasRefused = false;
       this.#session.catch(() => {
         this.#sessionEnds = 0;
       });
@@ -122,9 +127,12 @@ export class KubeApi {
     return this.#session;
   }
 
-  async #renew(previous: Promise<Session> | undefined): Promise<Session> {
+  async #renew(previous: Promise<Session> | undefined, wasRefused: boolean): Promise<Session> {
     const { ca, serverName, insecure } = this.#access;
-    const [credentials, before] = await Promise.all([this.#access.credentials(), previous?.catch(() => undefined)]);
+    const [credentials, before] = await Promise.all([
+      this.#access.credentials(wasRefused),
+      previous?.catch(() => undefined),
+    ]);
     if (before && equal(before.credentials, credentials)) return before;
     try {
       const secureContext = createSecureContext({ ca, cert: credentials.certificate, key: credentials.key });

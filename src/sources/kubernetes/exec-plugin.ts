@@ -22,8 +22,12 @@ export interface ExecConfig {
 const PATIENCE_MS = 60_000;
 const RENEW_EARLY_MS = 120_000;
 
-/** Runs the plugin when first asked, and again when what it gave is about to expire or states no end. */
-export function execCredentials(config: ExecConfig, folder: string, cluster: object): () => Promise<Credentials> {
+/** Runs the plugin when first asked, and again when what it gave was refused, is about to expire or states no end. */
+export function execCredentials(
+  config: ExecConfig,
+  folder: string,
+  cluster: object,
+): (wereRefused: boolean) => Promise<Credentials> {
   const { apiVersion, command, args, env, installHint, provideClusterInfo } = config;
   const spec = { interactive: false, cluster: provideClusterInfo ? cluster : undefined };
   const variables = {
@@ -33,8 +37,8 @@ export function execCredentials(config: ExecConfig, folder: string, cluster: obj
   };
   let last: { readonly credentials: Credentials; readonly expires: number } | undefined;
 
-  return async () => {
-    if (last && Date.now() < last.expires - RENEW_EARLY_MS) return last.credentials;
+  return async (wereRefused) => {
+    if (last && !wereRefused && Date.now() < last.expires - RENEW_EARLY_MS) return last.credentials;
     try {
       const program = command.includes('/') ? resolve(folder, command) : command;
       const { stdout } = await promisify(execFile)(program, args ?? [], { env: variables, timeout: PATIENCE_MS });

@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startBackend } from '../../../test/support/backend.ts';
 import { temporaryFolder } from '../../../test/support/cli.ts';
 import { selfSignedCertificate } from '../../identity/self-signed.ts';
-import { connect } from './api.ts';
+import { connect, KubeApi } from './api.ts';
+import { execCredentials } from './exec-plugin.ts';
 
 const [server, client] = await Promise.all([selfSignedCertificate(['api.test']), selfSignedCertificate(['someone'])]);
 
@@ -49,6 +50,25 @@ test('takes a token, a token file, a client certificate or a credential plugin',
   const pair = { 'client-certificate-data': btoa(client.certificate), 'client-key': 'key.pem' };
   expect(await callAs(pair, {}, { 'key.pem': client.key })).toBe('/prefix/api certificate');
   expect(await callAs(plugin('JSON.stringify({status: {token: process.env.WHO}})'))).toBe('/prefix/api Bearer plugin');
+});
+
+test('a plugin whose token was refused is asked again before that expires, and a busy server is waited for', async () => {
+  const answers = [401, 503, 200];
+  const backend = await startBackend(
+    (_, response) => response.writeHead(answers.shift(), { 'retry-after': '0.01' }).end('{}'),
+    { cert: server.certificate, key: server.key },
+  );
+  onTestFinished(backend.close);
+  const { exec } = plugin('JSON.stringify({status: {token: String(process.pid), expirationTimestamp: "2999-01-01"}})');
+  const api = new KubeApi({
+    server: new URL(`https://${backend.address}`),
+    insecure: true,
+    credentials: execCredentials(exec, '.', {}),
+  });
+  await expect(api.call('GET', '/api')).rejects.toThrow('401');
+  await api.call('GET', '/api');
+  const [first, second, third] = backend.requests.map(({ headers }) => headers.authorization);
+  expect([first === second, second === third]).toEqual([false, true]);
 });
 
 test.each([

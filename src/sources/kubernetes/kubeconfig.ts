@@ -13,7 +13,7 @@ export interface Access {
   readonly serverName?: string;
   readonly insecure?: boolean;
   /** Asked again from time to time, since tokens and certificates are renewed. */
-  credentials(): Credentials | Promise<Credentials>;
+  credentials(wereRefused: boolean): Credentials | Promise<Credentials>;
 }
 
 type Settings = Readonly<Record<string, string | undefined>>;
@@ -22,6 +22,9 @@ type User = Settings & { readonly exec?: ExecConfig };
 const POD_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** Going on without one of these would reach the server as someone else, or by another way. */
 const UNSUPPORTED = ['proxy-url', 'auth-provider', 'username', 'as', 'as-groups'];
+
+/** What a cluster's entry has to tell the credential plugin. */
+const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 const unusable = (file: string, why: string, help?: string): GlassmeshError =>
   new GlassmeshError('bad-kubeconfig', `cannot use the kubeconfig ${file}: ${why}`, { help });
@@ -77,7 +80,15 @@ export function kubeconfigAccess(file: string, contextName?: string): Access {
     key: bytes(user, 'client-key')?.toString(),
   });
   const ca = bytes(cluster, 'certificate-authority');
-  const described = { server: cluster.server, 'certificate-authority-data': ca?.toString('base64') };
+  const described = {
+    server: cluster.server,
+    'tls-server-name': cluster['tls-server-name'],
+    'certificate-authority-data': ca?.toString('base64'),
+    config: [cluster.extensions as unknown]
+      .flat()
+      .filter(isObject)
+      .find(({ name }) => name === PLUGIN_EXTENSION)?.extension,
+  };
   return {
     server: new URL(String(cluster.server)),
     ca,

@@ -84,7 +84,7 @@ export class Reflector<Item> {
       } catch (error) {
         if (signal.aborted) return;
         if (!(error instanceof GlassmeshError)) throw error;
-        if (hasStatus(error, 429)) asked = (error as ApiError).retryAfterMs ?? delay;
+        if (error instanceof ApiError) asked = error.retryAfterMs ?? (error.status === 429 ? delay : undefined);
         this.#onFailure(error);
       }
       if (Date.now() - began > LAST_RETRY_MS) delay = FIRST_RETRY_MS;
