@@ -4,6 +4,7 @@ import { setup } from '../support/global-setup.ts';
 import { inOwnNetwork } from './support/own-network.ts';
 
 await setup();
-const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
+const config = process.argv.includes('--config') ? [] : ['--config', 'test/cluster/vitest.config.ts'];
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...config, ...process.argv.slice(2)];
 const [command, ...args] = inOwnNetwork([process.execPath, ...vitest]);
 process.exit(spawnSync(command, args, { stdio: 'inherit' }).status ?? 1);

@@ -4,8 +4,9 @@ import { SERVICE_SETTINGS } from './alb/load-balancer.ts';
 import { CATALOG, classify, namesIn } from './catalog.ts';
 import { annotationsPage } from './catalog-page.ts';
 
-it('is what the docs say', () => {
-  expect(readFileSync('docs/ingress-annotations.md', 'utf8')).toBe(annotationsPage());
+it('is what the docs say, however their tables are padded', () => {
+  const unpadded = (page: string) => page.replace(/ *\| */g, '|').replace(/-{3,}/g, '---');
+  expect(unpadded(readFileSync('docs/ingress-annotations.md', 'utf8'))).toBe(unpadded(annotationsPage()));
 });
 
 it.each(['nginx', 'alb'] as const)('classes each annotation of %s once', (controller) => {
