@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic } from '../base/diagnostic.ts';
+import { GlassmeshError } from '../base/error.ts';
 import { ApiError } from '../sources/kubernetes/api.ts';
 
 export type Report = (failure: Diagnostic) => void;
@@ -9,7 +10,10 @@ const LAST_RETRY_MS = 5000;
 
 /** A call that failed will be made again, so it is a warning. Any other error is passed on. */
 export function warnOf(error: unknown, report: Report): void {
-  if (!(error instanceof ApiError)) throw error;
+  // A credential plugin may fail for a while too.
+  const mayPass =
+    error instanceof ApiError || (error instanceof GlassmeshError && error.diagnostic.code === 'bad-kubeconfig');
+  if (!mayPass) throw error;
   report({ ...error.diagnostic, severity: 'warning', note: 'this is tried again' });
 }
 
@@ -19,6 +23,7 @@ export async function persist<Value>(attempt: () => Promise<Value>, report: Repo
     try {
       return await attempt();
     } catch (error) {
+      if (!stop.aborted && !(error instanceof ApiError)) throw error;
       if (!stop.aborted) warnOf(error, report);
       await rest(delay, stop);
     }

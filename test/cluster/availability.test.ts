@@ -62,6 +62,7 @@ const server = () => replicas.findIndex((replica) => isSyncedWith(replica) && !r
 /** Runs `failure` under traffic, of which no request may fail. */
 async function underTraffic(failure: () => Promise<void>) {
   const traffic = steadyTraffic(edge.status);
+  onTestFinished(() => cluster.startApiServer());
   await failure().finally(traffic.stop);
   expect(await traffic.stop()).toEqual({ 200: expect.any(Number) });
 }
@@ -155,7 +156,7 @@ test('when the leader goes, the next one writes status', () =>
 test('changes that were made while the API server was away arrive together when it returns', () =>
   underTraffic(async () => {
     await cluster.stopApiServer();
-    await expect.poll(() => replicas[server()].output()).toContain('proxies are served from what was last seen');
+    await expect.poll(() => replicas[server()].output()).toContain('cannot reach the API server');
     for (const { kind, metadata, spec } of round(2)) {
       const [[key, text]] = await etcd.read(`networking.istio.io/${kind.toLowerCase()}s/${NAMESPACE}/${metadata.name}`);
       await etcd.write(key, { ...JSON.parse(text), spec });

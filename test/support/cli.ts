@@ -20,6 +20,7 @@ export function startProgram(command: string, args: string[]) {
   const child: ChildProcess = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'] });
   const closed = once(child, 'close');
   const program = {
+    pid: child.pid,
     output: '',
     /** Resolves to the exit status. */
     async stop(signal: NodeJS.Signals = 'SIGTERM') {
