@@ -6126,3 +6126,81 @@ spec:
                 },
             },
         }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: routerules.config.istio.io
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: RouteRule
+    plural: routerules
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+      subresources: { status: {} }
+      additionalPrinterColumns:
+        [
+          { name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason' },
+          { name: Age, type: date, jsonPath: .metadata.creationTimestamp },
+        ]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: destinationpolicies.config.istio.io
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: DestinationPolicy
+    plural: destinationpolicies
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: &ref_0 { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+      subresources: &ref_1 { status: {} }
+      additionalPrinterColumns:
+        &ref_2 [
+          { name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason' },
+          { name: Age, type: date, jsonPath: .metadata.creationTimestamp },
+        ]
+    - name: v1beta1
+      storage: false
+      served: true
+      schema: *ref_0
+      subresources: *ref_1
+      additionalPrinterColumns: *ref_2
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: egressrules.config.istio.io
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: EgressRule
+    plural: egressrules
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+      subresources: { status: {} }
+      additionalPrinterColumns:
+        [
+          { name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason' },
+          { name: Age, type: date, jsonPath: .metadata.creationTimestamp },
+        ]

@@ -27,11 +27,11 @@ rules:
   - apiGroups: [elbv2.k8s.aws]
     resources: [ingressclassparams]
     verbs: [list, watch]
-  - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io]
+  - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io, config.istio.io]
     resources: ["*"]
     verbs: [list, watch]
   # Status and Events.
-  - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io]
+  - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io, config.istio.io]
     resources: ["*/status"]
     verbs: [patch]
   - apiGroups: [networking.k8s.io]

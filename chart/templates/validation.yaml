@@ -8,7 +8,7 @@ webhooks:
     clientConfig:
       {{ include "glassmesh.clientConfig" (list . "/validate") }}
     rules:
-      - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io]
+      - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io, config.istio.io]
         apiVersions: ["*"]
         resources: ["*"]
         operations: [CREATE, UPDATE]

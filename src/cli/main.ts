@@ -79,7 +79,7 @@ withProfileOptions(program.command('profile'))
   .action(lazily(() => import('./profile.ts')));
 
 withFiles(program.command('migrate'))
-  .description("report what becomes of ingress-nginx's and ALB's annotations, and write equivalent Istio objects")
+  .description("rewrite Ingresses with their annotations, and early Istio's routing, as today's Istio objects")
   .option('--out <file>', 'write the objects to this new file, not to standard output')
   .addOption(outputOption('text', 'json', 'yaml'))
   .action(lazily(() => import('./migrate.ts')));

@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises';
+import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { migrate } from '../inspect/migrate/migrate.ts';
+import { MIGRATE_HELP } from '../resources/early/routing-rules.ts';
 import { readFiles } from '../sources/files.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import { reportInputs, requirePaths } from './load.ts';
@@ -26,19 +28,25 @@ async function save(file: string, text: string): Promise<void> {
 
 export async function run(_: string[], { filename, namespace, out, output }: MigrateOptions): Promise<number> {
   const inputs = await readFiles({ paths: requirePaths(filename), namespace, target: 'glassmesh' });
-  reportInputs(inputs);
+  // That early kinds are not in Istio is why the user is here.
+  const isSettled = ({ code, help }: Diagnostic): boolean => code === 'not-in-istio' && help === MIGRATE_HELP;
+  reportInputs({ ...inputs, diagnostics: () => inputs.diagnostics().filter((each) => !isSettled(each)) });
   const migration = migrate(inputs.changes);
   const problems = migration.problems.map((each) => inputs.locate(each));
   const annotations = migration.annotations.map(({ path, ...each }) => {
     const { file, line } = inputs.place({ object: each.object, path });
     return { ...each, file, line };
   });
+  const early = migration.early.map((each) => {
+    const { file, line } = inputs.place({ object: each.object, path: [] });
+    return { ...each, file, line };
+  });
   printDiagnostics(problems);
 
   const manifests = migration.objects.map((each) => `---\n${toYaml(each)}`).join('');
   if (out) await save(out, manifests);
-  const report = formatMigration({ ...migration, annotations });
-  if (output === 'json') await printJson({ ...migration, annotations, problems });
+  const report = formatMigration({ ...migration, annotations, early });
+  if (output === 'json') await printJson({ ...migration, annotations, early, problems });
   else if (output === 'yaml') await write(manifests);
   else if (out) await write(`${report}\nWrote ${migration.objects.length} objects to ${out}.\n`);
   else await write(`${report.trimEnd().replace(/^/gm, '# ').replace(/ +$/gm, '')}\n${manifests}`);

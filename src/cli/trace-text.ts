@@ -8,7 +8,8 @@ const SKIPPED_SHOWN = 20;
 const MARKS = { skipped: 'not ', uncertain: '? ' };
 
 /** Besides the first input, only those that people write to steer traffic are shown. */
-const RULE = /^(EnvoyFilter|DestinationRule|VirtualService|\w+Authentication|AuthorizationPolicy)\//;
+const RULE =
+  /^(EnvoyFilter|Destination\w+|VirtualService|RouteRule|EgressRule|\w+Authentication|AuthorizationPolicy)\//;
 
 const placeOf = (citation: Partial<Citation>): string => formatPlace(citation) || (citation.object ?? '');
 

@@ -32,6 +32,9 @@ const KIND_ORDER = [
   'PeerAuthentication',
   'RequestAuthentication',
   'AuthorizationPolicy',
+  'EgressRule',
+  'DestinationPolicy',
+  'RouteRule',
   'DestinationRule',
   'VirtualService',
   'Ingress',
@@ -79,7 +82,8 @@ export function holdersOf(inquiry: Inquiry, faults: readonly Fault[]): ObjectId[
   if (!telling.length) return [];
   return otherObjects(inquiry).filter((id) => {
     const resource = inquiry.history.latest(id)?.resource;
-    const isRule = resource?.kind === 'VirtualService' || resource?.kind === 'DestinationRule';
+    const isRule =
+      resource?.kind === 'VirtualService' || resource?.kind === 'DestinationRule' || resource?.kind === 'RouteRule';
     return isRule && telling.some((fault) => pathOfValue(resource.spec, fault));
   });
 }

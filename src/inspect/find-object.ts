@@ -6,11 +6,21 @@ import { refusals } from '../compile/refusals.ts';
 import { redactText } from '../envoy/redact.ts';
 import { objects } from '../mesh/objects.ts';
 import { listValues } from '../patch/miss.ts';
+import { EARLY_ROUTING_VERSIONS } from '../resources/early/routing.ts';
 import { idOf, type Kind, type Resource, type ResourceOf, SPEC_TYPES } from '../resources/kinds.ts';
 import { nearest } from '../resources/nearest.ts';
 
 /** The kinds that can be named. A bare name means an EnvoyFilter, if one has it. */
-const KINDS = [...new Set(['EnvoyFilter', ...Object.keys(SPEC_TYPES), 'Service', 'ConfigMap', 'Ingress'])] as Kind[];
+const KINDS = [
+  ...new Set([
+    'EnvoyFilter',
+    ...Object.keys(SPEC_TYPES),
+    'Service',
+    'ConfigMap',
+    'Ingress',
+    ...Object.keys(EARLY_ROUTING_VERSIONS),
+  ]),
+] as Kind[];
 
 /** As kubectl has them. */
 const SHORT_NAMES: Readonly<Record<string, Kind>> = {
@@ -30,7 +40,10 @@ const SHORT_NAMES: Readonly<Record<string, Kind>> = {
 
 function kindNamed(text: string): Kind | undefined {
   const [word = ''] = text.toLowerCase().split('.');
-  const singular = word.replace(/ies$/, 'y').replace(/(?<=ss)es$|(?<!s)s$/, '');
+  const singular = word
+    .replace('-', '')
+    .replace(/ies$/, 'y')
+    .replace(/(?<=ss)es$|(?<!s)s$/, '');
   return Object.hasOwn(SHORT_NAMES, word) ? SHORT_NAMES[word] : KINDS.find((kind) => kind.toLowerCase() === singular);
 }
 

@@ -3,6 +3,7 @@ import { Compiler } from '../compile/compiler.ts';
 import { refusals } from '../compile/refusals.ts';
 import { clusterOptions } from '../lower/ingress/settings.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
+import { EARLY_ROUTING_VERSIONS } from '../resources/early/routing.ts';
 import { INGRESS_VERSIONS } from '../resources/ingress.ts';
 import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
 import { fetchedKeys, lendKeys } from './fetched-keys.ts';
@@ -16,6 +17,7 @@ const KINDS = [
   'Service',
   'EndpointSlice',
   ...Object.keys(INGRESS_VERSIONS),
+  ...Object.keys(EARLY_ROUTING_VERSIONS),
   ...Object.keys(SPEC_TYPES),
 ] as Kind[];
 

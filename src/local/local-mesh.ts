@@ -55,7 +55,14 @@ interface Step {
 }
 
 /** Kinds that change no pod's plan and no bootstrap, so that editing a route costs nothing here. */
-const ROUTING_KINDS = new Set<Kind>(['VirtualService', 'DestinationRule', 'Gateway', 'Secret']);
+const ROUTING_KINDS = new Set<Kind>([
+  'VirtualService',
+  'DestinationRule',
+  'RouteRule',
+  'DestinationPolicy',
+  'Gateway',
+  'Secret',
+]);
 /** How long a change's report waits for the pods that it started. */
 const START_MS = 10_000;
 /** How long `wake` waits. Nothing can go on without its pods, so it is patient with a busy machine. */

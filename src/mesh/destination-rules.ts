@@ -4,6 +4,7 @@ import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { field, from } from '../base/origin.ts';
 import { query } from '../base/query.ts';
+import { isFromEarlyIstio } from '../lower/early/lowered.ts';
 import type { Subset } from '../lower/ingress/lowered.ts';
 import { type HealthCheck, healthChecksOf } from '../resources/health-check.ts';
 import type { Istio } from '../resources/istio.ts';
@@ -49,7 +50,7 @@ function hasReach(db: Database, written: Written, reach: Reach): boolean {
   return isPrivate === (reach === 'private');
 }
 
-function ruleOf(db: Database, written: Written): DestinationRule {
+export function ruleOf(db: Database, written: Written): DestinationRule {
   const { metadata, spec } = written;
   return {
     object: idOf(written),
@@ -101,8 +102,8 @@ const rulesByHost = objects('DestinationRule').index((written) => {
   return written.loweredFrom ? [] : [`${written.metadata.namespace}/${isWildcard(host) ? '*' : host}`];
 });
 
-const loweredByHost = objects('DestinationRule').index(({ loweredFrom, metadata, spec }) =>
-  loweredFrom ? [`${metadata.namespace}/${spec.host}`] : [],
+const loweredByHost = objects('DestinationRule').index((rule) =>
+  rule.loweredFrom && !isFromEarlyIstio(rule) ? [`${rule.metadata.namespace}/${rule.spec.host}`] : [],
 );
 
 /** A rule that was made from an Ingress only adds its subset, so it hides none that a user wrote. */

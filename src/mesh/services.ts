@@ -23,6 +23,8 @@ function servicesAmong(
   ].sort(byAge);
 }
 
+export const allServices = (db: Database): Service[] => servicesAmong(db, (table) => table.all(db));
+
 /** Whom a service is listed for: `['*']`, or namespaces by name. */
 function audienceOf(db: Database, { exportTo, namespace }: Service): readonly string[] {
   if (!exportTo) {
@@ -40,7 +42,7 @@ export function isVisibleTo(db: Database, service: Service, namespace: string): 
 
 const servicesByAudience = query('servicesByAudience', (db): ReadonlyMap<string, readonly Service[]> => {
   const lists = new Map<string, Service[]>();
-  for (const service of servicesAmong(db, (table) => table.all(db))) {
+  for (const service of allServices(db)) {
     for (const target of audienceOf(db, service)) {
       const list = lists.get(target);
       if (list) list.push(service);
@@ -52,10 +54,7 @@ const servicesByAudience = query('servicesByAudience', (db): ReadonlyMap<string,
 
 /** The namespaces that own a service which is private, an alias or one of several for its host, or are sent one by name. */
 export const namespacesWithOwnServices = query('namespacesWithOwnServices', (db): ReadonlySet<string> => {
-  const byHost = groupBy(
-    servicesAmong(db, (table) => table.all(db)),
-    ({ host }) => host,
-  );
+  const byHost = groupBy(allServices(db), ({ host }) => host);
   const namespaces = [...byHost.values()].flatMap((rivals) =>
     rivals.flatMap((service) => {
       const audience = audienceOf(db, service);

@@ -1,5 +1,6 @@
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
+import { storeEarlyRouting } from '../lower/early/hosts.ts';
 import { setIngressSettings } from '../lower/ingress/settings.ts';
 import { storeLowered } from '../lower/ingress/units.ts';
 import type { Kind, Resource } from '../resources/kinds.ts';
@@ -53,7 +54,7 @@ export function storeObject(db: Database, kind: Kind, id: ObjectId, resource: Re
   if (shelf.discovered) objects<Kind>(kind).set(db, id, resource);
 }
 
-/** Brings what Ingresses are lowered into up to date. It follows a batch of `storeObject`, in the same update. */
+/** Brings what Ingresses and early Istio's routing are lowered into up to date. It follows a batch of `storeObject`, in the same update. */
 export function lowerIngresses(db: Database): void {
   const { ingressControllerMode: mode, ingressClass, ingressService, ingressSelector } = meshSettings(db);
   const followsSpecification = targetOf(db).ingressSpecification;
@@ -65,4 +66,5 @@ export function lowerIngresses(db: Database): void {
     selector: ingressSelector,
   });
   storeLowered(db);
+  if (targetOf(db).earlyIstio) storeEarlyRouting(db);
 }

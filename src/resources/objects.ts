@@ -5,6 +5,8 @@ import type { Kind, Resource, ResourceOf } from './kinds.ts';
 
 /** Sorts after every timestamp: an object without one is newer than any that has one. */
 const NEWEST = '~';
+/** For an object that must lose wherever age decides. */
+export const AFTER_ALL = '~~';
 
 export function creationTime({ metadata }: Resource): string {
   return metadata.creationTimestamp ?? NEWEST;

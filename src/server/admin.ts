@@ -14,6 +14,7 @@ import { findProxy } from './find-proxy.ts';
 import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
 import { localApp } from './local-app.ts';
 import { type ProxyAccess, proxyApi } from './proxy-api.ts';
+import { allRegistrations, registration } from './registration.ts';
 import { renderConfig } from './rendering.ts';
 import { runningMesh } from './running-mesh.ts';
 import { traceRunning } from './trace-running.ts';
@@ -96,6 +97,10 @@ export function adminApi(subject: AdminSubject): Hono {
     .get(
       '/api/v1/explain',
       answering(() => import('./answers/explain.ts')),
+    )
+    .get('/v1/registration', (context) => context.json(allRegistrations(compiler.db) as object))
+    .get('/v1/registration/:key{.+}', (context) =>
+      context.json(registration(compiler.db, context.req.param('key')) as object),
     )
     .get('/api/v1/history', (context) => context.json(history() as object))
     .route('/api/v1', proxyApi(subject, proxyOf))

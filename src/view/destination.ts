@@ -3,6 +3,7 @@ import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
 import { intern, query } from '../base/query.ts';
 import { type DestinationRule, hostOf, rulesForHost, withIngressSubsets } from '../mesh/destination-rules.ts';
+import { earlyRulesFor, withEarlyRules } from '../mesh/early-rules.ts';
 import { hostWithin, isWildcard } from '../mesh/host.ts';
 import { type Labels, selects } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
@@ -28,7 +29,7 @@ export interface Destinations {
 }
 
 /** The client's own namespace comes first, then the service's, then the root namespace. */
-function findRule(
+export function findRule(
   db: Database,
   client: RuleClient | undefined,
   host: string,
@@ -50,12 +51,12 @@ function findRule(
 }
 
 const ruleForHost = query('ruleForHost', (db, client: RuleClient, host: string, owner: string) =>
-  withIngressSubsets(db, findRule(db, client, host, owner), client, host),
+  withIngressSubsets(db, withEarlyRules(db, findRule(db, client, host, owner), client, host), client, host),
 );
 
 /** The rule of a client that no rule singles out. */
 export const commonRuleFor = query('commonRule', (db, { host, namespace }: Service) =>
-  findRule(db, undefined, host, namespace),
+  withEarlyRules(db, findRule(db, undefined, host, namespace), undefined, host),
 );
 
 const rulesNaming = objects('DestinationRule').index(({ metadata, spec }) => [
@@ -78,6 +79,13 @@ export function destinationRuleFor(db: Database, client: RuleClient, service: Se
   return singlesOut(db, client.namespace)(service)
     ? ruleForHost(db, client, service.host, service.namespace)
     : commonRuleFor(db, service);
+}
+
+/** The rule that a service's own sidecars follow. Early Istio's policies were for clients alone. */
+export function serverRuleFor(db: Database, namespace: string, service: Service): DestinationRule | undefined {
+  return earlyRulesFor(db, service.host).length
+    ? findRule(db, { namespace }, service.host, service.namespace)
+    : destinationRuleFor(db, { namespace }, service);
 }
 
 /** `services` must have one service for each host. */

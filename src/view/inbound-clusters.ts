@@ -9,7 +9,7 @@ import { meshSettings } from '../mesh/settings.ts';
 import type { Istio } from '../resources/istio.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import { loopbackAddresses } from './client.ts';
-import { type DestinationRule, destinationRuleFor } from './destination.ts';
+import { type DestinationRule, serverRuleFor } from './destination.ts';
 import { interceptionMode, type ResolvedProxy } from './proxy.ts';
 import { serviceInScope } from './scope.ts';
 import { trafficPolicyFor } from './traffic-policy.ts';
@@ -78,7 +78,7 @@ function withPolicy(db: Database, { scope, namespace, sidecar }: ResolvedProxy, 
   const [{ service, port }] = draft.backends;
   // A sidecar finds its own service's rule as any client would, so only if that service is in its scope.
   const known = serviceInScope(db, scope, service.host);
-  const rule = known && destinationRuleFor(db, { namespace }, known);
+  const rule = known && serverRuleFor(db, namespace, known);
   const { connectionPool, retryBudget } = trafficPolicyFor(rule, port.port);
   const ingress = sidecar?.spec.ingress?.find((each) => each.port?.number === draft.port && each.connectionPool);
   return {

@@ -24,8 +24,13 @@ function analyzeSide(diff: string, leftOut: string) {
     .join('\n');
   const [, option, value] = /^# --([\w-]+) (.*)/.exec(text) ?? [];
   const objects = /^apiVersion/m.test(text) ? text : onGateway(parseYaml(text));
-  const options = { 'proxy-version': { proxyVersion: value }, 'name-pattern': { namePatterns: [value] } }[option];
-  return analyzeText(toYaml([mesh, objects]), options);
+  const options = {
+    'proxy-version': { proxyVersion: value },
+    'name-pattern': { namePatterns: [value] },
+    target: { target: value },
+  }[option];
+  const found = analyzeText(toYaml([mesh, objects]), options);
+  return option === 'target' ? found.filter(({ code }) => code !== 'not-in-istio') : found;
 }
 
 it('has a section for each rule, and a rule for each section', () => {

@@ -69,7 +69,7 @@ function completed(diagnostic: Diagnostic): Diagnostic {
   };
 }
 
-/** Nobody can edit such an object. The rules for Ingresses say the same in the Ingress's terms. */
+/** Nobody can edit such an object. The rules for Ingresses and for early Istio say the same in their terms. */
 function isLowered(db: Database, id: ObjectId): boolean {
   return objects(id.slice(0, id.indexOf('/')) as Kind).get(db, id)?.loweredFrom !== undefined;
 }

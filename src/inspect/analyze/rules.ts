@@ -5,6 +5,8 @@ import { changedByUpgrade } from './rules/changed-by-upgrade.ts';
 import { conflictingPatches } from './rules/conflicting-patches.ts';
 import { denyBlocksTcp } from './rules/deny-blocks-tcp.ts';
 import { duplicateHost } from './rules/duplicate-host.ts';
+import { earlyDeadEnd } from './rules/early-dead-end.ts';
+import { earlyNoEffect } from './rules/early-no-effect.ts';
 import { emptySubset } from './rules/empty-subset.ts';
 import { faultWithRetries } from './rules/fault-with-retries.ts';
 import { filterAfterRouter } from './rules/filter-after-router.ts';
@@ -129,6 +131,9 @@ export const RULES: readonly Rule[] = [
   ingressMissingBackend,
   ingressMissingSecret,
   ingressNotInIstio,
+  // Early Istio.
+  earlyDeadEnd,
+  earlyNoEffect,
   // Telemetry.
   telemetryGoesNowhere,
   // Advice.

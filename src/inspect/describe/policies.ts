@@ -4,6 +4,8 @@ import type { ObjectId } from '../../base/diagnostic.ts';
 import { originsOf, type PlaceOrigin } from '../../base/origin.ts';
 import type { Compiled } from '../../compile/compiled.ts';
 import { refusalsFor, selectsProxy } from '../../compile/refusals.ts';
+import { isFromEarlyIstio } from '../../lower/early/lowered.ts';
+import { policiesFor, rulesNaming } from '../../lower/early/tables.ts';
 import { objects } from '../../mesh/objects.ts';
 import { mtlsModes } from '../../mesh/peer-authentication.ts';
 import { virtualService } from '../../mesh/virtual-services.ts';
@@ -72,7 +74,7 @@ function towards(db: Database, { targets, namespace }: ResolvedProxy): Entry[] {
       const resolved = virtualService(db, idOf(resource));
       const hosts = unique((resolved ? targetsOf(resolved) : []).map(({ host }) => host));
       const own = hosts.filter((host) => services.some((service) => service.host === host));
-      return own.length
+      return own.length && !isFromEarlyIstio(resource)
         ? [
             [
               resource.loweredFrom ? storedObject(db, resource.loweredFrom.object) : resource,
@@ -83,16 +85,24 @@ function towards(db: Database, { targets, namespace }: ResolvedProxy): Entry[] {
     });
   const rules = services.map((service): Entry => {
     const rule = destinationRuleFor(db, { namespace }, service);
-    return [rule && storedObject(db, rule.object), `governs calls to its service ${service.host}`];
+    const resource = rule && storedObject(db, rule.object);
+    return [resource?.loweredFrom ? undefined : resource, `governs calls to its service ${service.host}`];
   });
-  return [...routers, ...rules];
+  const early = services.flatMap(({ host }) => [
+    ...rulesNaming(db, host).map((rule): Entry => [rule, `routes calls to its service ${host}`]),
+    ...policiesFor(db, host).map((policy): Entry => [policy, `governs calls to its service ${host}`]),
+  ]);
+  return [...routers, ...rules, ...early];
 }
 
 const SHAPING: Readonly<Record<string, string>> = {
   Gateway: 'makes its listeners',
   Ingress: 'makes its listeners and routes',
   VirtualService: 'routes its calls',
+  RouteRule: 'routes its calls',
   DestinationRule: 'governs its calls',
+  DestinationPolicy: 'governs its calls',
+  EgressRule: 'lets its calls out of the mesh',
   ProxyConfig: 'configures its proxy',
 };
 

@@ -37,7 +37,9 @@ export function routesOf(config: ProxyConfig, place: PlaceOrigin): DescribedRout
   return [...inlineRoutes(config), ...config.routes.flat()].flatMap(({ name: configuration = '', virtualHosts = [] }) =>
     virtualHosts.flatMap(({ name: virtualHost = '', routes = [] }) =>
       routes.map((route) => {
-        const rules = fieldOrigins(route, 'match').filter(({ object }) => /^(VirtualService|Ingress)\//.test(object));
+        const rules = fieldOrigins(route, 'match').filter(({ object }) =>
+          /^(VirtualService|Ingress|RouteRule)\//.test(object),
+        );
         const patches = originsWithin(route).filter(({ object }) => object.startsWith('EnvoyFilter/'));
         const origins = citeObjects([...rules, ...patches], place);
         return {

@@ -68,7 +68,8 @@ export function explainObject(
     }
     const effect = effects.get(proxy);
     if (effect) return { ...about, outcome: 'applied', ...effect, ...position };
-    const reason = rival && rival !== object ? `${rival} is in force here` : 'the config is the same without it';
+    const reason =
+      rival && rival !== object ? `${rival} is in force here` : (reach.whyIdle ?? 'the config is the same without it');
     return { ...about, outcome: 'no-effect', reason, ...position };
   };
   const found = [...present.values()].flatMap(({ diagnostics }) =>

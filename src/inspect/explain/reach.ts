@@ -1,6 +1,7 @@
 // Which proxies an object can bear on, told without compiling them, and why that may be none.
 import type { Database } from '../../base/database.ts';
 import { refusals } from '../../compile/refusals.ts';
+import { idleParts } from '../../lower/early/hosts.ts';
 import { servingOf } from '../../lower/ingress/classes.ts';
 import { hostOf } from '../../mesh/destination-rules.ts';
 import { hostWithin } from '../../mesh/host.ts';
@@ -22,6 +23,8 @@ export interface Reach {
   /** It may say yes for a proxy that the object leaves as it is. */
   includes(proxy: ResolvedProxy): boolean;
   readonly whyNone: string;
+  /** Why it changes nothing, where that is known beforehand. */
+  readonly whyIdle?: string;
   /** The object that is in force in its place. */
   rivalOn?(proxy: ResolvedProxy): string | undefined;
 }
@@ -126,6 +129,14 @@ export function reachOf(db: Database, resource: Resource): Reach {
       };
     case 'Ingress':
       return ofIngress(db, resource);
+    case 'RouteRule':
+    case 'DestinationPolicy':
+    case 'EgressRule':
+      return {
+        includes: () => true,
+        whyNone: 'the mesh has no proxies',
+        whyIdle: idleParts(db).find(({ object }) => object === idOf(resource))?.why,
+      };
     case 'VirtualService':
       return ofRoutes(db, resource);
     case 'DestinationRule':

@@ -3,6 +3,7 @@ import { groupBy, nonEmpty, present, uniqueBy } from '../../base/collections.ts'
 import type { Database } from '../../base/database.ts';
 import { any } from '../../envoy/any.ts';
 import type { Route } from '../../envoy/types.ts';
+import { isFromEarlyIstio } from '../../lower/early/lowered.ts';
 import { BASIC_AUTH_FILTER, INGRESS_FILTERS } from '../../lower/ingress/filters.ts';
 import { digest, type HttpRule, type Match, type Server, type ServerTls } from '../../lower/ingress/lowered.ts';
 import { objects } from '../../mesh/objects.ts';
@@ -14,7 +15,7 @@ import { destinationRuleFor } from '../../view/destination.ts';
 const loweredOf = <K extends Kind>(db: Database, kind: K): ResourceOf<K>[] =>
   objects(kind)
     .all(db)
-    .filter(({ loweredFrom }) => loweredFrom);
+    .filter((each) => each.loweredFrom && !isFromEarlyIstio(each));
 
 const validName = (name: string): string =>
   name

@@ -78,13 +78,15 @@ export function whyNoEgress({ metadata, spec }: ResourceOf<'Service'>): string |
   return spec.ports?.some(({ name }) => egressScheme(name)) ? undefined : 'no port is named http or https';
 }
 
+export const MIGRATE_HELP = "`glassmesh migrate` writes the same in today's kinds";
+
 function reportTarget(report: Report, what: string, { earlyIstio }: Target): void {
   report.add(
     earlyIstio ? 'warning' : 'error',
     `${what} ${earlyIstio ? 'works in glassmesh but not' : 'does not work'} in Istio 1.29`,
     {
       code: 'not-in-istio',
-      help: "`glassmesh migrate` writes the same in today's kinds",
+      help: MIGRATE_HELP,
     },
   );
 }

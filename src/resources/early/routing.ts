@@ -118,6 +118,12 @@ export const EARLY_ROUTING_VERSIONS: Readonly<Record<EarlyRoutingKind, readonly 
   EgressRule: [EARLY_VERSION],
 };
 
+export const EARLY_ROUTING_PLURALS: Readonly<Record<EarlyRoutingKind, string>> = {
+  RouteRule: 'routerules',
+  DestinationPolicy: 'destinationpolicies',
+  EgressRule: 'egressrules',
+};
+
 export const isEarlyRoutingKind = (kind: string): kind is EarlyRoutingKind =>
   Object.hasOwn(EARLY_ROUTING_VERSIONS, kind);
 
