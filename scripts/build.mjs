@@ -7,6 +7,9 @@ const { metafile } = await build({
   entryPoints: {
     cli: 'src/cli/bin.ts',
     index: 'src/library/index.ts',
+    adapter: 'src/library/adapter.ts',
+    'mixer-worker': 'src/server/mixer/worker.ts',
+    'typescript-hooks': 'src/mixer/typescript-hooks.ts',
     'signing-worker': 'src/identity/signing-worker.ts',
     'validation-worker': 'src/kubernetes/validation/worker.ts',
   },

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 
 const PURE = 'base envoy resources lower mesh view generate patch adapt verify compile inspect'.split(' ');
-const WITH_IO = 'sources identity xds kubernetes agent server library local cli dashboard'.split(' ');
+const WITH_IO = 'sources identity xds mixer kubernetes agent server library local cli dashboard'.split(' ');
 const ORDER = [...PURE, ...WITH_IO];
 // Node modules of which the pure folders use only computation.
 const COMPUTATION = ['node:buffer', 'node:crypto', 'node:net', 'node:querystring', 'node:util'];

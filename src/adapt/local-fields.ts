@@ -1,5 +1,6 @@
 import { any, typeUrl } from '../envoy/any.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
+import { CLIENT_STATE } from '../view/mixer/facts.ts';
 import { rewriter, withFields } from './rewrite.ts';
 
 // `remote_ip` would not do for RBAC: it believes X-Forwarded-For.
@@ -14,6 +15,8 @@ const INPUTS = 'envoy.extensions.matching.common_inputs.network.v3';
 /** The direct peer is always the switch, so what matches on it must read the address in the switch's header. */
 function readRestoredPeer(fields: Fields): Fields {
   if (fields['@type'] === typeUrl(`${INPUTS}.DirectSourceIPInput`)) return any(`${INPUTS}.SourceIPInput`, {});
+  if (fields.objectKey === CLIENT_STATE)
+    return { ...fields, formatString: { textFormatSource: { inlineString: '%DOWNSTREAM_REMOTE_ADDRESS%' } } };
   const [direct, restored] = RESTORED_PEER_FIELDS.find(([name]) => fields[name] !== undefined) ?? [];
   if (!direct || !restored) return fields;
   const { [direct]: value, ...others } = fields;

@@ -13,6 +13,7 @@ import {
   withSchemaOptions,
   withTraceOptions,
 } from './inspect-commands.ts';
+import { withMixerOptions } from './mixer-options.ts';
 import { contextOption, outputOption, serverOption, withFiles, withInput } from './options.ts';
 import { withProfileOptions, withTestOptions } from './prove-options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
@@ -112,6 +113,14 @@ agent
   .command('wait')
   .description('wait until the running agent is ready, for a minute at most')
   .action(lazily(async () => (await import('./agent-hooks.ts')).wait));
+
+const mixer = program
+  .command('mixer')
+  .description("run Mixer's checks, quotas and reports, or convert its first rules");
+
+withMixerOptions(mixer.command('run', { isDefault: true }))
+  .description('run one replica, following a control plane')
+  .action(lazily(() => import('./mixer.ts')));
 
 withFiles(program.command('bootstrap'))
   .description('write the file with which an Envoy joins a `serve` as one of its proxies')

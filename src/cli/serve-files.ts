@@ -31,6 +31,7 @@ export async function serve(options: ServeOptions, common: CommonSettings): Prom
       inputs,
       changes: inputs.changes,
       state,
+      adapter: options.adapter,
       onEvent: showEvent,
       ...common,
     });

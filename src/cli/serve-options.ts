@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type InjectorFlags, injectorOptions } from './agent-options.ts';
 import { certificateLifetimeOption } from './lifetime-option.ts';
+import { adapterOption } from './mixer-options.ts';
 import { contextOption, type InputOptions, repeated, takeOverOption, withFiles } from './options.ts';
 
 export interface ServeOptions
@@ -14,6 +15,7 @@ export interface ServeOptions
   readonly plaintextXds?: string;
   readonly certificateLifetime?: number;
   readonly stateDir?: string;
+  readonly adapter?: string[];
 }
 
 const ON_CLUSTER = 'On a cluster:';
@@ -29,6 +31,7 @@ export function withServeOptions(command: Command): Command {
     .option('--plaintext-xds <host:port>', 'also serve ADS without authentication: loopback only, never secrets')
     .option('--admin <host:port>', 'serve the admin API here, on loopback only (default: a free port)')
     .addOption(certificateLifetimeOption())
+    .addOption(adapterOption().conflicts('kubeconfig'))
     .addOption(clusterOption('--kubeconfig <file>', 'follow this cluster (default in a pod: its own)'))
     .addOption(contextOption().helpGroup(ON_CLUSTER))
     .addOption(takeOverOption().helpGroup(ON_CLUSTER))

@@ -24,8 +24,9 @@ export function showEvent(event: PlaneEvent): void {
   else if (event.type !== 'connected') say(`${event.proxy} ${event.type === 'synced' ? 'is synced' : 'disconnected'}`);
 }
 
-export function announce({ url, xds, plaintextXds }: ControlPlane): void {
+export function announce({ url, xds, plaintextXds, mixer }: ControlPlane): void {
   say(`xDS, mutual TLS:  ${formatAddress(xds)}`);
   if (plaintextXds) say(`xDS, plaintext:   ${formatAddress(plaintextXds)} (no secrets)`);
+  for (const { metrics } of mixer.replicas) say(`Mixer's metrics:  http://${formatAddress(metrics)}/metrics`);
   say(`admin API:        ${url}`);
 }

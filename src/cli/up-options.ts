@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { certificateLifetimeOption } from './lifetime-option.ts';
+import { adapterOption, replicasOption } from './mixer-options.ts';
 import { repeated, withFiles } from './options.ts';
 
 export interface UpOptions {
@@ -15,6 +16,8 @@ export interface UpOptions {
   readonly envoyLogLevel: string;
   readonly certificateLifetime?: number;
   readonly maxPods: number;
+  readonly adapter?: string[];
+  readonly mixerReplicas?: number;
 }
 
 function count(text: string): number {
@@ -37,5 +40,7 @@ export function withUpOptions(command: Command): Command {
         .default('warning'),
     )
     .addOption(certificateLifetimeOption())
+    .addOption(adapterOption())
+    .addOption(replicasOption())
     .option('--max-pods <count>', 'refuse input with more pods than this', count, 100);
 }

@@ -48,6 +48,7 @@ export function formatOverview(mesh: LocalMesh): string {
       .slice(0, MOST_GATEWAY_REQUESTS)
       .map((request) => gatewayCurl(request, state)),
     inside && `curl -i -x ${state.workloads[inside.from]?.httpProxy} ${quote(inside.url)}   # as ${inside.from}`,
+    ...(state.mixers ?? []).map(({ metrics }) => `curl http://${metrics}/metrics   # Mixer's`),
     `glassmesh proxy-status --server ${state.server}`,
   ]);
   return `${podTable(plans, state)}\nTry:\n${commands.map((command) => `  ${command}\n`).join('')}`;

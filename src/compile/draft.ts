@@ -3,6 +3,7 @@ import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
 import { ingressProblems } from '../lower/ingress/problems.ts';
+import { mixerProblems } from '../mesh/mixer/problems.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { type Plan, planFor } from '../patch/plan.ts';
 import { findingOf, joinTraces, NO_TRACE, type Trace } from '../patch/trace.ts';
@@ -36,7 +37,7 @@ export interface Selection {
   readonly patches: readonly Patch[];
   readonly plan: Plan;
   readonly refusals: readonly Refusal[];
-  /** For a gateway, what is wrong with the Ingresses. */
+  /** What is wrong between Mixer's objects and, for a gateway, with the Ingresses. */
   readonly notices: readonly Diagnostic[];
 }
 
@@ -65,7 +66,10 @@ const selectionOf = query(
       patches,
       plan: planFor(db, [...patches, ...guards], proxy),
       refusals: withholdInvalid ? refusalsFor(db, proxy) : [],
-      notices: proxy.role === 'gateway' ? ingressProblems(db).filter(({ severity }) => severity !== 'info') : [],
+      notices: [
+        ...(proxy.role === 'gateway' ? ingressProblems(db).filter(({ severity }) => severity !== 'info') : []),
+        ...mixerProblems(db),
+      ],
     };
   },
 );

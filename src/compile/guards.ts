@@ -42,7 +42,7 @@ export function guardsFor(resource: Resource): Patch[] {
 }
 
 function placesOf(resource: Resource): Place[] {
-  if (isPolicy(resource)) {
+  if (isPolicy(resource) || resource.kind === 'rule') {
     return (['SIDECAR_INBOUND', 'GATEWAY'] as const).map((context) => ({
       applyTo: 'NETWORK_FILTER',
       match: { context },

@@ -1,6 +1,7 @@
 import { compareText } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { InputTable } from '../base/input.ts';
+import { mayCheck } from '../mesh/mixer/rules.ts';
 import { rootNamespace } from '../mesh/settings.ts';
 import { idOf, type Refusal, type Resource, type ResourceOf } from '../resources/kinds.ts';
 import { attaches, attachmentOf, type Selectable } from '../view/patch-selection.ts';
@@ -15,12 +16,14 @@ export const isPolicy = (resource: Resource): resource is ResourceOf<(typeof POL
 export const refusals = new InputTable<Refusal>((a, b) => compareText(idOf(a.partial), idOf(b.partial)));
 
 const refusalsIn = refusals.index(({ partial }) =>
-  partial.kind === 'EnvoyFilter' || isPolicy(partial) ? [partial.metadata.namespace] : [],
+  partial.kind === 'EnvoyFilter' || partial.kind === 'rule' || isPolicy(partial) ? [partial.metadata.namespace] : [],
 );
 
-/** Whether an EnvoyFilter or a security policy is for this proxy. No other kind is. */
+/** Whether an EnvoyFilter, a security policy or a check of Mixer's is for this proxy. No other kind is. */
 export function selectsProxy(db: Database, resource: Resource | undefined, proxy: Selectable): boolean {
   if (resource?.kind === 'EnvoyFilter') return attaches(db, attachmentOf(resource), proxy);
+  if (resource?.kind === 'rule')
+    return [rootNamespace(db), proxy.namespace].includes(resource.metadata.namespace) && mayCheck(db, resource);
   return resource !== undefined && isPolicy(resource) && attaches(db, attachmentOfPolicy(resource), proxy);
 }
 

@@ -4,6 +4,7 @@ import type { Database } from '../base/database.ts';
 import { condition, field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { Cluster } from '../envoy/types.ts';
+import { hasMixerRules } from '../mesh/mixer/rules.ts';
 import { resolvesByDns, type Service } from '../mesh/service.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import { type ClusterClient, clusterClientOf } from '../view/cluster-client.ts';
@@ -18,6 +19,9 @@ import { blackHoleCluster, externalSecretsCluster, passthroughCluster } from './
 import { inboundCluster, inboundPassthroughCluster } from './cluster/inbound.ts';
 import { serviceClusters } from './cluster/outbound.ts';
 import { inboundClusterName } from './cluster-name.ts';
+import { mixerPlansOf } from './listeners.ts';
+import { callsMixer } from './mixer/listeners.ts';
+import { mixerCluster } from './mixer/services.ts';
 
 export interface ClusterBatch extends Batch<Cluster> {
   /**
@@ -96,6 +100,13 @@ const secretsBatch = query(
   }),
 );
 
+const needsMixer = query('needsMixer', (db, proxy: ResolvedProxy) => mixerPlansOf(db, proxy).some(callsMixer));
+
+const mixerBatch = query(
+  'mixerClusters',
+  (db, context: Context): ClusterBatch => ({ context, kind: 'fixed', resources: [mixerCluster(db)] }),
+);
+
 const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => services.filter(resolvesByDns));
 
 // A query of its own, so that a change to the outbound side does not repeat it for every proxy.
@@ -119,6 +130,7 @@ export function generateClusters(db: Database, proxy: ResolvedProxy): ClusterBat
     builtInBatch(db, client),
     bySni && askedFor(field(bySni, 'mode'), outboundBatch(db, destinations, client, place, true)),
     proxy.role === 'sidecar' && inboundBatchOf(db, proxy),
+    hasMixerRules(db) && needsMixer(db, proxy) && mixerBatch(db, outboundContext(client)),
     client.sockets.credentials && secretsBatch(db, outboundContext(client)),
   ]);
 }

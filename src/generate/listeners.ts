@@ -11,12 +11,15 @@ import { portLimitsOf } from '../view/listener/port-limits.ts';
 import { serverTlsSettingsOf } from '../view/listener/server-tls.ts';
 import { capturePorts, type HttpSettings, httpSettingsOf, type NetworkSettings } from '../view/listener/settings.ts';
 import { captureOf, httpProxyListenerOf } from '../view/listener/sidecar-entrances.ts';
+import { mixerViewOf } from '../view/mixer/sites.ts';
 import { type UnknownTraffic, unknownTrafficOf } from '../view/outbound-policy.ts';
 import type { ResolvedProxy } from '../view/proxy.ts';
 import type { Batch, Context } from './batch.ts';
 import { gatewayListener } from './listener/gateway.ts';
 import { inboundListeners } from './listener/inbound.ts';
 import { outboundListener, virtualOutbound } from './listener/outbound.ts';
+import { withMixer } from './mixer/listeners.ts';
+import type { Plan } from './mixer/plan.ts';
 
 const batchOf = (db: Database, context: Context, resources: readonly Listener[]): Batch<Listener> =>
   intern(db, { context, resources });
@@ -69,7 +72,7 @@ function sidecarListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[]
   ];
 }
 
-export function generateListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
+function istioListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
   if (proxy.role === 'sidecar') return sidecarListeners(db, proxy);
   const plans = gatewayListeners(db, proxy.client, gatewayLayout(db, proxy).groups, portLimitsOf(db, proxy));
   const settings = httpSettingsOf(db, proxy, 'GATEWAY');
@@ -81,4 +84,15 @@ export function generateListeners(db: Database, proxy: ResolvedProxy): Batch<Lis
       plans.map((plan) => gatewayListener(db, plan, settings, tls)),
     ),
   ];
+}
+
+export function generateListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
+  const [batches, view] = [istioListeners(db, proxy), mixerViewOf(db, proxy)];
+  return view ? batches.map((batch) => withMixer(db, batch, view).batch) : batches;
+}
+
+/** What Mixer's rules come to in a proxy's listeners. */
+export function mixerPlansOf(db: Database, proxy: ResolvedProxy): Plan[] {
+  const view = mixerViewOf(db, proxy);
+  return view ? istioListeners(db, proxy).flatMap((batch) => withMixer(db, batch, view).plans) : [];
 }

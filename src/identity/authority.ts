@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { type Signal, signal } from '@preact/signals-core';
 import { unique } from '../base/collections.ts';
 import { equal } from '../base/equal.ts';
+import { MIXER_IDENTITY } from '../mesh/mixer/address.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { type CertificateRequest, createCertificate, DAY_SECONDS, type KeyPair, signRequest } from './certificate.ts';
 import { CONTROL_PLANE_NAME, type Credential, claimOf } from './credential.ts';
@@ -101,6 +102,11 @@ export class Authority {
   /** Lets a proxy connect as this identity and no other. */
   proxyCredential(identity: ProxyIdentity): Promise<Credential> {
     return this.#credential('client', [{ type: 'url', value: claimOf(identity) }], YEAR_SECONDS);
+  }
+
+  /** Lets a Mixer that runs alone follow the control plane. */
+  mixerCredential(): Promise<Credential> {
+    return this.#credential('client', [{ type: 'url', value: MIXER_IDENTITY }], 10 * YEAR_SECONDS);
   }
 
   serverCredential(hosts: readonly string[] = [CONTROL_PLANE_NAME]): Promise<Credential> {

@@ -3,13 +3,13 @@ import { isIP } from 'node:net';
 import type { Database } from '../base/database.ts';
 import { objects } from '../mesh/objects.ts';
 import { spiffeId } from '../mesh/spiffe.ts';
-import { CLUSTER_ID, entryLabels, entryWorkload, podWorkload } from '../mesh/workload.ts';
+import { CLUSTER_ID, entryLabels, entryWorkload, podWorkload, unitOf } from '../mesh/workload.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import { ISTIO_VERSION, proxyContainer } from '../resources/pod.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
 import { type Caller, podMark } from './caller.ts';
-import { unitOf, type WorkloadSubject } from './workload-subject.ts';
+import type { WorkloadSubject } from './workload-subject.ts';
 
 type Pod = ResourceOf<'Pod'>;
 type Entry = ResourceOf<'WorkloadEntry'>;

@@ -6,6 +6,7 @@ import { objects, targetOf } from '../mesh/objects.ts';
 import { EARLY_ROUTING_VERSIONS } from '../resources/early/routing.ts';
 import { INGRESS_VERSIONS } from '../resources/ingress.ts';
 import { type Change, idOf, type Kind, SPEC_TYPES } from '../resources/kinds.ts';
+import { MIXER_KINDS } from '../resources/mixer/kinds.ts';
 import { fetchedKeys, lendKeys } from './fetched-keys.ts';
 
 const KINDS = [
@@ -19,6 +20,7 @@ const KINDS = [
   ...Object.keys(INGRESS_VERSIONS),
   ...Object.keys(EARLY_ROUTING_VERSIONS),
   ...Object.keys(SPEC_TYPES),
+  ...MIXER_KINDS,
 ] as Kind[];
 
 /** A compiler in another mode that gives each proxy what a running one gives it, withheld objects included. */

@@ -7,6 +7,7 @@ import { Compiler } from '../compile/compiler.ts';
 import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import type { Change, Kind } from '../resources/kinds.ts';
 import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
+import type { MixerOptions } from '../server/mixer/host.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { Update } from '../sources/watch.ts';
 import { AccessLogs } from './access-logs.ts';
@@ -23,7 +24,7 @@ import type { RunningPod } from './running-pod.ts';
 import { StandInSecrets } from './stand-in-secrets.ts';
 import { waitUntil } from './wait-until.ts';
 
-export interface LocalMeshOptions {
+export interface LocalMeshOptions extends MixerOptions {
   readonly envoy: string;
   readonly envoyLogLevel: string;
   readonly xds: 'delta' | 'sotw';
@@ -118,7 +119,7 @@ export class LocalMesh {
   }
 
   get addresses(): MeshState {
-    return meshState(this.#plane?.url ?? '', this.#options.logFolder, this.pods);
+    return meshState(this.#plane?.url ?? '', this.#options.logFolder, this.pods, this.#plane?.mixer.replicas);
   }
 
   /** Resolves when all processes are started, before they serve. */
@@ -137,6 +138,8 @@ export class LocalMesh {
         compiler: this.#compiler,
         changes: [...inputs.changes, ...(await this.#standIns())],
         inputs,
+        adapter: this.#options.adapter,
+        mixerReplicas: this.#options.mixerReplicas,
         certificateLifetimeSeconds: this.#options.certificateLifetime,
         dialInMesh: (destination) => this.#network.connect(CONTROL_PLANE, destination),
         envoyAdmin: (id) => this.pods.find(({ plan }) => plan.id === id)?.proxy?.callAdmin,

@@ -1,3 +1,4 @@
+import type { ReplicaAddresses } from '../server/mixer/protocol.ts';
 import type { RunningPod } from './running-pod.ts';
 import { formatHostPort, type Listening, onLoopback } from './sockets.ts';
 
@@ -6,6 +7,8 @@ export interface MeshState {
   readonly server: string;
   /** The folder with each process's output. */
   readonly logs: string;
+  /** For each of Mixer's replicas, once a rule has needed them. */
+  readonly mixers?: readonly { readonly metrics: string }[];
   /** By pod, then by the port of its Service. */
   readonly gateways: Readonly<Record<string, Readonly<Record<string, string>>>>;
   /** A pod outside the mesh has no `admin` and no `metrics`. */
@@ -16,7 +19,12 @@ export interface MeshState {
 
 const addressOf = ({ port }: Listening): string => formatHostPort(onLoopback(port));
 
-export function meshState(server: string, logs: string, pods: readonly RunningPod[]): MeshState {
+export function meshState(
+  server: string,
+  logs: string,
+  pods: readonly RunningPod[],
+  replicas: readonly ReplicaAddresses[] = [],
+): MeshState {
   const gateways = pods
     .filter(({ plan }) => plan.proxy?.role === 'gateway')
     .map(({ plan, gatewayPorts }) => [
@@ -31,5 +39,6 @@ export function meshState(server: string, logs: string, pods: readonly RunningPo
       metrics: proxy && addressOf(proxy.status),
     },
   ]);
-  return { server, logs, gateways: Object.fromEntries(gateways), workloads: Object.fromEntries(workloads) };
+  const mixers = replicas.length ? replicas.map(({ metrics }) => ({ metrics: formatHostPort(metrics) })) : undefined;
+  return { server, logs, mixers, gateways: Object.fromEntries(gateways), workloads: Object.fromEntries(workloads) };
 }

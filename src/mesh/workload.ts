@@ -200,3 +200,10 @@ export function unknownWorkload(network = ''): Workload {
   const labels = withTopology({}, { network });
   return { name: '', namespace: '', labels, locality: '', network, node: '', tlsMode: 'disabled', identity: '' };
 }
+
+/** `workload:namespace:app:version`, the subject of a workload's certificate. */
+export function unitOf({ name, namespace, labels }: Pick<Workload, 'name' | 'namespace' | 'labels'>): string {
+  const parts = [name, namespace, canonicalName(labels, name), canonicalRevision(labels)];
+  // Authorization rules match the subject too, so a slash in it could pass for another namespace.
+  return parts.map((part) => part.replace(/[^\w.-]/g, '_')).join(':');
+}

@@ -21,7 +21,7 @@ export interface ClusterAccess {
 interface Services {
   readonly compiler: Compiler;
   readonly authority: Authority;
-  readonly xds: XdsServer;
+  readonly xds: Pick<XdsServer, 'accept'>;
   readonly onFailure: (error: unknown) => void;
 }
 

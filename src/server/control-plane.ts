@@ -24,6 +24,7 @@ import { fetchKeySet } from './fetch-key-set.ts';
 import { KeySetKeeper } from './key-set-keeper.ts';
 import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
 import { PlaneMetrics } from './metrics.ts';
+import { MixerHost, type MixerOptions } from './mixer/host.ts';
 import type { ProxyAccess } from './proxy-api.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
 import { keepRecord } from './record-keeper.ts';
@@ -31,7 +32,7 @@ import type { StateDir } from './state-dir.ts';
 
 export type { PlaneEvent };
 
-export interface ControlPlaneOptions extends Pick<ProxyAccess, 'envoyAdmin'> {
+export interface ControlPlaneOptions extends Pick<ProxyAccess, 'envoyAdmin'>, MixerOptions {
   /** From here on, it takes its changes through `apply`. */
   readonly compiler: Compiler;
   /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
@@ -71,6 +72,8 @@ export interface ControlPlane {
   readonly xds: HostPort;
   readonly plaintextXds: HostPort | undefined;
   readonly metrics: PlaneMetrics['registry'];
+  /** Its Mixers, once a rule has needed them. */
+  readonly mixer: Pick<MixerHost, 'replicas'>;
   /** Each token issuer of the first load has failed once, or the proxies have its keys. */
   readonly firstKeys: Promise<unknown>;
   /** Applies changes at once. Resolves when the proxies concerned have answered. `since` is a `performance.now()`. */
@@ -164,6 +167,16 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     (found) => ('flaw' in found ? emit({ type: 'diagnostic', diagnostic: found.flaw }) : authority.changeCa(found.ca)),
   );
 
+  const onFailure = (error: unknown): void => host.failed(error, undefined);
+  const mixer = new MixerHost({
+    ...options,
+    authority,
+    host: options.agents ? undefined : xdsAddress.host,
+    dial: options.dialInMesh,
+    report: (diagnostic) => emit({ type: 'diagnostic', diagnostic }),
+    onFailure,
+  });
+
   const listeners: Listening[] = [];
   let finishRecord: (() => Promise<void>) | undefined;
   const open = async (...args: Parameters<typeof listen>): Promise<HostPort> => {
@@ -175,12 +188,14 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     closing = true;
     stopFollowingCa();
     keys.close();
+    await mixer.close();
     await finishRecord?.();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
   const track = async (change: () => void, since = performance.now()): Promise<Rollout> => {
     const rollout = { ...(await server.track(change)), milliseconds: performance.now() - since };
     metrics.pushed(rollout, rollout.milliseconds);
+    if (mixer.replicas.length) await mixer.settled();
     return rollout;
   };
 
@@ -194,12 +209,14 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   try {
     // After a restart, proxies still have the keys, and must not be sent a config without them.
     if (!options.dialInMesh) await keys.started;
+    await mixer.start();
     const plaintextXds =
       plaintextAddress && (await open(plaintextTransport(server), plaintextAddress, 'plaintext xDS'));
-    const onFailure = (error: unknown): void => host.failed(error, undefined);
     const secure = options.agents
-      ? await agentPort({ compiler, authority, xds: server, onFailure }, options.agents)
-      : mutualTlsTransport(server, await authority.serverCredential(), (reason) => host.handshakeFailed(reason));
+      ? await agentPort({ compiler, authority, xds: mixer.beside(server), onFailure }, options.agents)
+      : mutualTlsTransport(mixer.beside(server), await authority.serverCredential(), (reason) =>
+          host.handshakeFailed(reason),
+        );
     const xds = await open(secure, xdsAddress, 'xDS');
     boundXds = xds;
     const admin = await open(adminServer(subject, options.guardAdmin), adminAddress, 'the admin API');
@@ -211,13 +228,16 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       xds,
       plaintextXds,
       metrics: metrics.registry,
+      mixer,
       firstKeys: keys.started,
       apply: (changes, since, { edited = changes.map(({ id }) => id), prepare } = {}) =>
-        log.record(changes, edited, () =>
-          track(() => {
-            prepare?.();
-            compiler.apply(changes);
-          }, since),
+        mixer.before(changes, () =>
+          log.record(changes, edited, () =>
+            track(() => {
+              prepare?.();
+              compiler.apply(changes);
+            }, since),
+          ),
         ),
       track,
       bootstrapFor: async (identity, form = 'delta') =>

@@ -21,19 +21,19 @@ const KEEPALIVE_MS = 30_000;
 
 const keepAlive = (socket: Socket): unknown => socket.setKeepAlive(true, KEEPALIVE_MS);
 
-function serve<Server extends Http2Server | Http2SecureServer>(server: Server, xds: XdsServer): Server {
+function serve<Server extends Http2Server | Http2SecureServer>(server: Server, xds: Pick<XdsServer, 'accept'>): Server {
   server.on('connection', keepAlive);
   server.on('stream', (stream, headers) => xds.accept(stream, headers));
   return server;
 }
 
-export function plaintextTransport(xds: XdsServer): Http2Server {
+export function plaintextTransport(xds: Pick<XdsServer, 'accept'>): Http2Server {
   return serve(createServer(OPTIONS), xds);
 }
 
 /** No byte of HTTP/2 is read from a client before its certificate has been verified. */
 export function mutualTlsTransport(
-  xds: XdsServer,
+  xds: Pick<XdsServer, 'accept'>,
   { certificate, key, root }: Credential,
   onStranger: (reason: string) => void,
 ): Http2SecureServer {

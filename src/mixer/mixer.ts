@@ -1,0 +1,83 @@
+import { createServer, type Server } from 'node:http';
+import { createSecureServer, type Http2SecureServer, type ServerHttp2Session } from 'node:http2';
+import type { TLSSocket } from 'node:tls';
+import { IDENTITY_PATTERNS } from '../view/mixer/facts.ts';
+import { Engine } from './engine.ts';
+import type { Update } from './policy.ts';
+import type { Surroundings } from './running-handler.ts';
+import { Services } from './services.ts';
+import { Tally } from './tally.ts';
+
+/** A check carries request headers, of which Envoy takes up to 60 KiB. */
+const SETTINGS = { maxConcurrentStreams: 4096, maxHeaderListSize: 256 * 1024, initialWindowSize: 1 << 20 };
+const HANDSHAKE_PATIENCE_MS = 10_000;
+const KEEPALIVE_MS = 30_000;
+
+/** One replica. Its servers are not listening yet, and should not before it `isReady`. */
+export class Mixer {
+  /** For proxies, over the mesh's mutual TLS. */
+  readonly grpc: Http2SecureServer;
+  /** `/metrics` and `/ready`. */
+  readonly http: Server;
+  readonly #engine: Engine;
+  readonly #tally = new Tally();
+  readonly #surroundings: Surroundings;
+  readonly #parts = new Set<string>();
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    this.#engine = new Engine(surroundings);
+    const services = new Services(this.#engine, this.#tally);
+    this.grpc = createSecureServer({
+      settings: SETTINGS,
+      maxHeaderListPairs: 512,
+      maxSessionMemory: 100,
+      requestCert: true,
+      rejectUnauthorized: true,
+      handshakeTimeout: HANDSHAKE_PATIENCE_MS,
+    })
+      .on('connection', (socket) => socket.setKeepAlive(true, KEEPALIVE_MS))
+      .on('session', (session) => this.#serve(session, services));
+    this.http = createServer((request, response) => {
+      const path = request.url?.split('?')[0];
+      if (path !== '/metrics') return void response.writeHead(path !== '/ready' ? 404 : this.isReady ? 200 : 503).end();
+      this.#metrics().then(
+        (text) => response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(text),
+        () => response.writeHead(500).end(),
+      );
+    });
+  }
+
+  get isReady(): boolean {
+    return this.#parts.has('policy') && this.#parts.has('credential');
+  }
+
+  follow(update: Update): void {
+    const { policy, credential } = update;
+    if (policy) this.#engine.follow(policy);
+    if (credential)
+      this.grpc.setSecureContext({ cert: credential.certificate, key: credential.key, ca: credential.root });
+    for (const [part, value] of Object.entries(update)) if (value) this.#parts.add(part);
+  }
+
+  close(): Promise<void> {
+    return this.#engine.close();
+  }
+
+  #serve(session: ServerHttp2Session, services: Services): void {
+    const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
+    const namespace = IDENTITY_PATTERNS.namespace?.exec(certificate?.subjectAltName?.replace('URI:', '') ?? '')?.[1];
+    const expires = Date.parse(certificate?.validTo ?? '');
+    session.setLocalWindowSize(16 << 20);
+    session.on('stream', (stream, headers) => {
+      services.accept(stream, headers, namespace);
+      // Envoy shows its current certificate only on a new connection.
+      if (Date.now() > expires) session.close();
+    });
+  }
+
+  async #metrics(): Promise<string> {
+    const pages = await Promise.all(this.#surroundings.adapters.map((adapter) => adapter.metrics?.() ?? ''));
+    return [String(this.#tally), ...pages].join('\n');
+  }
+}
