@@ -2,6 +2,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeLicenses } from './licenses.mjs';
+import { sharedShapes } from './shared-shapes.mjs';
 
 const { metafile } = await build({
   entryPoints: {
@@ -18,6 +19,7 @@ const { metafile } = await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
+  plugins: [sharedShapes],
   target: 'node20.19',
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
