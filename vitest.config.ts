@@ -25,6 +25,7 @@ export default defineConfig({
         },
       },
       { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 240_000, hookTimeout: 600_000 } },
+      { test: { name: 'browser', include: ['test/browser/*.test.ts'], testTimeout: 300_000, hookTimeout: 180_000 } },
       { test: { name: 'manual', include: ['test/manual/*.test.ts'], testTimeout: 300_000 } },
       {
         test: {

@@ -2,6 +2,7 @@ import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Handler, Hono } from 'hono';
 import { pageFiles } from '../server/dashboard/page.ts';
+import { profileApi, savedProfile } from '../server/dashboard/profiler.ts';
 import { prometheusTraffic } from '../server/dashboard/prometheus.ts';
 import {
   ANY_LOCAL_PORT,
@@ -24,8 +25,11 @@ const API = '/api/v1/';
 /** A browser has no Kubernetes token, so this passes its questions on with GLASSMESH_TOKEN. */
 async function relayTo(server: string): Promise<Handler> {
   await fetchJson(server, 'page/pulse');
-  return async (context) =>
-    context.json(await fetchJson<object>(server, context.req.path.slice(API.length), context.req.query()));
+  return async (context) => {
+    const { path, method } = context.req;
+    const body = method === 'POST' ? {} : undefined;
+    return context.json(await fetchJson<object>(server, path.slice(API.length), context.req.query(), body));
+  };
 }
 
 async function answerHere(options: DashboardOptions, stopping: AbortSignal): Promise<Handler> {
@@ -44,16 +48,20 @@ function open(app: Hono, chosen: HostPort | undefined): Promise<Listening> {
 }
 
 export async function run(_operands: string[], options: DashboardOptions): Promise<number> {
-  const { server, prometheus, listen: address } = options;
+  const { server, prometheus, profile, allowProfile, filename: paths = [], namespace, listen: address } = options;
   const chosen = address === undefined ? undefined : requireLoopback(parseAddress(address, '--listen'), PURPOSE);
   const app = localApp().route('/', pageFiles());
   if (prometheus !== undefined) {
     const traffic = prometheusTraffic(prometheus);
     app.get(`${API}page/traffic`, async (context) => context.json((await traffic()) as object));
   }
+  if (profile !== undefined) await savedProfile(profile);
+  if (profile !== undefined || !server)
+    app.route('/', profileApi(allowProfile ? { paths, namespace } : undefined, profile));
   const stopping = new AbortController();
   try {
-    app.get(`${API}:name{(page/)?[a-z]+}`, await (server ? relayTo(server) : answerHere(options, stopping.signal)));
+    const answer = await (server ? relayTo(server) : answerHere(options, stopping.signal));
+    app.get(`${API}:name{(?:page/)?[a-z]+}`, answer).post(`${API}page/profile`, answer);
     const listening = await open(app, chosen);
     const stopped = untilStopped();
     await write(`The dashboard is at http://${formatAddress(listening.address)}/\nCtrl-C stops it.\n`);

@@ -7,18 +7,19 @@ import { formatTable } from './table.ts';
 const BAR_WIDTH = 40;
 const COLUMNS = ['cpuMicroseconds', 'p50Milliseconds', 'p99Milliseconds', 'memoryBytes'] as const;
 
-interface Row {
+export interface ProfileRow {
   readonly label: string;
   readonly cost: Cost;
   readonly measured: ProxyCost;
 }
 
-const signed = (figure: Figure, value: number): string => `${value < 0 ? '' : '+'}${FIGURES[figure].format(value)}`;
+export const signed = (figure: Figure, value: number): string =>
+  `${value < 0 ? '' : '+'}${FIGURES[figure].format(value)}`;
 
 const cell = (cost: Cost, figure: Figure): string =>
   `${signed(figure, cost[figure])} ±${FIGURES[figure].format(cost.noise[figure])}`;
 
-function rowsOf({ filters, changes = [] }: Profile): Row[] {
+export function rowsOf({ filters, changes = [] }: Profile): ProfileRow[] {
   return [
     ...changes.map((measured) => ({ label: 'the whole change', cost: measured, measured })),
     ...filters.flatMap((measured) => {
@@ -31,7 +32,7 @@ function rowsOf({ filters, changes = [] }: Profile): Row[] {
   ];
 }
 
-function formatGroup(rows: readonly [Row, ...Row[]]): string {
+function formatGroup(rows: readonly [ProfileRow, ...ProfileRow[]]): string {
   const { proxy, request, requests } = rows[0].measured;
   const cells = rows.map(({ label, cost }) => [
     label,
@@ -44,7 +45,7 @@ function formatGroup(rows: readonly [Row, ...Row[]]): string {
   return `${proxy}: ${requests} times ${printable(request)}\n${formatTable(['ADDED BY', 'CPU', 'P50', 'P99', 'MEMORY', 'CPU WITHOUT'], cells)}${notes.join('')}`;
 }
 
-function formatChart(rows: readonly Row[], noisePercent: number): string {
+function formatChart(rows: readonly ProfileRow[], noisePercent: number): string {
   const most = Math.max(10, ...rows.map(({ cost }) => cost.cpuPercent));
   const lines = rows.map(({ label, cost, measured }) => {
     const bar = cost.cpuPercent > 0 ? '█'.repeat(Math.round((cost.cpuPercent / most) * BAR_WIDTH)) || '▏' : '';

@@ -8,23 +8,26 @@ import type { Traffic } from '../inspect/graph/flows.ts';
 import type { ServiceGraph } from '../inspect/graph/graph.ts';
 import type { Picture } from '../inspect/picture/parts.ts';
 import type { Trace } from '../inspect/trace/trace.ts';
+import type { Profile } from '../local/profile/result.ts';
 import type { ProxyReport } from '../server/admin.ts';
 import type { HistoryEntry } from '../server/change-log.ts';
+import type { ProfileState } from '../server/dashboard/profiler.ts';
 import type { Pulse } from '../server/dashboard/pulse.ts';
 import type { SourceView } from '../server/dashboard/source.ts';
 import { type Params, searchOf } from './route.ts';
 
 /** By path, below /api/v1/. */
 interface Answers {
-  analyze: readonly Diagnostic[];
   history: readonly HistoryEntry[];
   status: readonly ProxyReport[];
+  'page/analyze': readonly Diagnostic[];
   'page/blame': Blame;
   'page/code': { readonly help?: string };
   'page/describe': WorkloadDescription;
   'page/graph': ServiceGraph;
   'page/matrix': FilterMatrix;
   'page/picture': Picture;
+  'page/profile': ProfileState<Profile>;
   'page/pulse': Pulse;
   'page/source': SourceView;
   'page/trace': Trace;

@@ -29,7 +29,7 @@ const VIEWS = [
 function FindingCount(): VNode | null {
   // The server answers one question at a time, and the view's own should come first.
   const { isFetched } = useAnswer('page/graph');
-  const { data = [] } = useAnswer('analyze', {}, { enabled: isFetched });
+  const { data = [] } = useAnswer('page/analyze', {}, { enabled: isFetched });
   const grave = data.filter((each) => isFinding(each) && each.severity !== 'info');
   const tone = grave.some(({ severity }) => severity === 'error') ? 'bad' : 'warn';
   return grave.length ? <span class={`badge ${tone}`}>{grave.length}</span> : null;

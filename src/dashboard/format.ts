@@ -26,7 +26,12 @@ export const shortHost = (text: string): string => text.replaceAll('.svc.cluster
 
 export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** A name at the start keeps its case. */
+export const sentence = (text: string): string =>
+  text.replace(/^[a-z](?=[a-z]*([ ,]|$))/, (first) => first.toUpperCase());
+
+export const timeOf = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 /** Whether the texts have every word of a search between them. */
 export function fits(search: string | undefined, ...texts: readonly (string | undefined)[]): boolean {

@@ -6,7 +6,12 @@ import { GlassmeshError } from '../base/error.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import type { Change, Kind } from '../resources/kinds.ts';
-import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
+import {
+  type ControlPlane,
+  type ControlPlaneOptions,
+  type Rollout,
+  startControlPlane,
+} from '../server/control-plane.ts';
 import type { MixerOptions } from '../server/mixer/host.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { Update } from '../sources/watch.ts';
@@ -24,7 +29,7 @@ import type { RunningPod } from './running-pod.ts';
 import { StandInSecrets } from './stand-in-secrets.ts';
 import { waitUntil } from './wait-until.ts';
 
-export interface LocalMeshOptions extends MixerOptions {
+export interface LocalMeshOptions extends MixerOptions, Pick<ControlPlaneOptions, 'profileInput'> {
   readonly envoy: string;
   readonly envoyLogLevel: string;
   readonly xds: 'delta' | 'sotw';
@@ -142,6 +147,7 @@ export class LocalMesh {
         mixerReplicas: this.#options.mixerReplicas,
         certificateLifetimeSeconds: this.#options.certificateLifetime,
         dialInMesh: (destination) => this.#network.connect(CONTROL_PLANE, destination),
+        profileInput: this.#options.profileInput,
         envoyAdmin: (id) => this.pods.find(({ plan }) => plan.id === id)?.proxy?.callAdmin,
         onEvent: (event) => event.type === 'diagnostic' && emit(event),
       });

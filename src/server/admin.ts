@@ -10,6 +10,7 @@ import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import type { HistoryEntry } from './change-log.ts';
+import type { ProfileInput } from './dashboard/profiler.ts';
 import { findProxy } from './find-proxy.ts';
 import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
 import { localApp } from './local-app.ts';
@@ -23,6 +24,8 @@ export interface AdminSubject extends ProxyAccess, Pick<Inputs, 'documentAt' | '
   /** What is answering. `files` and `cluster` have no proxies connected. */
   readonly mode: 'up' | 'serve' | 'files' | 'cluster';
   readonly place: PlaceOrigin;
+  /** Only where the input's Lua runs anyway. */
+  readonly profileInput?: ProfileInput;
   /** Why what it shows may be out of date. */
   trouble?(): string | undefined;
   history(): readonly HistoryEntry[];
@@ -41,7 +44,7 @@ export interface ProxyReport extends ProxyStatus {
   readonly faults: readonly Diagnostic[];
 }
 
-/** Nothing in it has a key, and all that it can change is a log level. */
+/** Nothing in it has a key, and all that it can change is a log level. Under `up` it can also start a `profile`. */
 export function adminApi(subject: AdminSubject): Hono {
   const { compiler, diagnostics, metrics, locate, history, statuses, secretsOf } = subject;
   const proxyOf = (request: HonoRequest): ProxyIdentity =>
@@ -112,7 +115,7 @@ export function adminApi(subject: AdminSubject): Hono {
       const options = { proxyVersion, namePatterns: namePatterns?.split('\n') };
       return context.json(analyze(compiler, knownProxies(compiler), { diagnostics, locate }, options) as object);
     })
-    .get('*', async (context) => {
+    .all('*', async (context) => {
       dashboard ??= import('./dashboard/api.ts').then(({ dashboardApi }) => dashboardApi(subject));
       return (await dashboard).fetch(context.req.raw);
     });

@@ -25,14 +25,13 @@ import { KeySetKeeper } from './key-set-keeper.ts';
 import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
 import { PlaneMetrics } from './metrics.ts';
 import { MixerHost, type MixerOptions } from './mixer/host.ts';
-import type { ProxyAccess } from './proxy-api.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
 import { keepRecord } from './record-keeper.ts';
 import type { StateDir } from './state-dir.ts';
 
 export type { PlaneEvent };
 
-export interface ControlPlaneOptions extends Pick<ProxyAccess, 'envoyAdmin'>, MixerOptions {
+export interface ControlPlaneOptions extends Pick<AdminSubject, 'envoyAdmin' | 'profileInput'>, MixerOptions {
   /** From here on, it takes its changes through `apply`. */
   readonly compiler: Compiler;
   /** The first load. No port opens before it is in, so no proxy is ever served from half of the input. */
@@ -149,6 +148,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   let boundXds = xdsAddress;
   const subject: AdminSubject = {
     mode: options.envoyAdmin ? 'up' : 'serve',
+    profileInput: options.profileInput,
     documentAt: inputs.documentAt,
     edition: inputs.edition,
     place: (origin) => inputs.place(origin),

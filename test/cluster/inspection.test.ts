@@ -1,7 +1,9 @@
 // The commands that read a cluster, and the admin API of a replica on it.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { glassmesh } from '../support/cli.ts';
+import { startDashboard } from '../support/dashboard.ts';
 import { istio, service, to, toYaml } from '../support/manifests.ts';
 import { CLI } from '../support/mesh.ts';
 import { meshPod, useCluster } from './support/cluster.ts';
@@ -100,6 +102,36 @@ describe('with a kubeconfig that may only list', () => {
     );
   });
 
+  test('the dashboard follows the cluster, and shows its objects in place of files', async () => {
+    const dashboard = await startDashboard(reader);
+    onTestFinished(dashboard.stop);
+    const { resources } = await dashboard.ask('page/blame?proxy=shop.shop&type=route&field=timeout&defaults=hide');
+    const [{ object, path }] = resources[0].fields[0].origins;
+    const { lines, line } = await dashboard.ask(
+      `page/source?${new URLSearchParams({ object, path: path.join('\n') })}`,
+    );
+    expect(lines[line - 1].trim()).toBe('timeout: 3s');
+    expect(JSON.stringify(await dashboard.ask('page/source?object=ConfigMap/shop/app'))).not.toContain('not-for');
+
+    await cluster.apply([service('till')], 'shop');
+    await until('the history has it', async () =>
+      JSON.stringify(await dashboard.ask('history')).includes('outbound|80||till'),
+    );
+    expect((await dashboard.ask('page/graph')).nodes.map(({ name }) => name)).toContain('till');
+  });
+
+  test('the dashboard shows files as if they were applied to it, and follows both', async () => {
+    const file = join(cluster.folder, 'proposal.yaml');
+    writeFileSync(file, toYaml(routes('7s')));
+    const dashboard = await startDashboard([...reader, '-f', file]);
+    onTestFinished(dashboard.stop);
+    const config = async () => JSON.stringify(await dashboard.ask('config?proxy=shop.shop'));
+    expect(await config()).toContain('"timeout":"7s"');
+    writeFileSync(file, toYaml(routes('8s')));
+    await cluster.apply([service('shelf')], 'shop');
+    await until('both changes', async () => /^(?=.*"timeout":"8s")(?=.*shelf.shop)/.test(await config()));
+  });
+
   test('one that may not list the mesh is told so', async () => {
     const { status, stderr } = await glassmesh([
       'render',
@@ -138,6 +170,13 @@ describe('the admin API', () => {
     expect((await ask('tenant', 'secrets?proxy=ledgre.vault')).text).not.toContain('ledger');
     for (const path of ['configs', 'explain', 'analyze', 'history'])
       expect((await ask('tenant', path)).status).toBe(403);
+  });
+
+  test("gives the dashboard's page what the holder of its token may read", async () => {
+    const dashboard = await startDashboard(['--server', replica.admin], { GLASSMESH_TOKEN: tokens.reader });
+    onTestFinished(dashboard.stop);
+    expect((await dashboard.ask('page/picture?proxy=ledger.vault')).listeners).not.toEqual([]);
+    expect((await ask('tenant', 'page/source?object=Pod/vault/ledger')).status).toBe(403);
   });
 
   test('shows everything to the reader of the whole mesh, through the CLI too', async () => {

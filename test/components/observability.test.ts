@@ -4,10 +4,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
 import { listen } from '../../src/local/sockets.ts';
 import { linksOf } from '../support/collector.ts';
+import { startDashboard } from '../support/dashboard.ts';
 import { istio, loopbackEntry } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { request, tally } from '../support/requests.ts';
@@ -115,6 +116,22 @@ test('Prometheus counts the requests between workloads', async () => {
   const proxies = Object.keys(mesh.state.workloads).length;
   await expect.poll(() => ask('sum by (job) (up)', 'job'), PATIENTLY).toEqual({ proxies, glassmesh: 1 });
   expect(await ask('glassmesh_proxies', 'state')).toEqual({ synced: proxies, stale: 0, rejected: 0 });
+});
+
+test("the dashboard takes a mesh's traffic from that Prometheus", async () => {
+  const dashboard = await startDashboard(['-f', EXAMPLE, '--prometheus', prometheus]);
+  onTestFinished(dashboard.stop);
+  const calls = async () => {
+    await mesh.ingress('/');
+    const { flows } = await dashboard.ask('page/traffic');
+    const measured = flows.filter(
+      ({ requests, mutual, buckets }) => requests && mutual === requests && buckets['+Inf'],
+    );
+    return [...new Set(measured.map(({ from, to }) => `${from.split(/\.|-v/)[0]} > ${to.split('.')[0]}`))].sort();
+  };
+  await expect
+    .poll(calls, PATIENTLY)
+    .toEqual(['catalog > prices', 'istio-ingressgateway > storefront', 'storefront > catalog', 'storefront > stock']);
 });
 
 test("Jaeger holds one connected trace across the example's services", async () => {

@@ -18,7 +18,7 @@ export const isFinding = ({ code }: Diagnostic): boolean => code !== 'implied';
 
 export function FindingsView(): VNode {
   const { q, severity } = route().params;
-  const analysis = useAnswer('analyze');
+  const analysis = useAnswer('page/analyze');
   const all = analysis.data?.filter(isFinding) ?? [];
   const found = all.filter((each) => fits(q, each.code, each.message, each.object, each.file));
   const having = (wanted?: string): Diagnostic[] => found.filter((each) => each.severity === (wanted ?? each.severity));

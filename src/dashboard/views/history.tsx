@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { HistoryEntry } from '../../server/change-log.ts';
 import { useAnswer } from '../api.ts';
-import { count, duration, fits, proxies } from '../format.ts';
+import { count, duration, fits, proxies, timeOf } from '../format.ts';
 import { Answer } from '../parts/answer.tsx';
 import { Changes } from '../parts/changes.tsx';
 import { Empty } from '../parts/empty.tsx';
@@ -12,7 +12,6 @@ import { SourceLink } from '../parts/source-link.tsx';
 import { linkTo, route } from '../route.ts';
 
 const TONES = { applied: 'good', deleted: '', refused: 'bad', withheld: 'bad' };
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
 function Entry({ entry, isServed }: { readonly entry: HistoryEntry; readonly isServed: boolean }): VNode {
   const { number, time, milliseconds, objects, took, rejected, pending, effects } = entry;
@@ -23,7 +22,7 @@ function Entry({ entry, isServed }: { readonly entry: HistoryEntry; readonly isS
     <article class="card entry">
       <header>
         <a href={linkTo('history', { change: `${number}` })}>#{number}</a>
-        <time dateTime={time}>{TIME.format(new Date(time))}</time>
+        <time dateTime={time}>{timeOf(time)}</time>
         <span class="muted">
           {!reached && 'No proxy affected'}
           {took.count > 0 &&

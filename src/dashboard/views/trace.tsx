@@ -1,16 +1,25 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { isSecretName, redactText } from '../../envoy/redact.ts';
 import { useAnswer } from '../api.ts';
 import { fits, shortHost } from '../format.ts';
 import { Answer } from '../parts/answer.tsx';
 import { Empty } from '../parts/empty.tsx';
 import { Page } from '../parts/page.tsx';
-import { linkTo, type Params, route } from '../route.ts';
+import { amend, linkTo, type Params, route } from '../route.ts';
 import { proxiesIn } from './proxies.tsx';
 import { TraceResult } from './trace-result.tsx';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS'];
 const MOST_OFFERED = 30;
+
+/** By the address that they go with. A link is shared and remembered, so a header with a credential stays out of it. */
+const credentials = new Map<string, string>();
+
+const keyOf = ({ from, method, url, headers }: Params): string => linkTo('trace', { from, method, url, headers });
+
+const isCredential = (header: string): boolean =>
+  isSecretName(header.split(':', 1)[0] ?? '') || redactText(header) !== header;
 
 function Offers({
   id,
@@ -53,7 +62,11 @@ function TraceForm({ asked }: { readonly asked: Params }): VNode {
   });
   const submit = (event: Event): void => {
     event.preventDefault();
-    location.hash = linkTo('trace', { ...values, headers: values.headers?.trim().replace(/\n\s*/g, '\n') });
+    const headers = (values.headers ?? '').split('\n').flatMap((line) => line.trim() || []);
+    const shared = { ...values, headers: headers.filter((header) => !isCredential(header)).join('\n') };
+    credentials.set(keyOf(shared), headers.filter(isCredential).join('\n'));
+    if (keyOf(shared) === keyOf(route().params)) amend({});
+    else location.hash = keyOf(shared);
   };
   return (
     <form class="card trace-form" onSubmit={submit}>
@@ -85,7 +98,12 @@ function TraceForm({ asked }: { readonly asked: Params }): VNode {
 
 export function TraceView(): VNode {
   const { from, method, url, headers } = route().params;
-  const asked = { from, method, url, headers };
+  const asked = {
+    from,
+    method,
+    url,
+    headers: [headers, credentials.get(keyOf(route().params))].filter(Boolean).join('\n'),
+  };
   const trace = useAnswer('page/trace', asked, { enabled: Boolean(url) });
   return (
     <Page title="Trace" about="A request's way through the config, with the line behind each step. Nothing is sent.">

@@ -1,6 +1,9 @@
 // The page, and the answers that only it asks for. The rest is the admin API's.
 import type { Handler, Hono } from 'hono';
-import type { Compiler } from '../../compile/compiler.ts';
+import type { Diagnostic } from '../../base/diagnostic.ts';
+import { analyze } from '../../inspect/analyze/analyze.ts';
+import { explainCode } from '../../inspect/analyze/codes.ts';
+import { withoutSecrets } from '../../inspect/analyze/redact.ts';
 import { filterMatrix } from '../../inspect/explain/matrix.ts';
 import type { Traffic } from '../../inspect/graph/flows.ts';
 import { serviceGraph } from '../../inspect/graph/graph.ts';
@@ -14,33 +17,27 @@ import { findProxy } from '../find-proxy.ts';
 import { inspectionOf, knownProxies } from '../inspection.ts';
 import { localApp } from '../local-app.ts';
 import { traceRunning } from '../trace-running.ts';
+import { kept } from './kept.ts';
 import { pageFiles } from './page.ts';
+import { profileApi } from './profiler.ts';
 import { pulseOf } from './pulse.ts';
 import { scrapedTraffic } from './scraped-traffic.ts';
 import { sourceView } from './source.ts';
 
 const UNMEASURED: Traffic = { flows: [], seconds: 0 };
-const KEEP_REPLAY_MS = 60_000;
 
-/** Replaying a large mesh takes longer than any answer, so the clicks between two changes share one replay. */
-function keptReplay(compiler: Compiler, revision: () => string): () => Compiler {
-  let kept: { readonly revision: string; readonly replayed: Compiler } | undefined;
-  let timer: NodeJS.Timeout | undefined;
-  return () => {
-    if (kept?.revision === revision()) return kept.replayed;
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      kept = undefined;
-    }, KEEP_REPLAY_MS).unref();
-    kept = { replayed: replay(compiler), revision: revision() };
-    return kept.replayed;
-  };
-}
+/** A finding quotes its line, and a page is shown to others. */
+const discreet = <Answer extends { readonly diagnostics: readonly Diagnostic[] }>(answer: Answer): Answer => ({
+  ...answer,
+  diagnostics: answer.diagnostics.map(withoutSecrets),
+});
 
 export function dashboardApi(subject: AdminSubject): Hono {
   const { compiler, envoyAdmin, locate } = subject;
   const pulse = pulseOf(subject);
-  const recording = keptReplay(compiler, () => pulse().revision);
+  const revision = (): string => pulse().revision;
+  // Replaying a large mesh takes longer than any answer, so the clicks between two changes share one replay.
+  const recording = kept(revision, () => replay(compiler));
   const traffic = envoyAdmin ? scrapedTraffic(compiler, envoyAdmin) : () => UNMEASURED;
   const recorded = (answer: (inspection: Inspection, question: Question) => object) => (question: Question) =>
     answer(inspectionOf(subject, recording()), question);
@@ -48,16 +45,19 @@ export function dashboardApi(subject: AdminSubject): Hono {
   const answers: Record<string, (question: Question) => object | Promise<object>> = {
     pulse,
     traffic,
-    graph: () => serviceGraph(compiler.db, knownProxies(compiler)),
-    matrix: () => filterMatrix(inspectionOf(subject, replay(compiler, 'explaining'))),
-    picture: recorded((inspection, { proxy = '' }) => pictureProxy(inspection, findProxy(inspection.proxies, proxy))),
+    analyze: kept(revision, () => analyze(compiler, knownProxies(compiler), subject)),
+    graph: kept(revision, () => serviceGraph(compiler.db, knownProxies(compiler))),
+    matrix: kept(revision, () => filterMatrix(inspectionOf(subject, replay(compiler, 'explaining')))),
+    picture: recorded((inspection, { proxy = '' }) =>
+      discreet(pictureProxy(inspection, findProxy(inspection.proxies, proxy))),
+    ),
     blame: recorded(blame),
     describe: recorded((inspection, { proxy = '' }) => describe(inspection, { proxy })),
-    trace: (question) => traceRunning(compiler, question as Record<string, string>, locate, recording),
+    trace: (question) => discreet(traceRunning(compiler, question as Record<string, string>, locate, recording)),
     source: (question) => sourceView(compiler.db, subject, question),
-    code: async ({ code = '' }) => ({ help: (await import('../../inspect/analyze/codes.ts')).explainCode(code) }),
+    code: ({ code = '' }) => ({ help: explainCode(code) }),
   };
-  const app = localApp().route('/', pageFiles());
+  const app = localApp().route('/', pageFiles()).route('/', profileApi(subject.profileInput));
   for (const [name, answer] of Object.entries(answers)) {
     const handler: Handler = async (context) => context.json(await answer(context.req.query()));
     app.get(`/api/v1/page/${name}`, handler);

@@ -17,13 +17,15 @@ const POLICY = [
   ...['base-uri', 'form-action', 'frame-ancestors'].map((kind) => `${kind} 'none'`),
 ].join('; ');
 
+export const builtFile = (name: string): string =>
+  join(dirname(createRequire(import.meta.url).resolve('glassmesh/package.json')), 'dist', name);
+
 /** The files that `npm run build` makes of src/dashboard. */
 export function pageFiles(): Hono {
-  const root = dirname(createRequire(import.meta.url).resolve('glassmesh/package.json'));
   const app = new Hono();
   for (const [path, [file, type]] of Object.entries(FILES)) {
     app.get(path, async (context) =>
-      context.body(await readFile(join(root, 'dist/dashboard', file), 'utf8'), 200, {
+      context.body(await readFile(builtFile(`dashboard/${file}`), 'utf8'), 200, {
         'content-type': `${type}; charset=utf-8`,
         'content-security-policy': POLICY,
         'referrer-policy': 'no-referrer',

@@ -4,6 +4,7 @@ import { type Load, quantileOf, totalOf, volumeOf } from '../../../inspect/graph
 import { count, duration, number, proxies, share } from '../../format.ts';
 import { linkWith, route } from '../../route.ts';
 import type { Box } from './model.ts';
+import { Shield } from './tls.tsx';
 
 const ICONS = {
   gateway: DoorOpen,
@@ -59,6 +60,7 @@ export function BoxCard({ box, style }: { readonly box: Box; readonly style?: Re
         <Icon />
         <b title={box.name}>{box.name}</b>
         <small>{captionOf(box)}</small>
+        <Shield modes={box.mtls} />
       </span>
       {box.flows.length > 0 && (
         <span class="figures">

@@ -23,7 +23,7 @@ function Label({ call: { load, declared } }: { readonly call: Call }): VNode {
     <>
       <Padlock load={load} />
       {rateOf(load)}
-      {healthOf(load) && <b class={`tone ${healthOf(load)}`}>{share(load.errors, load.requests)}</b>}
+      {healthOf(load) && <b class={`tone ${healthOf(load)}`}>{share(load.errors, load.requests)} fail</b>}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Lock, LockOpen } from 'lucide-preact';
+import { Lock, LockOpen, ShieldCheck, ShieldHalf, ShieldOff } from 'lucide-preact';
 import type { VNode } from 'preact';
 import type { Load } from '../../../inspect/graph/load.ts';
 import type { MtlsMode } from '../../../mesh/peer-authentication.ts';
@@ -16,6 +16,20 @@ export const Modes = ({ of }: { readonly of: readonly MtlsMode[] }): VNode => (
     ))}
   </span>
 );
+
+const SHIELDS = { DISABLE: ShieldOff, PERMISSIVE: ShieldHalf, STRICT: ShieldCheck };
+
+/** The weakest of the modes. */
+export function Shield({ modes }: { readonly modes: readonly MtlsMode[] }): VNode | null {
+  const [mode] = modes.toSorted();
+  if (!mode) return null;
+  const Icon = SHIELDS[mode];
+  return (
+    <span class={`shield ${TONES[mode]}`} title={`Mutual TLS is ${modes.join(' or ')}`}>
+      <Icon />
+    </span>
+  );
+}
 
 export function tlsText({ mutual, plain }: Load): string {
   if (!mutual) return plain ? 'plain text' : '';

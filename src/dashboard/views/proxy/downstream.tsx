@@ -1,7 +1,7 @@
 // The columns of the side that takes a connection.
 import { Lock } from 'lucide-preact';
 import type { VNode } from 'preact';
-import type { PicturedFilter } from '../../../inspect/picture/parts.ts';
+import type { PicturedChain, PicturedFilter } from '../../../inspect/picture/parts.ts';
 import { count } from '../../format.ts';
 import { Search } from '../../parts/search.tsx';
 import { Column, useRows } from './column.tsx';
@@ -32,6 +32,13 @@ export function Listeners({ listeners, listener }: Selection): VNode {
   );
 }
 
+/** The caption has the transport and the protocol. */
+const chainTitle = ({ name }: PicturedChain): string =>
+  name
+    .replace(/^0\.0\.0\.0_(\d+)/, 'port $1')
+    .replace(/^virtualInbound(-catchall-http)?(?= |$)/, 'other ports')
+    .replace(/^virtual\w+-|(^| )(tls|raw_buffer)( .*)?$/g, '') || 'any';
+
 export function Chains({ listener, chain }: Selection): VNode {
   const [shown, more] = useRows(listener?.chains ?? [], chain);
   return (
@@ -40,7 +47,7 @@ export function Chains({ listener, chain }: Selection): VNode {
         <Tile
           key={labelOf(each)}
           part={each}
-          title={each.name.replace(/^0\.0\.0\.0_(\d+)/, 'port $1').replace(/ (tls|raw_buffer)\b.*/, '')}
+          title={chainTitle(each)}
           opens={{ chain: labelOf(each), ...AFTER_CHAIN, part: 'chain' }}
           isOnWay={each === chain}
           from="listener"
