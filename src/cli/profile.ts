@@ -61,6 +61,7 @@ export async function run([url]: string[], options: ProfileOptions): Promise<num
   const progress = progressLine();
   const profile = await profileModel(model, {
     envoy: await envoyFor(options),
+    adapter: options.adapter,
     base,
     request,
     filters,

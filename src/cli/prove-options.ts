@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { adapterOption } from './mixer-options.ts';
 import { outputOption, repeated, withFiles } from './options.ts';
 
 /** What `test` and `profile` both take. */
@@ -9,6 +10,7 @@ export interface ProveOptions {
   readonly baseRef?: string;
   readonly duration?: number;
   readonly envoy?: string;
+  readonly adapter?: string[];
 }
 
 export interface TestOptions extends ProveOptions {
@@ -42,6 +44,7 @@ function withProveOptions(command: Command): Command {
     )
     .option('--base-ref <ref>', 'the same, from the paths of -f as they are at this git ref')
     .option('--duration <seconds>', 'how long each measurement takes (default: 10)', numberWithin(1, 3600, 's'))
+    .addOption(adapterOption())
     .option('--envoy <path>', 'the Envoy to run (default: as for `up`)');
 }
 

@@ -7,7 +7,7 @@ import { testFileSchema } from '../local/test/format.ts';
 import { readTests, type TestFile } from '../local/test/read-tests.ts';
 import type { TestResult } from '../local/test/result.ts';
 import { runTests } from '../local/test/run-tests.ts';
-import { printDiagnostics } from './diagnostics.ts';
+import { printDiagnostics, showsColor } from './diagnostics.ts';
 import { printJson, write } from './output.ts';
 import { printable } from './printable.ts';
 import { progressLine } from './progress.ts';
@@ -65,7 +65,7 @@ async function runOnce(operands: readonly string[], options: TestOptions): Promi
   if (!options.allowCommands && model.hasCommands && files.some(({ tests }) => tests.some(({ spec }) => spec.request)))
     printDiagnostics([COMMANDS_UNRUN]);
   const progress = progressLine();
-  const color = process.stdout.isTTY && process.stdout.hasColors();
+  const color = showsColor(process.stdout);
   let envoy: Promise<string> | undefined;
   let file: string | undefined;
   const run = await runTests(model, files, {

@@ -190,6 +190,11 @@ export class LocalMesh {
     return pods;
   }
 
+  /** The objects that a running proxy goes without, those that its Envoy rejected included. */
+  withheldFrom(pod: string): readonly string[] {
+    return this.#compiler.watched().find(({ identity }) => identity.id === pod)?.compiled.withheld ?? [];
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#accessLogs.close();

@@ -3,7 +3,7 @@ import { GlassmeshError } from '../../base/error.ts';
 import type { Inputs } from '../../sources/files.ts';
 import type { Client } from '../sandbox/client.ts';
 import { describeRequest, type Request } from '../sandbox/request.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
+import { Sandbox, type SandboxOptions } from '../sandbox/sandbox.ts';
 import type { Script } from '../sandbox/scripted-handlers.ts';
 import { cpuMicroseconds, memoryBytes } from './process-usage.ts';
 import type { Readings } from './statistics.ts';
@@ -16,8 +16,7 @@ export interface Trial {
   readonly proxies: readonly string[];
 }
 
-export interface Conditions {
-  readonly envoy: string;
+export interface Conditions extends Pick<SandboxOptions, 'envoy' | 'adapter'> {
   readonly seconds: number;
   readonly scripts?: ReadonlyMap<string, Script>;
   readonly signal?: AbortSignal;
@@ -102,7 +101,8 @@ export async function measure(
   const sandboxes: Sandbox[] = [];
   const clients: Client[] = [];
   try {
-    for (const inputs of versions) sandboxes.push(await Sandbox.open({ inputs, envoy: conditions.envoy }));
+    for (const inputs of versions)
+      sandboxes.push(await Sandbox.open({ inputs, envoy: conditions.envoy, adapter: conditions.adapter }));
     const way = [...trial.way, ...trial.proxies];
     clients.push(...(await Promise.all(sandboxes.map((sandbox) => sandbox.clientFor(trial.request, way)))));
     const freshRunners = (): Runner[] =>

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../base/collections.ts';
-import type { Diagnostic, ObjectId } from '../../base/diagnostic.ts';
+import type { ObjectId } from '../../base/diagnostic.ts';
 import { equal } from '../../base/equal.ts';
 import { groupChanges } from '../../inspect/diff/groups.ts';
 import { snapshotOf } from '../../inspect/diff/snapshot.ts';
@@ -9,7 +9,7 @@ import type { EnvoyFilter } from '../../view/patch.ts';
 import { Model } from '../sandbox/model.ts';
 import { hasRun } from '../sandbox/reach.ts';
 import type { Request } from '../sandbox/request.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
+import { Sandbox, type SandboxOptions } from '../sandbox/sandbox.ts';
 import type { Skipped } from './result.ts';
 import { type Orders, Scout, type Sortie } from './scout.ts';
 
@@ -21,13 +21,11 @@ export interface Subject {
   readonly proxies: readonly string[];
 }
 
-export interface PlanOptions extends Orders {
-  readonly envoy: string;
+export interface PlanOptions extends Orders, Pick<SandboxOptions, 'envoy' | 'adapter' | 'onDiagnostic'> {
   /** By default all, or with a base those that differ from it. */
   readonly filters?: readonly EnvoyFilter[];
   readonly base?: Inputs;
   readonly signal?: AbortSignal;
-  readonly onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
 
 /** Each one doubles the Envoys on the way. */
@@ -50,12 +48,12 @@ export async function planProfile(
   model: Model,
   options: PlanOptions,
 ): Promise<{ batches: Subject[][]; skipped: Skipped[] }> {
-  const { base, envoy, signal, onDiagnostic } = options;
+  const { base, envoy, adapter, signal, onDiagnostic } = options;
   const differing = base && differingObjects(base, model.inputs);
   const filters = options.filters ?? model.filters.filter((filter) => differing?.includes(idOf(filter)) ?? true);
   const subjects: Subject[] = [];
   const skipped: Skipped[] = [];
-  const sandbox = await Sandbox.open({ inputs: model.inputs, envoy, observed: true, onDiagnostic });
+  const sandbox = await Sandbox.open({ inputs: model.inputs, envoy, adapter, observed: true, onDiagnostic });
   try {
     const scout = new Scout(model, sandbox, options);
     const add = (

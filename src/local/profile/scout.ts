@@ -17,6 +17,8 @@ export interface Sortie {
   readonly request: Request;
   readonly reaches: readonly Reach[];
   readonly succeeded: boolean;
+  /** Set if it timed out, and so is of no use. */
+  readonly stall?: string;
 }
 
 type Why = Omit<Skipped, 'object'>;
@@ -25,6 +27,7 @@ const MOST_PROXIES = 3;
 const MOST_TRIED = 5;
 /** Enough to take each branch of a 90/10 split. */
 const REQUESTS_FOR_A_SPLIT = 100;
+const SPLIT_MS = 5000;
 
 export interface Orders {
   readonly request?: Request;
@@ -77,16 +80,19 @@ export class Scout {
     if (known) return known;
     const { request: given } = this.#orders;
     let refused: Sortie | undefined;
+    let stalled: Why | undefined;
     for (const proxy of proxies.slice(0, MOST_PROXIES)) {
       for (const request of given ? [given] : candidatesFor(this.#model, proxy, objects).slice(0, MOST_TRIED)) {
         const sortie = await this.#try(request);
-        if (!sortie.reaches.some(fits)) continue;
+        if (sortie.stall) stalled ??= { reason: `${describeRequest(request)}: ${sortie.stall}` };
+        if (sortie.stall || !sortie.reaches.some(fits)) continue;
         if (sortie.succeeded) return sortie;
         refused ??= sortie;
       }
     }
     return (
-      refused ?? {
+      refused ??
+      stalled ?? {
         reason: given
           ? `${describeRequest(given)} does not reach it`
           : 'no request that was tried reaches it; give one',
@@ -102,13 +108,16 @@ export class Scout {
     const observe = await beginObserving(this.#sandbox);
     this.#sandbox.backends.follow(this.#orders.scripts ?? new Map());
     const { results = [], destinations = [] } = this.#model.trace(request)?.outcome ?? {};
+    const deadline = performance.now() + SPLIT_MS;
     let answer = await client.send();
     const count = results.length > 1 || destinations.length > 1 ? REQUESTS_FOR_A_SPLIT : 1;
-    for (let sent = 1; sent < count && !answer.failure; sent++) answer = await client.send();
+    for (let sent = 1; sent < count && !answer.failure && performance.now() < deadline; sent++)
+      answer = await client.send();
     client.close();
     const seen = (await observe()).filter(({ proxy, records }) => records.length && this.#counts(proxy));
-    const reaches = answer.failure?.kind === 'timeout' ? [] : seen.map((each) => reachOf(this.#model, each));
-    const sortie = { request, reaches, succeeded: !answer.failure && (answer.status ?? 200) < 400 };
+    const reaches = seen.map((each) => reachOf(this.#model, each));
+    const stall = answer.failure?.kind === 'timeout' ? answer.failure.message : undefined;
+    const sortie = { request, reaches, stall, succeeded: !answer.failure && (answer.status ?? 200) < 400 };
     this.#sorties.set(key, sortie);
     return sortie;
   }

@@ -13,6 +13,8 @@ export interface Observation {
   readonly records: readonly ProbeRecord[];
   /** Envoy's own lines, Lua's, and access logs that go to standard output. */
   readonly log: readonly string[];
+  /** The objects that it runs without. */
+  readonly withheld: readonly string[];
 }
 
 interface Start {
@@ -53,7 +55,13 @@ async function observe(sandbox: Sandbox, pod: RunningPod, start: Start | undefin
     // Counters that were read before the last record was written may be short.
     if ((lines.length >= begun && (round > 0 || !begun)) || performance.now() > deadline) {
       const log = await linesFrom(sandbox.fileOf(id, 'envoy'), start?.envoy);
-      return { proxy: id, counters, records: lines.map((line) => JSON.parse(line)), log };
+      return {
+        proxy: id,
+        counters,
+        records: lines.map((line) => JSON.parse(line)),
+        log,
+        withheld: sandbox.withheldFrom(id),
+      };
     }
     // This makes Envoy write its logs out now.
     await pod.proxy?.callAdmin('POST', '/reopen_logs').catch(() => {});

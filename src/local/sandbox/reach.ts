@@ -3,6 +3,7 @@ import type { ProbeRecord } from '../../adapt/local-probe.ts';
 import { CONNECTION_MANAGER } from '../../adapt/stand-ins.ts';
 import { present, uniqueBy } from '../../base/collections.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
+import { GlassmeshError } from '../../base/error.ts';
 import { fieldOrigins, type Origin } from '../../base/origin.ts';
 import type { ProxyConfig } from '../../compile/proxy-config.ts';
 import { unpack } from '../../envoy/any.ts';
@@ -91,8 +92,15 @@ function metBy(config: ProxyConfig, record: ProbeRecord): Met {
   };
 }
 
-export function reachOf(model: Model, { proxy, records, counters }: Observation): Reach {
-  const { meshConfig: config, outcomes } = model.compiled(proxy);
+/** Throws if Envoy rejected an object: its records are then about another config than the files'. */
+export function reachOf(model: Model, { proxy, records, counters, withheld }: Observation): Reach {
+  const { meshConfig: config, outcomes, withheld: foreseen } = model.compiled(proxy);
+  const rejected = withheld.filter((id) => !foreseen.includes(id));
+  if (records.length && rejected.length)
+    throw new GlassmeshError(
+      'proxy-rejected',
+      `the Envoy of ${proxy} rejected ${rejected.join(', ')}, and runs without it`,
+    );
   const met = uniqueBy(records, (record) => JSON.stringify(record)).map((record) => metBy(config, record));
   // By their counters, since a filter's own calls are in no record.
   const clusters = config.clusters.flat().filter(({ name = '', altStatName = name }) => {

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { Inputs } from '../../sources/files.ts';
 import type { MeshEvent } from '../events.ts';
-import { LocalMesh } from '../local-mesh.ts';
+import { LocalMesh, type LocalMeshOptions } from '../local-mesh.ts';
 import { Outside } from '../outside.ts';
 import type { RunningPod } from '../running-pod.ts';
 import { socketParent } from '../socket-parent.ts';
@@ -11,7 +11,7 @@ import { Backends, StandInOutside } from './backends.ts';
 import { Client } from './client.ts';
 import type { Request } from './request.ts';
 
-export interface SandboxOptions {
+export interface SandboxOptions extends Pick<LocalMeshOptions, 'adapter'> {
   readonly inputs: Inputs;
   readonly envoy: string;
   /** Whether Envoys record what requests meet, and log at `info`. That costs CPU. */
@@ -51,6 +51,7 @@ export class Sandbox {
       allowCommands,
       outside,
       emit,
+      adapter: options.adapter,
       envoyLogLevel: observed ? 'info' : 'error',
       xds: 'delta',
       maxPods: MOST_PODS,
@@ -65,7 +66,10 @@ export class Sandbox {
   }
 
   static async open(options: SandboxOptions): Promise<Sandbox> {
-    const sandbox = new Sandbox(options, await createPrivateFolder(socketParent()));
+    const folder = await createPrivateFolder(socketParent()).catch((cause) => {
+      throw new GlassmeshError('folder-unwritable', `cannot write to ${socketParent()}: ${cause.message}`, { cause });
+    });
+    const sandbox = new Sandbox(options, folder);
     await sandbox.#mesh.start().catch(async (error) => {
       await sandbox.close();
       throw error;
@@ -76,6 +80,10 @@ export class Sandbox {
   /** Those that have been started. */
   get pods(): readonly RunningPod[] {
     return this.#mesh.pods;
+  }
+
+  withheldFrom(pod: string): readonly string[] {
+    return this.#mesh.withheldFrom(pod);
   }
 
   fileOf(pod: string, kind: 'probe' | 'envoy'): string {

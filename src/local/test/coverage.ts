@@ -50,7 +50,8 @@ function routesOf({ db }: Model): Part[] {
       path,
     }));
   });
-  return [...services, ...ingresses];
+  const rules = writtenObjects(db, 'RouteRule').map((rule) => ({ object: idOf(rule), path: ['spec'] }));
+  return [...services, ...ingresses, ...rules];
 }
 
 /** The routes and patches that requests met on real Envoy, and those that none did. */

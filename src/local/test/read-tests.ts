@@ -25,9 +25,13 @@ export interface TestFile {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** kubectl lets the later of two equal keys win. Here the earlier would be a check that is never made. */
+const strictAboutKeys = (found: Diagnostic): Diagnostic =>
+  found.code === 'duplicate-key' ? { ...found, severity: 'error', message: 'this key is a duplicate' } : found;
+
 function readDocumentTests(placed: PlacedDocument): Omit<TestFile, 'file'> {
   const { value, problems } = readYaml(placed.document.text);
-  const found = problemsOf({ ...placed, document: { ...placed.document, problems } });
+  const found = problemsOf({ ...placed, document: { ...placed.document, problems } }).map(strictAboutKeys);
   if (value === undefined || value === null) return { tests: [], diagnostics: found };
   const report = new Report({});
   conform(TEST_FILE, value, report);

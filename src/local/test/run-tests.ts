@@ -17,7 +17,7 @@ import type { Test, TestFile } from './read-tests.ts';
 import type { TestResult, TestRun } from './result.ts';
 
 export interface RunOptions
-  extends Pick<SandboxOptions, 'allowCommands' | 'allowNetwork' | 'onDiagnostic'>,
+  extends Pick<SandboxOptions, 'adapter' | 'allowCommands' | 'allowNetwork' | 'onDiagnostic'>,
     Pick<MeasureOptions, 'base' | 'seconds' | 'onProgress'> {
   /** Called only if a test needs one. */
   readonly findEnvoy: () => Promise<string>;
@@ -30,6 +30,8 @@ interface Context extends RunOptions {
   readonly reaches: Reach[];
   sandbox(): Promise<Sandbox>;
 }
+
+const RUN_FAILURES = new Set(['pod-not-serving', 'proxy-rejected', 'cannot-measure']);
 
 type Part = Partial<Pick<TestResult, 'failures' | 'notes' | 'evidence' | 'changes' | 'costs'>>;
 
@@ -52,8 +54,9 @@ async function* layersOf(test: Test, context: Context): AsyncGenerator<Part> {
     yield { notes: present([note]) };
   }
   if (!spec.cost) return;
-  const { base, seconds, onProgress, onDiagnostic } = context;
+  const { adapter, base, seconds, onProgress, onDiagnostic } = context;
   const options = {
+    adapter,
     base,
     seconds,
     onProgress,
@@ -72,11 +75,7 @@ async function runTest(test: Test, context: Context): Promise<TestResult> {
     for await (const part of layersOf(test, context)) parts.push(part);
   } catch (error) {
     // A name that means nothing, or a pod that does not start, is this test's failure. A lack of Envoy is not.
-    if (
-      !(error instanceof GlassmeshError) ||
-      !(error.diagnostic.line || /^(pod-not-serving|cannot-measure)$/.test(error.code))
-    )
-      throw error;
+    if (!(error instanceof GlassmeshError) || !(error.diagnostic.line || RUN_FAILURES.has(error.code))) throw error;
     parts.push({
       failures: [error.diagnostic.line ? error.diagnostic : test.place.at('name').locate(error.diagnostic)],
     });
