@@ -9,7 +9,7 @@ import { flawOfPair } from '../identity/secret-flaws.ts';
 import { METRICS_VARIABLE, PROBES_VARIABLE } from '../lower/injection/layout.ts';
 import { dnsSubdomain } from '../resources/syntax.ts';
 import { parseAddress } from '../server/listen.ts';
-import { writePrivately } from '../server/state-dir.ts';
+import { writePrivately } from '../sources/write-file.ts';
 import { say, untilStopped } from './serve-report.ts';
 
 interface AgentFlags {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
@@ -9,6 +9,7 @@ import { inReadingOrder, runRules, SEVERITIES, surveyMesh } from '../inspect/ana
 import { type Baseline, baselineOf, newFindings, parseBaseline } from '../inspect/analyze/baseline.ts';
 import { toRows, toSarif } from '../inspect/analyze/formats.ts';
 import { readFiles } from '../sources/files.ts';
+import { replaceFile } from '../sources/write-file.ts';
 import { formatDiagnostic, printDiagnostics, showsColor } from './diagnostics.ts';
 import { compilerFor, loadCluster, requirePaths } from './load.ts';
 import type { InputOptions } from './options.ts';
@@ -51,21 +52,17 @@ async function analyzeServer(server: string, { proxyVersion, namePattern }: Anal
   return { findings: await fetchJson(server, 'analyze', { proxyVersion, namePatterns: namePattern?.join('\n') }) };
 }
 
-function onFile<Result>(file: string, verb: string, action: () => Result): Result {
+function textOfBaseline(file: string): string {
   try {
-    return action();
+    return new TextDecoder().decode(readFileSync(file));
   } catch (cause) {
-    throw new GlassmeshError('bad-baseline', `cannot ${verb} the baseline ${file}: ${(cause as Error).message}`, {
+    throw new GlassmeshError('bad-baseline', `cannot read the baseline ${file}: ${(cause as Error).message}`, {
       cause,
     });
   }
 }
 
-const readBaseline = (file: string): Baseline =>
-  parseBaseline(
-    onFile(file, 'read', () => new TextDecoder().decode(readFileSync(file))),
-    file,
-  );
+const readBaseline = (file: string): Baseline => parseBaseline(textOfBaseline(file), file);
 
 /** Code scanning finds a file by its path in the repository, which is where CI runs. */
 function uriOf(file: string): string {
@@ -89,7 +86,7 @@ export async function run(_operands: string[], options: AnalyzeCommandOptions): 
   const found = all.filter(({ code }) => code !== 'implied');
   if (writeBaseline !== undefined && !broken) {
     const text = `${JSON.stringify(baselineOf(found), null, 2)}\n`;
-    onFile(writeBaseline, 'write', () => writeFileSync(writeBaseline, text));
+    await replaceFile(writeBaseline, text);
     baseline = baselineOf(found);
   }
 

@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
+import { reasonOf } from '../base/system-error.ts';
 import { program } from './main.ts';
 
 const COULD_NOT_RUN = 2;
@@ -7,7 +8,7 @@ const COULD_NOT_RUN = 2;
 // A reader such as `head` has seen enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE') process.exit(0);
-  console.error(`error[cannot-write]: cannot write to standard output: ${error.code}`);
+  console.error(`error[cannot-write]: cannot write to standard output: ${reasonOf(error)}`);
   process.exit(COULD_NOT_RUN);
 });
 process.stderr.on('error', () => {});

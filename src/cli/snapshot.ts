@@ -1,8 +1,8 @@
 import { redact } from '../envoy/redact.ts';
 import { idOf } from '../resources/kinds.ts';
-import { writePrivately } from '../server/state-dir.ts';
 import { connect } from '../sources/kubernetes/api.ts';
 import { takeSnapshot } from '../sources/kubernetes/snapshot.ts';
+import { writePrivately } from '../sources/write-file.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import { write } from './output.ts';
 import { toYaml } from './yaml.ts';

@@ -62,7 +62,7 @@ export async function run(_operands: string[], options: UpOptions): Promise<numb
   const paths = options.filename ?? [bundledExample()];
   const allowCommands = options.allowCommands ?? options.filename === undefined;
   const ports = (options.port ?? []).map(parsePortChoice);
-  const stateFile = options.stateFile === undefined ? undefined : new StateFile(options.stateFile);
+  const stateFile = options.stateFile === undefined ? undefined : await StateFile.claim(options.stateFile);
 
   // Its reason is a signal's name, or a failure.
   const ending = new AbortController();

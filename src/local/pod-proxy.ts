@@ -15,6 +15,7 @@ import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
 import { workloadSubject } from '../identity/workload-subject.ts';
 import type { EnvoyAdmin } from '../server/log-levels.ts';
+import { cannotWrite } from '../sources/write-file.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
 import { type PodContext, supervise } from './pod-context.ts';
@@ -134,7 +135,11 @@ export class PodProxy {
   #start(pod: string, wanted: Bootstrap, { socketFolder, switchPort }: LocalPod): Supervisor {
     const file = `${socketFolder}/bootstrap.json`;
     const use = (bootstrap: Bootstrap): Bootstrap => {
-      writeFileSync(file, JSON.stringify(bootstrap), { mode: 0o600 });
+      try {
+        writeFileSync(file, JSON.stringify(bootstrap), { mode: 0o600 });
+      } catch (cause) {
+        throw cannotWrite(file, cause, 'TMPDIR moves the folder that `up` works in');
+      }
       return bootstrap;
     };
     let inUse = use(wanted);

@@ -1,8 +1,10 @@
-import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { hash } from 'node:crypto';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GlassmeshError } from '../base/error.ts';
+import { reasonOf } from '../base/system-error.ts';
 import type { Roots } from '../identity/authority.ts';
+import { writePrivately } from '../sources/write-file.ts';
 import type { HostPort } from '../xds/bootstrap.ts';
 
 interface Contents {
@@ -21,20 +23,6 @@ const IF_DELETED: Readonly<Record<keyof Contents, string>> = {
   address: 'xDS moves to a free port, unless --xds names the old one',
 };
 
-/** Replaces a file in one step, so that a crash leaves the old one or the new one. Only its owner can read it. */
-export async function writePrivately(path: string, text: string): Promise<void> {
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, text, { mode: 0o600, flag: 'wx', flush: true });
-    await rename(draft, path);
-  } catch (cause) {
-    await rm(draft, { force: true }).catch(() => {});
-    throw new GlassmeshError('cannot-write', `cannot write ${path}: ${(cause as NodeJS.ErrnoException).code}`, {
-      cause,
-    });
-  }
-}
-
 /** What must outlive a restart. The files do not end in `.json`, so that `-f` never takes them for manifests. */
 export class StateDir {
   readonly path: string;
@@ -47,7 +35,7 @@ export class StateDir {
     const file = this.#fileOf(name);
     const text = await readFile(file, 'utf8').catch((cause: NodeJS.ErrnoException) => {
       if (cause.code === 'ENOENT') return undefined;
-      throw new GlassmeshError('state-unreadable', `cannot read ${file}: ${cause.code}`, { cause });
+      throw new GlassmeshError('state-unreadable', `cannot read ${file}: ${reasonOf(cause)}`, { cause });
     });
     if (text === undefined) return undefined;
     const { version, checksum, content } = parse(text);
@@ -72,9 +60,13 @@ export class StateDir {
     const json = JSON.stringify(content);
     const text = `{"version":${FORMAT_VERSION},"checksum":"${hash('sha256', json)}","content":${json}}\n`;
     await mkdir(this.path, { recursive: true, mode: 0o700 }).catch((cause: NodeJS.ErrnoException) => {
-      throw new GlassmeshError('cannot-write', `cannot make the folder ${this.path}: ${cause.code}`, { cause });
+      throw new GlassmeshError('cannot-write', `cannot make the folder ${this.path}: ${reasonOf(cause)}`, { cause });
     });
-    await writePrivately(this.#fileOf(name), text);
+    const file = this.#fileOf(name);
+    await writePrivately(file, text).catch(async (error) => {
+      // So a full disk does not stop a restart.
+      if ((await readFile(file, 'utf8').catch(() => undefined)) !== text) throw error;
+    });
   }
 
   #fileOf(name: keyof Contents): string {

@@ -31,6 +31,21 @@ function round(number: number) {
   const http = [{ route: [to(HOST, `round${number}`)], retries: { attempts: 0 } }];
   return [rule, istio('VirtualService', 'edge', { hosts: ['*'], gateways: ['edge'], http })];
 }
+
+/** Objects arrive one by one, so the old subset stays until the route has left it. */
+async function moveTo(number: number, mark: string) {
+  const [[before], [rule, routes]] = [round(number - 1), round(number)];
+  await cluster.apply(
+    { ...rule, spec: { ...rule.spec, subsets: [...before.spec.subsets, ...rule.spec.subsets] } },
+    NAMESPACE,
+  );
+  await expect.poll(edge.clusters).toContain(`round${number}`);
+  await cluster.apply(routes, NAMESPACE);
+  await expect.poll(edge.answer).toBe(`${number % 2 ? 'odd' : 'even'} ${mark}`);
+  await cluster.apply(rule, NAMESPACE);
+  await expect.poll(edge.clusters).not.toContain(`round${number - 1}`);
+}
+
 const lua = (name: string, code: string) =>
   istio('EnvoyFilter', name, {
     configPatches: [
@@ -136,8 +151,7 @@ test('when the replica that serves a proxy is killed, the other takes over', () 
     await expect.poll(server).not.toBe(-1);
     const killed = server();
     await replicas[killed].stop('SIGKILL');
-    await cluster.apply(round(1), NAMESPACE);
-    await expect.poll(edge.answer).toBe('odd first');
+    await moveTo(1, 'first');
     await start(killed);
   }));
 
@@ -177,8 +191,7 @@ test('when all replicas restart, bad filters stay withheld and the last accepted
 
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     await startBoth();
-    await cluster.apply(round(3), NAMESPACE);
-    await expect.poll(edge.answer).toBe('odd second');
+    await moveTo(3, 'second');
     expect(replicas.map((replica) => replica.output()).join()).not.toContain('rejected its');
   }));
 

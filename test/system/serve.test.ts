@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { Agent } from 'node:http';
 import { createServer } from 'node:net';
@@ -5,7 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { envoyArguments } from '../../src/agent/envoy-program.ts';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { ANY_LOCAL_PORT, listen } from '../../src/server/listen.ts';
+import { listen } from '../../src/server/listen.ts';
 import { startBackend } from '../support/backend.ts';
 import { glassmesh, startProgram, temporaryFolder } from '../support/cli.ts';
 import {
@@ -38,8 +39,14 @@ const lua = (code: string) =>
   filter('envoy.extensions.filters.http.lua.v3.Lua', { default_source_code: { inline_string: code } });
 const marking = (mark: string) => lua(`function envoy_on_response(h) h:headers():add("mark", "${mark}") end`);
 
+/** Below the range from which the system picks, so that no other test's socket takes one while it is closed. */
 async function freePorts(count: number) {
-  const held = await Promise.all(Array.from({ length: count }, () => listen(createServer(), ANY_LOCAL_PORT, 'a test')));
+  const held = [];
+  for (let port = randomInt(20_000, 30_000); held.length < count; port++)
+    await listen(createServer(), { host: '127.0.0.1', port }, 'a test').then(
+      (open) => held.push(open),
+      () => {},
+    );
   await Promise.all(held.map(({ close }) => close()));
   return held.map(({ address }) => address.port);
 }
@@ -48,7 +55,7 @@ async function freePorts(count: number) {
 async function startGateway(form: string) {
   const folder = temporaryFolder();
   const [files, state, bootstrap] = ['mesh', 'state', 'edge.json'].map((name) => join(folder, name));
-  const [http, https, admin] = await freePorts(3);
+  const [http, https, admin, xds] = await freePorts(4);
   const backends = await Promise.all([startBackend('even'), startBackend('odd')]);
   onTestFinished(() => void backends.map((backend) => backend.close()));
   const { certificate, key } = await selfSignedCertificate([HOST]);
@@ -89,8 +96,8 @@ async function startGateway(form: string) {
     }),
   ]);
 
-  async function startServe() {
-    const serve = startProgram(process.execPath, [CLI, 'serve', '-f', files, '--state-dir', state]);
+  async function startServe(...flags: string[]) {
+    const serve = startProgram(process.execPath, [CLI, 'serve', '-f', files, '--state-dir', state, ...flags]);
     await expect.poll(() => serve.output, PATIENT).toContain('admin API');
     return Object.assign(serve, { url: /http:\S+/.exec(serve.output)[0] });
   }
@@ -101,7 +108,7 @@ async function startGateway(form: string) {
     round,
     write,
     https: `127.0.0.1:${https}`,
-    serve: await startServe(),
+    serve: await startServe('--xds', String(xds)),
     async restartServe(signal: NodeJS.Signals, meanwhile = () => {}) {
       const status = await mesh.serve.stop(signal);
       meanwhile();
@@ -130,6 +137,8 @@ async function startGateway(form: string) {
       return envoy;
     },
     get: (options = {}) => request(`127.0.0.1:${http}`, '/', options),
+    /** Envoy acknowledges a change before its workers have it. */
+    answers: (expected: object) => expect.poll(() => mesh.get(), PATIENT).toMatchObject(expected),
     admin: (path: string) => request(`127.0.0.1:${admin}`, path),
     stats: async (pattern: string) => (await mesh.admin(`/stats?filter=${encodeURIComponent(pattern)}`)).body,
   };
@@ -147,7 +156,7 @@ describe.each(['delta', 'sotw'])('over %s xDS', (form) => {
     const traffic = steadyTraffic(async () => (await mesh.get({ agent })).status, 4);
     for (let number = 1; number <= 100; number++) {
       expect(await mesh.apply('routes', mesh.round(number))).toContain('taken by edge.default');
-      expect((await mesh.get()).body).toBe(number % 2 ? 'odd' : 'even');
+      await mesh.answers({ body: number % 2 ? 'odd' : 'even' });
     }
     expect(Object.keys(await traffic.stop())).toEqual(['200']);
     expect(await mesh.stats('^cluster_manager.cluster_removed')).toBe('cluster_manager.cluster_removed: 100\n');
@@ -185,9 +194,9 @@ describe.each(['delta', 'sotw'])('over %s xDS', (form) => {
       'at fault, and withheld: EnvoyFilter/default/mark',
     );
     await mesh.restartServe('SIGTERM', () => mesh.write('routes', mesh.round(1)));
-    expect((await mesh.get()).body).toBe('odd');
+    await mesh.answers({ body: 'odd' });
     await mesh.apply('filter', marking('mended'));
-    expect((await mesh.get()).headers.mark).toBe('mended');
+    await mesh.answers({ headers: { mark: 'mended' } });
   });
 
   test('what only Envoy can refuse is rolled back, and other changes keep flowing', async () => {
@@ -196,7 +205,7 @@ describe.each(['delta', 'sotw'])('over %s xDS', (form) => {
       /no_such_module[\s\S]*rejected by edge\.default/,
     );
     expect(await mesh.apply('routes', mesh.round(1))).toContain('taken by edge.default');
-    expect(await mesh.get()).toMatchObject({ body: 'odd', headers: { mark: 'first' } });
+    await mesh.answers({ body: 'odd', headers: { mark: 'first' } });
     const { stdout } = await glassmesh(['ps', '-o', 'json', '--server', mesh.serve.url]);
     expect(JSON.parse(stdout)).toMatchObject([
       { id: 'edge.default', state: 'synced', form, withheld: ['EnvoyFilter/default/mark'] },

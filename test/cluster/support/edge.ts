@@ -37,6 +37,7 @@ export function startEdge(pod, { port, admin, xdsPorts }: { port: number; admin:
         ({ status, body, headers }) => (status === 200 ? `${body} ${headers.mark}` : `status ${status}`),
         () => `no answer: ${envoy.output().slice(-500)}`,
       ),
+    clusters: async () => (await request(`127.0.0.1:${admin}`, '/clusters')).body,
     stop: () => {
       agent.destroy();
       return envoy.stop('SIGKILL');
