@@ -152,8 +152,8 @@ async function check(folder: string) {
 }
 
 try {
-  await cluster.kubectl(['create', '-f', 'chart/crds']);
-  await cluster.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+  await cluster.kubectl(['create', '-f', 'chart/files/crds.yaml']);
+  await cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
   await cluster.kubectl(['annotate', 'service', 'kubernetes', 'networking.istio.io/exportTo=~']);
   const original = await etcd.read();
   const cases = process.argv

@@ -34,7 +34,8 @@ function definitionOf({ group, kind, plural, versions, schema: text }: Crd): obj
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
+    // To delete a CRD is to delete all its objects.
+    metadata: { name: `${plural}.${group}`, annotations: { 'helm.sh/resource-policy': 'keep' } },
     spec: {
       group,
       scope: kind.startsWith('Cluster') ? 'Cluster' : 'Namespaced',

@@ -1,9 +1,8 @@
-import { writeFile } from 'node:fs/promises';
 import type { Diagnostic } from '../base/diagnostic.ts';
-import { GlassmeshError } from '../base/error.ts';
 import { migrate } from '../inspect/migrate/migrate.ts';
 import { MIGRATE_HELP } from '../resources/early/routing-rules.ts';
 import { readFiles } from '../sources/files.ts';
+import { createFile } from '../sources/write-file.ts';
 import { printDiagnostics } from './diagnostics.ts';
 import { reportInputs, requirePaths } from './load.ts';
 import { formatMigration } from './migrate-text.ts';
@@ -14,16 +13,6 @@ import { toYaml } from './yaml.ts';
 interface MigrateOptions extends Pick<InputOptions, 'filename' | 'namespace'> {
   readonly out?: string;
   readonly output: 'text' | 'json' | 'yaml';
-}
-
-async function save(file: string, text: string): Promise<void> {
-  await writeFile(file, text, { flag: 'wx' }).catch((cause: NodeJS.ErrnoException) => {
-    const why = cause.code === 'EEXIST' ? 'it exists already' : cause.code;
-    throw new GlassmeshError('cannot-write', `cannot write ${file}: ${why}`, {
-      help: 'name a new file with --out',
-      cause,
-    });
-  });
 }
 
 export async function run(_: string[], { filename, namespace, out, output }: MigrateOptions): Promise<number> {
@@ -44,7 +33,7 @@ export async function run(_: string[], { filename, namespace, out, output }: Mig
   printDiagnostics(problems);
 
   const manifests = migration.objects.map((each) => `---\n${toYaml(each)}`).join('');
-  if (out) await save(out, manifests);
+  if (out) await createFile(out, manifests, 'name a new file with --out');
   const report = formatMigration({ ...migration, annotations, early });
   if (output === 'json') await printJson({ ...migration, annotations, early, problems });
   else if (output === 'yaml') await write(manifests);

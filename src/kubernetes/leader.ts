@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import { hasStatus, type KubeApi } from '../sources/kubernetes/api.ts';
 import { type Report, rest, warnOf } from './retry.ts';
@@ -104,8 +103,6 @@ export class Election {
     this.#deadline = setTimeout(() => this.#stepDown(), renewedAt + GIVE_UP_MS - performance.now());
     if (this.#term || this.#stopping.signal.aborted) return;
     const term = new AbortController();
-    // Every job's requests and waits listen to it.
-    setMaxListeners(0, term.signal);
     this.#term = term;
     for (const job of this.#jobs) job(term.signal);
   }

@@ -13,19 +13,26 @@ const deployment = (name: string) =>
   cluster.api.call('GET', `/apis/apps/v1/namespaces/istio-system/deployments/${name}`);
 
 test("its CRDs are those of glassmesh's schemas", async () => {
-  expect(await mustRun('npx', ['tsx', 'scripts/chart-crds.ts'])).toBe(readFileSync('chart/crds/crds.yaml', 'utf8'));
+  expect(await mustRun('npx', ['tsx', 'scripts/chart-crds.ts'])).toBe(readFileSync('chart/files/crds.yaml', 'utf8'));
   const installed = await cluster.kubectl(['get', 'crd', '-o', 'name']);
   for (const { plural, group } of crds) expect(installed).toContain(`${plural}.${group}`);
 });
 
-test('CRDs that are there are left as they are', async () => {
-  const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/sidecars.networking.istio.io';
-  await cluster.api.call('PATCH', path, { spec: { names: { categories: ['theirs'] } } });
+test('CRDs that are there are left as they are, missing ones are added, and none is uninstalled', async () => {
+  const [theirs, missing] = ['sidecars.networking.istio.io', 'wasmplugins.extensions.istio.io'];
+  const pathOf = (name: string) => `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${name}`;
+  const categorize = (categories: string[]) =>
+    cluster.api.call('PATCH', pathOf(theirs), { spec: { names: { categories } } });
+  await categorize(['theirs']);
+  onTestFinished(() => categorize(['istio-io']));
+  await cluster.kubectl(['delete', 'crd', missing]);
   const folder = temporaryFolder();
-  cpSync('chart/crds', join(folder, 'crds'), { recursive: true });
-  cpSync('chart/Chart.yaml', join(folder, 'Chart.yaml'));
+  for (const part of ['Chart.yaml', 'files/crds.yaml', 'templates/crds.yaml'])
+    cpSync(join('chart', part), join(folder, part));
   await cluster.helm(['install', 'again', folder]);
-  expect((await cluster.api.call('GET', path)).spec.names.categories).toEqual(['theirs']);
+  await cluster.helm(['uninstall', 'again']);
+  expect((await cluster.api.call('GET', pathOf(theirs))).spec.names.categories).toEqual(['theirs']);
+  expect((await cluster.api.call('GET', pathOf(missing))).metadata).not.toHaveProperty('deletionTimestamp');
 });
 
 test('it upgrades with other values', async () => {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { Agent, request as secureRequest } from 'node:https';
 import { text as textOf } from 'node:stream/consumers';
@@ -75,6 +76,8 @@ export class KubeApi {
 
   /** A successful answer, before its body has arrived. */
   async open(method: string, path: string, body: unknown, options: CallOptions): Promise<IncomingMessage> {
+    // Many calls at once may share a signal, which Node would take for a leak.
+    if (options.signal) setMaxListeners(0, options.signal);
     const { server } = this.#access;
     const { credentials, agent } = await this.#currentSession();
     const isSecure = server.protocol === 'https:';

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { hasStatus, type KubeApi } from './api.ts';
 import { type ClusterObject, ClusterObjects } from './cluster-objects.ts';
@@ -50,8 +49,6 @@ export async function readCluster(
 ): Promise<ClusterReading> {
   const gaps: Diagnostic[] = [];
   const failed = new AbortController();
-  // One for each kind's request.
-  setMaxListeners(0, failed.signal);
   const readKind = async (kind: WatchedKind): Promise<ClusterObject[]> => {
     try {
       return (await list(api, kind, (stored) => read(kind, stored), failed.signal)).items;
