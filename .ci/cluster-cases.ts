@@ -16,8 +16,8 @@ import { nameOf, TYPES_BY_URL } from '../src/xds/resource-types.ts';
 import { clusterIn } from '../test/cluster/support/cluster-access.ts';
 import { startKubernetes } from '../test/cluster/support/control-plane.ts';
 import { etcd } from '../test/cluster/support/etcd.ts';
-import { inOwnNetwork } from '../test/cluster/support/own-network.ts';
 import { until } from '../test/cluster/support/programs.ts';
+import { inOwnNetwork } from '../test/support/own-network.ts';
 import { XdsClient } from '../test/support/xds-client.ts';
 
 if (!process.env.OWN_NETWORK) {

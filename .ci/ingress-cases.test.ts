@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createCertificate, type KeyPair } from '../src/identity/certificate.ts';
 import { selfSignedCertificate } from '../src/identity/self-signed.ts';
-import { requireOwnNetwork } from '../test/cluster/support/own-network.ts';
 import { startBackend } from '../test/support/backend.ts';
 import { glassmesh } from '../test/support/cli.ts';
 import { secret, tlsSecret, visitor } from '../test/support/ingress.ts';
 import { startMesh } from '../test/support/mesh.ts';
+import { requireOwnNetwork } from '../test/support/own-network.ts';
 import { tally } from '../test/support/requests.ts';
 
 requireOwnNetwork();

@@ -5,13 +5,13 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WHEEL_VERSION, wheelForThisMachine } from '../../src/agent/envoy-wheels.ts';
-import { requireOwnNetwork } from '../cluster/support/own-network.ts';
 import { runProgram } from '../cluster/support/programs.ts';
 import { startBackend } from '../support/backend.ts';
 import { glassmesh, startProgram, temporaryFolder } from '../support/cli.ts';
 import { app, nginx, visitor } from '../support/ingress.ts';
 import { deployment, edgeRoutes, gateway, to, toYaml } from '../support/manifests.ts';
 import { CLI, startMesh } from '../support/mesh.ts';
+import { requireOwnNetwork } from '../support/own-network.ts';
 
 requireOwnNetwork();
 const FILES = { mesh: [gateway(), app('web'), app('api')], routes: edgeRoutes({ route: [to('web')] }) };

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { selfSignedCertificate } from '../../../src/identity/self-signed.ts';
 import { connect } from '../../../src/sources/kubernetes/api.ts';
+import { requireOwnNetwork } from '../../support/own-network.ts';
 import { ETCD } from './etcd.ts';
-import { requireOwnNetwork } from './own-network.ts';
 import { startDaemon, until } from './programs.ts';
 
 export const API_PORT = 6443;

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { requireOwnNetwork } from './own-network.ts';
+import { requireOwnNetwork } from '../../support/own-network.ts';
 import { mustRun } from './programs.ts';
 
 /** The addresses that the tests' own namespace has on the bridge, as a node would. */

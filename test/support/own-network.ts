@@ -20,5 +20,7 @@ export function inOwnNetwork(command: string[]) {
 /** The tests use fixed ports and change addresses, which is harmless only there. */
 export function requireOwnNetwork() {
   if (!process.env.OWN_NETWORK || readFileSync('/proc/net/route', 'utf8').trim().includes('\n'))
-    throw new Error('these tests need a network namespace of their own: run `npm run test:cluster`');
+    throw new Error(
+      'these tests need a network namespace of their own: run them through test/support/run-isolated.ts, as the npm scripts do',
+    );
 }
