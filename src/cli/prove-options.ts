@@ -77,6 +77,7 @@ export function withTestOptions(command: Command): Command {
         'coverage',
         'failUnder',
         'junit',
+        'allowNetwork',
       ]),
     )
     .option('--schema', 'print the JSON Schema of test files, for editors')

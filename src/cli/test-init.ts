@@ -5,7 +5,7 @@ import { GlassmeshError } from '../base/error.ts';
 import { counted } from '../base/words.ts';
 import { describeRequest } from '../local/sandbox/request.ts';
 import { Sandbox } from '../local/sandbox/sandbox.ts';
-import { configTests, firstRequests, MOST_REQUESTS, requestTest } from '../local/test/first-tests.ts';
+import { configTests, firstRequests, MOST_REQUESTS, mayDoHarm, requestTest } from '../local/test/first-tests.ts';
 import { hasTestName } from '../sources/test-file.ts';
 import { printJson, write } from './output.ts';
 import { printable } from './printable.ts';
@@ -49,6 +49,10 @@ export async function writeFirstTests(given: string | undefined, options: TestOp
   try {
     for (const [at, request] of requests.entries()) {
       progress.show({ message: 'making requests', done: at / requests.length });
+      if (mayDoHarm(model, request, options.allowCommands ?? false)) {
+        notes.push(`Left out ${describeRequest(request)}: it could change a real application's data.`);
+        continue;
+      }
       const test = await requestTest(model, sandbox, request);
       if (!test) notes.push(`Left out ${describeRequest(request)}: it gets no steady answer.`);
       else if (!tests.some(({ name }) => name === test.name)) tests.push(test);

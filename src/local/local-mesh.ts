@@ -72,7 +72,7 @@ const ROUTING_KINDS = new Set<Kind>([
 /** How long a change's report waits for the pods that it started. */
 const START_MS = 10_000;
 /** How long `wake` waits. Nothing can go on without its pods, so it is patient with a busy machine. */
-const WAKE_MS = 60_000;
+const WAKE_MS = 30_000;
 
 /** As in a cluster, it has no sidecar. */
 const CONTROL_PLANE: Caller = { pod: { namespace: SYSTEM_NAMESPACE, ips: [] }, port: 15012 };

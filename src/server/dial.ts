@@ -20,6 +20,8 @@ const LINK_LOCAL = new BlockList();
 LINK_LOCAL.addSubnet('169.254.0.0', 16);
 LINK_LOCAL.addSubnet('fe80::', 10, 'ipv6');
 
+export const isLinkLocal = (ip: string): boolean => LINK_LOCAL.check(ip, isIPv6(ip) ? 'ipv6' : 'ipv4');
+
 const CONNECT_TIMEOUT_MS = 10_000;
 
 export const systemResolver: Resolver = (host) => lookup(host, { all: true });
@@ -28,7 +30,7 @@ export const systemResolver: Resolver = (host) => lookup(host, { all: true });
 export async function routableAddresses(host: string, resolve: Resolver): Promise<readonly LookupAddress[]> {
   const found = await resolve(host);
   for (const ip of found.map(({ address }) => canonicalHost(address))) {
-    if (LINK_LOCAL.check(ip, isIPv6(ip) ? 'ipv6' : 'ipv4')) throw new ForbiddenAddress(host, ip, 'link-local');
+    if (isLinkLocal(ip)) throw new ForbiddenAddress(host, ip, 'link-local');
   }
   return found;
 }

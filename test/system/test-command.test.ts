@@ -61,7 +61,7 @@ test('--init writes tests that pass, and that catch a change', async () => {
   edit('canary.yaml', 'subset: v2', 'subset: v1');
   const run = await files.json('test', '-f', 'fresh', 'fresh/mesh.test.yaml');
   expect(run.tests.filter(({ passed }) => !passed).map(({ name }) => name)).toEqual([
-    expect.stringContaining('x-shopper: tester'),
+    expect.stringContaining('x-shopper: "tester"'),
   ]);
 });
 

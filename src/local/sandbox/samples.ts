@@ -1,20 +1,18 @@
 // Requests made up from the input: one for each route and each Service port.
-import { uniqueBy } from '../../base/collections.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { qualifyHost, serviceHost } from '../../mesh/host.ts';
 import { selects } from '../../mesh/labels.ts';
 import { objects } from '../../mesh/objects.ts';
 import { isTcp, isTls, parseProtocol, protocolOfPort } from '../../mesh/protocol.ts';
-import type { Istio } from '../../resources/istio.ts';
 import type { ResourceOf } from '../../resources/kinds.ts';
 import type { Protocol } from '../../resources/protocol.ts';
+import { isLinkLocal } from '../../server/dial.ts';
 import type { PodPlan } from '../pod-plan.ts';
 import { gatewayDoors } from '../sample-requests.ts';
 import type { Model } from './model.ts';
 import { callOf, type Request } from './request.ts';
-
-type Sample = Omit<Request, 'from'>;
-type Match = Istio<'istio.networking.v1alpha3.HTTPMatchRequest'>;
+import { routeSamples, type Sample } from './route-samples.ts';
 
 /** One port of a Service or a ServiceEntry. */
 export interface Target {
@@ -23,46 +21,57 @@ export interface Target {
   isBackedBy(plan: PodPlan): boolean;
 }
 
-const valueFor = (match: Match['uri']): string | undefined => match?.exact ?? match?.prefix;
-
-/** None where a condition is a regex. */
-function sampleFor(origin: string, { uri, method, headers = {}, queryParams = {} }: Match): Sample[] {
-  if ([uri, method, ...Object.values(headers), ...Object.values(queryParams)].some((each) => each?.regex)) return [];
-  const pairs = (fields: typeof headers): string[][] =>
-    Object.entries(fields).map(([name, match]) => [name, valueFor(match) ?? '1']);
-  const query = pairs(queryParams).map((pair) => pair.join('='));
-  const url = origin + (valueFor(uri) ?? '/') + (query.length ? `?${query.join('&')}` : '');
-  const sample = {
-    url,
-    method: valueFor(method),
-    headers: pairs(headers).length ? Object.fromEntries(pairs(headers)) : undefined,
-  };
-  try {
-    return callOf(sample) && [sample];
-  } catch {
-    // No request can say it, as with a token's claim or a path with a space.
-    return [];
-  }
-}
-
-function routeSamples(origin: string, routes: readonly ResourceOf<'VirtualService'>[]): Sample[] {
-  const rules = routes.flatMap(({ spec }) => spec.http ?? []);
-  return rules.flatMap(({ match = [{}] }) => match.flatMap((each) => sampleFor(origin, each)).slice(0, 1));
-}
-
 const distinct = <Item>(items: readonly Item[]): Item[] => uniqueBy(items, (item) => JSON.stringify(item));
 
-export function gatewaySamples({ db, plans }: Model): Request[] {
-  return distinct(
-    gatewayDoors(db, plans).flatMap(({ gateway, servicePort, secure, host = 'localhost', route }) => {
-      const port = servicePort === (secure ? 443 : 80) ? '' : `:${servicePort}`;
-      return routeSamples(`http${secure ? 's' : ''}://${host}${port}`, [route]).map((each) => ({
+const withPort = (origin: string, port: number): string =>
+  port === (origin.startsWith('https') ? 443 : 80) ? origin : `${origin}:${port}`;
+
+/** Which port of which gateway carries a TCP or TLS route is left to the trace. */
+function streamSamples(model: Model): Request[] {
+  const routes = objects('VirtualService')
+    .all(model.db)
+    .filter(({ spec }) => spec.gateways?.some((name) => name !== 'mesh'));
+  const names = unique(
+    routes.flatMap(({ spec }) => (spec.tls ?? []).flatMap(({ match }) => match?.[0]?.sniHosts?.[0] ?? [])),
+  );
+  const hasTcp = routes.some(({ spec }) => spec.tcp);
+  const requests = model.plans.flatMap(({ id: from, gatewayPorts }) =>
+    [...gatewayPorts.keys()].flatMap((port) =>
+      [
+        ...(hasTcp ? [`tcp://localhost:${port}`] : []),
+        ...names.map((name) => `${withPort(`https://${name.replace('*', 'www')}`, port)}/`),
+      ].map((url) => ({ from, url })),
+    ),
+  );
+  return requests.filter((request) => {
+    const { outcome } = model.trace(request) ?? {};
+    // On a port of plain TCP, TLS would pass too.
+    return (
+      outcome?.status === null &&
+      (request.url.startsWith('tcp') ||
+        model.trace({ ...request, url: `tcp://localhost:${callOf(request).target.port}` })?.outcome.status !== null)
+    );
+  });
+}
+
+export function gatewaySamples(model: Model): Request[] {
+  const http = gatewayDoors(model.db, model.plans).flatMap(
+    ({ gateway, servicePort, secure, host = 'localhost', route }) =>
+      routeSamples(model.db, withPort(`http${secure ? 's' : ''}://${host}`, servicePort), route).map((each) => ({
         from: gateway,
         ...each,
-      }));
-    }),
+      })),
   );
+  return distinct([...http, ...streamSamples(model)]);
 }
+
+/** Clouds keep credentials there, so no request is made up for it. */
+const leadsToLinkLocal = ({
+  spec: { hosts = [], addresses = [], endpoints = [] },
+}: ResourceOf<'ServiceEntry'>): boolean =>
+  [...hosts, ...addresses, ...endpoints.map(({ address = '' }) => address)].some((address) =>
+    isLinkLocal(address.replace(/\/.*/, '')),
+  );
 
 const routesFor = objects('VirtualService').index(({ spec: { hosts = [], gateways = ['mesh'] }, metadata }) =>
   gateways.includes('mesh') ? hosts.map((host) => qualifyHost(host, metadata.namespace)) : [],
@@ -73,8 +82,8 @@ function portSamples(db: Database, host: string, written: string, port: number, 
   if (isTls(protocol)) return [{ url: `https://${written}:${port}/` }];
   if (isTcp(protocol)) return [{ url: `tcp://${written}:${port}` }];
   const origin = `${protocol === 'GRPC' ? 'grpc' : 'http'}://${written}${port === 80 ? '' : `:${port}`}`;
-  const routed = routeSamples(origin, routesFor(db, host));
-  return routed.length ? distinct(routed) : sampleFor(origin, {});
+  const routed = routesFor(db, host).flatMap((route) => routeSamples(db, origin, route));
+  return routed.length ? distinct(routed) : [{ url: `${origin}/` }];
 }
 
 export function meshTargets({ db }: Model): Target[] {
@@ -98,6 +107,7 @@ export function meshTargets({ db }: Model): Target[] {
     );
   const entries = objects('ServiceEntry')
     .all(db)
+    .filter((entry) => !leadsToLinkLocal(entry))
     .flatMap(({ metadata: { namespace }, spec }) =>
       (spec.hosts ?? []).flatMap((host) =>
         (spec.ports ?? []).map(

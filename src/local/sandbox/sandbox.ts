@@ -32,6 +32,8 @@ export class Sandbox {
   readonly deaths = new Map<string, string>();
   readonly #mesh: LocalMesh;
   readonly #folder: PrivateFolder;
+  /** Each is waited for only once. */
+  readonly #givenUp = new Set<string>();
 
   private constructor(options: SandboxOptions, folder: PrivateFolder) {
     const { inputs, envoy, observed, applications, allowCommands = false, allowNetwork, onDiagnostic } = options;
@@ -92,11 +94,12 @@ export class Sandbox {
 
   /** Starts the pods on a request's way, and gives a client for it. */
   async clientFor(request: Request, way: readonly string[]): Promise<Client> {
-    const pods = await this.#mesh.wake(way, () => way.some((id) => this.deaths.has(id)));
+    const pods = await this.#mesh.wake(way, () => way.some((id) => this.deaths.has(id) || this.#givenUp.has(id)));
     const late = pods.find(({ ready }) => !ready);
     const from = pods.find(({ plan }) => plan.id === request.from);
     if (from && !late) return new Client(from, request);
     const id = late?.plan.id ?? request.from;
+    this.#givenUp.add(id);
     const awaited = (await late?.proxy?.awaited())?.join(', ');
     const note = this.deaths.get(id) ?? (awaited && `its Envoy waits for ${awaited}`);
     throw new GlassmeshError('pod-not-serving', `${id} did not start to serve`, { note });

@@ -10,6 +10,7 @@ import { snapshotOf } from '../../inspect/diff/snapshot.ts';
 import { findObject } from '../../inspect/find-object.ts';
 import { idOf } from '../../resources/kinds.ts';
 import { Model, replacing } from '../sandbox/model.ts';
+import { nameOf, type Resource } from './find-fields.ts';
 import type { Place } from './place.ts';
 import type { ConfigSpec } from './spec.ts';
 
@@ -31,13 +32,10 @@ function baselineOf(whole: Model, { proxy = '*', only, except = [] }: ConfigSpec
     proxies.filter(({ id }) => ids.includes(id)),
   );
   const all = [...configs].flatMap(([id, config]) =>
-    Object.entries(config).flatMap(
-      ([type, parts]: [string, readonly (readonly { name?: string; clusterName?: string }[])[]]) =>
-        only && !only.includes(type)
-          ? []
-          : parts
-              .flat()
-              .map((value) => ({ id, type, name: `${type} ${value.name ?? value.clusterName}`, value: redact(value) })),
+    Object.entries(config).flatMap(([type, parts]: [string, readonly (readonly Resource[])[]]) =>
+      only && !only.includes(type)
+        ? []
+        : parts.flat().map((value) => ({ id, type, name: `${type} ${nameOf(value)}`, value: redact(value) })),
     ),
   );
   const alike = groupBy(

@@ -3,19 +3,22 @@ import { groupBy, nonEmpty, present, unique } from '../../base/collections.ts';
 import { isSecretName, redactText } from '../../envoy/redact.ts';
 import { explainFilters } from '../../inspect/explain/filters.ts';
 import { POD_HEADER } from '../echo.ts';
+import type { PodPlan } from '../pod-plan.ts';
 import type { Model } from '../sandbox/model.ts';
 import { beginObserving } from '../sandbox/observer.ts';
 import { hasRun, reachOf } from '../sandbox/reach.ts';
 import { callOf, type Request } from '../sandbox/request.ts';
 import { callersOf, gatewaySamples, meshTargets } from '../sandbox/samples.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { type Reply, sendAll } from './exchange.ts';
+import { hostOf, type Reply, sendAll } from './exchange.ts';
+import { show } from './matchers.ts';
 import type { ExpectSpec, TestSpec } from './spec.ts';
 
 export const MOST_REQUESTS = 50;
 const MOST_CALLERS = 10;
 const TRIES = 3;
-const TIMEOUT_MS = 5000;
+/** An answer that is this slow is asked for only once. */
+const SLOW_MS = 2000;
 const PASSING_HEADERS = new RegExp(
   `^(date|content-(length|type)|transfer-encoding|connection|keep-alive|grpc-status|x-envoy-.*|x-request-id|${POD_HEADER})$`,
 );
@@ -32,6 +35,16 @@ export function* firstRequests(model: Model): Generator<Request> {
       if (from) yield { from, ...sample };
     }
   }
+}
+
+/** A made-up DELETE is fine for the echo, but not for a process of the user's. */
+export function mayDoHarm(model: Model, request: Request, allowCommands: boolean): boolean {
+  if (/^(GET|HEAD|OPTIONS)$/.test(request.method ?? 'GET')) return false;
+  const { results = [], destinations = [] } = model.trace(request)?.outcome ?? {};
+  const isReal = ({ id, application }: PodPlan): boolean =>
+    destinations.includes(id) &&
+    (Object.keys(application.addresses).length > 0 || (allowCommands && !!application.command));
+  return model.plans.some(isReal) || results.some(({ status, destinations: own }) => status === null && !own?.length);
 }
 
 export function configTests(model: Model): TestSpec[] {
@@ -81,19 +94,22 @@ function destinations(model: Model, request: Request, replies: readonly Reply[])
       ),
     };
   if (answering.includes(undefined)) return {};
+  // The trace does not list outside hosts, so only the one that was called is sure to answer each time.
+  const isListed = results.every(({ destinations: own }) => own?.length);
+  if (!isListed && (results.length > 1 || answering[0] !== hostOf(request))) return {};
   const pods = unique([...all, ...present(answering)]);
   return { pod: pods.length > 1 ? pods : pods[0] };
 }
 
 /** None if the answers differ in a way that the config does not foretell. */
 export async function requestTest(model: Model, sandbox: Sandbox, request: Request): Promise<TestSpec | undefined> {
-  const client = await sandbox.clientFor({ ...request, timeoutMs: TIMEOUT_MS }, model.wayOf(request));
+  const client = await sandbox.clientFor(request, model.wayOf(request));
   const observe = await beginObserving(sandbox);
   sandbox.backends.follow(new Map());
   const replies = await sendAll(sandbox, client, request, {
     count: TRIES,
     overlap: false,
-    isLast: ({ failure }) => failure?.kind === 'timeout',
+    isLast: ({ milliseconds }) => milliseconds > SLOW_MS,
   });
   client.close();
   const reaches = (await observe()).map((each) => reachOf(model, each));
@@ -107,7 +123,7 @@ export async function requestTest(model: Model, sandbox: Sandbox, request: Reque
 
   const { protocol, request: http } = callOf(request);
   const grpcStatus = protocol === 'grpc' ? headers.get('grpc-status')?.map(Number)[0] : undefined;
-  const isCertain = !where.split && !Array.isArray(where.pod);
+  const isCertain = model.trace(request)?.outcome.results.length === 1 && !Array.isArray(where.pod);
   const ran = model.filters
     .filter((filter) => isCertain && reaches.some((reach) => hasRun(filter, reach)))
     .map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
@@ -123,7 +139,7 @@ export async function requestTest(model: Model, sandbox: Sandbox, request: Reque
   const name = present([
     protocol === 'http' && http?.headers[0]?.[1],
     request.url,
-    given.length > 0 && `with ${given.map((key) => `${key}: ${request.headers?.[key]}`).join(', ')}`,
+    given.length > 0 && `with ${given.map((key) => `${key}: ${show(request.headers?.[key], key)}`).join(', ')}`,
     `from ${request.from}`,
   ]).join(' ');
   return {

@@ -7,7 +7,8 @@ import type { Reach } from '../sandbox/reach.ts';
 import { Sandbox, type SandboxOptions } from '../sandbox/sandbox.ts';
 import { checkBaseline } from './baseline.ts';
 import { checkCost } from './check-cost.ts';
-import { checkFields } from './check-fields.ts';
+import { checkField } from './check-field.ts';
+import { checkFilter } from './check-filter.ts';
 import { checkPatch } from './check-patch.ts';
 import { checkRequest } from './check-request.ts';
 import { coverageOf } from './coverage.ts';
@@ -44,7 +45,8 @@ async function* layersOf(test: Test, context: Context): AsyncGenerator<Part> {
     if (check.baseline) {
       const { failure, changes, note } = checkBaseline(model, check, own, context.update ?? false);
       yield { failures: present([failure]), notes: present([note]), changes };
-    } else yield { failures: [...(check.patch ? checkPatch : checkFields)(model, check, own)] };
+    } else if (check.patch) yield { failures: [...checkPatch(model, check, own)] };
+    else yield { failures: present([(check.filter ? checkFilter : checkField)(model, check, own)]) };
   }
   const request = spec.request && requestOf(model, spec.request, place.at('request'));
   if (request) {
