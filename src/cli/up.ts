@@ -98,6 +98,7 @@ export async function run(_operands: string[], options: UpOptions): Promise<numb
       allowCommands,
       privateFolder: folder.path,
       logFolder,
+      profileInput: { paths, namespace: options.namespace, envoy },
       inputs,
       emit,
     });
