@@ -118,6 +118,7 @@ export class Compiler {
       this.#watchers.catchUp();
       return this.#ledger.neededRevisions();
     });
+    const refused = recording && new Set(changes.flatMap(({ type, id }) => (type === 'refuse' ? id : [])));
     const stored = changes.flatMap((change): { kind: Change['kind']; id: string; resource?: Resource }[] => {
       const { kind, id } = change;
       if (change.type === 'delete') {
@@ -129,6 +130,8 @@ export class Compiler {
       if (!written) return [];
       const resource = recording ? recordOrigins(written, id) : written;
       if (hasHistory(kind, id)) history.put(id, resource, needed);
+      // The record calls all of its versions earlier ones, but this one is still what the input says.
+      if (refused && !refused.has(id)) history.renew(id, resource);
       return [{ kind, id, resource }];
     });
     this.#worlds.store(stored, this.#watchers.databases(), () => {

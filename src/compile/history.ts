@@ -45,6 +45,12 @@ export class History {
     return this.versions(id).findLast((version) => version.revision <= revision);
   }
 
+  /** Puts an equal value in the place of the latest version's, for the origins that it carries. */
+  renew(id: ObjectId, resource: Resource): void {
+    const latest = this.latest(id);
+    if (latest) this.objects.set(id, this.versions(id).with(-1, { ...latest, resource }));
+  }
+
   /** Adds a version, and drops the old ones that were in force at none of the `needed` revisions. */
   put(id: ObjectId, resource: Resource, needed: () => readonly number[]): void {
     const versions = this.versions(id);
