@@ -62,7 +62,7 @@ const open = (view: string, options?: object) => openPage(`${dashboard.url}#/${v
 
 test('an open page follows the files, with no mesh running', async () => {
   const page = await open('graph');
-  await textOf(page.locator('.canvas .box b')).toBe('web istio-ingressgateway');
+  await textOf(page.locator('.canvas .box b')).toBe('istio-ingressgateway web');
   save('more.yaml', [service('cart'), deployment('cart')]);
   await textOf(page.locator('.apart .box b')).toBe('cart');
 
@@ -161,6 +161,22 @@ test('a saved profile is charted to scale, and nothing can be run', async () => 
   const [heavy, medium] = await page.locator('.bar-fill').evaluateAll((bars) => bars.map((bar) => bar.clientWidth));
   expect(heavy / medium).toBeCloseTo(4, 1);
   expect(await page.getByRole('button', { name: 'Measure' }).count()).toBe(0);
+});
+
+test('a tangle of calls is drawn one service at a time', async () => {
+  const names = Array.from({ length: 12 }, (_, at) => `knot${at}`);
+  const rules = [{ from: [{ source: { serviceAccounts: names } }] }];
+  const namespace = 'knots';
+  save('knots.yaml', [
+    names.map((name) => [service(name, undefined, { namespace }), deployment(name, { namespace })]),
+    istio('AuthorizationPolicy', 'all', { rules }, { namespace }),
+  ]);
+  onTestFinished(() => rmSync(join(folder, 'knots.yaml')));
+  const page = await open('graph?namespace=knots');
+  await textOf(page.locator('.note')).toContain('132 calls are too many to draw');
+  await page.getByRole('link', { name: /^knot3 / }).click();
+  await textOf(page.locator('.fan h2')).toMatch(/^11 with the same calls$/i);
+  expect(await page.locator('.canvas .wires path').count()).toBe(2);
 });
 
 test('it says when the server is gone, keeps what it has, and picks up from a new one', async () => {

@@ -50,13 +50,14 @@ const expectSmall = async (page: Page) => expect(await page.locator('body *').co
 test('a large graph is shown by namespace', async () => {
   const page = await open('graph');
   await textOf(page.getByRole('link', { name: /^team-7 / })).toBe('team-7 20 services · 40 proxies');
+  expect(await page.locator('.fan .box').count()).toBe(50);
   await expectSmall(page);
 });
 
 test('a namespace opens with its callers', async () => {
   const page = await open('graph');
   await page.getByRole('link', { name: /^team-7 / }).click();
-  await textOf(page.locator('.canvas .box b')).toBe('istio-ingressgateway app-107 app-157 app-57 app-7');
+  await textOf(page.locator('.canvas .box b')).toBe('app-7 app-57 app-107 app-157 istio-ingressgateway');
   await expectSmall(page);
 });
 

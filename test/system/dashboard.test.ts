@@ -85,6 +85,22 @@ test('it shows no file but the input, and no credential in that', async () => {
     expect(JSON.stringify(await dashboard.ask(`page/source?${question}`))).not.toContain('not-for-pages');
 });
 
+test('its fields and their lines are those of blame', async () => {
+  const { stdout } = await glassmesh([
+    'blame',
+    'web-v1',
+    'listener',
+    'virtualInbound',
+    '--no-defaults',
+    '-f',
+    folder,
+    '-o',
+    'json',
+  ]);
+  const { resources } = await dashboard.ask('page/blame?proxy=web-v1&type=listener&name=virtualInbound&defaults=hide');
+  expect(resources).toEqual(JSON.parse(stdout).resources);
+});
+
 test('its findings are those of analyze', async () => {
   const { stdout } = await glassmesh(['analyze', '-f', folder, '-o', 'json']);
   const shown = (await dashboard.ask('page/analyze')).filter(({ code }) => code !== 'implied');

@@ -19,6 +19,7 @@ export function Page({ title, about, controls, detail, children }: PageProps): V
   const hasDock = Boolean(detail || file || object);
   useEffect(() => {
     document.title = `${title} · glassmesh`;
+    main.current?.scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [title]);
   // The dock must not cover what opened it.

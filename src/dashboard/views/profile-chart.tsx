@@ -6,7 +6,13 @@ import { sentence, withoutKind } from '../format.ts';
 import { Empty } from '../parts/empty.tsx';
 import { linkTo } from '../route.ts';
 
-const COLUMNS = ['cpuMicroseconds', 'p50Milliseconds', 'p99Milliseconds', 'memoryBytes'] as const;
+const HEADINGS = {
+  cpuMicroseconds: 'CPU time',
+  p50Milliseconds: 'p50 latency',
+  p99Milliseconds: 'p99 latency',
+  memoryBytes: 'Memory',
+};
+const COLUMNS = Object.keys(HEADINGS) as (keyof typeof HEADINGS)[];
 /** So that filters which cost next to nothing look it. */
 const SMALLEST_SCALE = 10;
 
@@ -58,10 +64,11 @@ export function ProfileChart({ profile }: { readonly profile: Profile }): VNode 
           <thead>
             <tr>
               <th>Added by</th>
-              <th colSpan={2}>CPU per request, against the proxy without it</th>
+              <th>CPU per request, against the proxy without it</th>
+              <th class="figure">CPU</th>
               {COLUMNS.map((figure) => (
                 <th key={figure} class="figure">
-                  {FIGURES[figure].name.replace('memory', 'Memory')}
+                  {HEADINGS[figure]}
                 </th>
               ))}
             </tr>

@@ -13,7 +13,7 @@ import { ANY_LOCAL_PORT } from '../listen.ts';
 interface Followed {
   readonly identity: ProxyIdentity;
   readonly hear: (compiled: Compiled | undefined) => void;
-  readonly watch: Watch;
+  readonly watch?: Watch;
 }
 
 /** The page gets its answers between these. */
@@ -81,12 +81,24 @@ export class Preview {
     this.#trouble = { message, until: Date.now() + TROUBLE_LASTS_MS };
   }
 
+  #watch(identity: ProxyIdentity, hear: Followed['hear']): Watch | undefined {
+    try {
+      return this.#compiler.watch(identity, (compiled) => {
+        this.#moved.add(identity.id);
+        hear(compiled);
+      });
+    } catch {
+      // One that cannot be compiled has no history. Its own view says why.
+      return undefined;
+    }
+  }
+
   /** Returns whether it got to every proxy before the deadline. */
   #follow(deadline = Number.POSITIVE_INFINITY): boolean {
     const wanted = new Map(this.#compiler.proxies().map((identity) => [identity.id, identity]));
     for (const [id, { watch, hear }] of this.#followed) {
       if (wanted.has(id)) continue;
-      watch.stop();
+      watch?.stop();
       hear(undefined);
       this.#followed.delete(id);
     }
@@ -95,11 +107,8 @@ export class Preview {
       if (equal(before?.identity, identity)) continue;
       if (performance.now() > deadline) return false;
       const hear = before?.hear ?? this.#log.follow(id);
-      const watch = this.#compiler.watch(identity, (compiled) => {
-        this.#moved.add(id);
-        hear(compiled);
-      });
-      before?.watch.stop();
+      const watch = this.#watch(identity, hear);
+      before?.watch?.stop();
       this.#followed.set(id, { identity, hear, watch });
     }
     return true;

@@ -44,18 +44,12 @@ function captionOf(box: Box): string {
   return [namespace, kind === 'external' ? 'external' : size ? proxies(size) : 'no proxy'].filter(Boolean).join(' · ');
 }
 
-export function BoxCard({ box, style }: { readonly box: Box; readonly style?: Record<string, number> }): VNode {
+export function BoxCard({ box }: { readonly box: Box }): VNode {
   const Icon = ICONS[box.kind];
   const load = totalOf(box.flows);
   const href = linkWith(box.members ? { namespace: box.name, node: undefined } : { node: box.id });
-  const place = Object.fromEntries(Object.entries(style ?? {}).map(([key, pixels]) => [key, `${pixels}px`]));
   return (
-    <a
-      class={`card box ${box.kind} ${healthOf(load)}`}
-      href={href}
-      style={place}
-      aria-current={route().params.node === box.id}
-    >
+    <a class={`card box ${box.kind} ${healthOf(load)}`} href={href} aria-current={route().params.node === box.id}>
       <span class="box-head">
         <Icon />
         <b title={box.name}>{box.name}</b>

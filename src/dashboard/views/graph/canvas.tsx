@@ -4,12 +4,15 @@ import { volumeOf } from '../../../inspect/graph/load.ts';
 import { share } from '../../format.ts';
 import { route } from '../../route.ts';
 import { BoxCard, healthOf, heightOf, rateOf } from './box.tsx';
-import { BOX_WIDTH, layOut } from './layout.ts';
+import { foldFans, type Spot } from './fans.ts';
+import { layOut } from './layout.ts';
 import type { Call, Drawing } from './model.ts';
 import { Padlock } from './tls.tsx';
 
 /** Text is hard to read below this, so a wider graph scrolls. */
 const SMALLEST_SCALE = 0.7;
+const BOX_WIDTH = 200;
+const FAN = { columns: 4, gap: 12, edge: 16, caption: 29, height: 590 };
 
 function toneOf({ load, from, to }: Call): string {
   const { node = from } = route().params;
@@ -28,10 +31,17 @@ function Label({ call: { load, declared } }: { readonly call: Call }): VNode {
   );
 }
 
-export function Canvas({ boxes, calls: all }: Drawing): VNode {
-  const calls = all.filter(({ from, to }) => from !== to);
+function sizeOf({ boxes }: Spot): [width: number, height: number] {
+  if (boxes.length === 1) return [BOX_WIDTH, heightOf(boxes[0])];
+  const columns = Math.min(FAN.columns, Math.ceil(Math.sqrt(boxes.length / 2)));
+  const height = Math.ceil(boxes.length / columns) * (Math.max(...boxes.map(heightOf)) + FAN.gap);
+  return [columns * (BOX_WIDTH + FAN.gap) + FAN.edge, Math.min(FAN.height, height + FAN.edge + FAN.caption)];
+}
+
+export function Canvas(drawing: Drawing): VNode {
+  const { spots, calls } = foldFans(drawing);
   const shape = JSON.stringify({
-    boxes: boxes.map((box) => [box.id, heightOf(box)]),
+    boxes: spots.map((spot) => [spot.id, ...sizeOf(spot)]),
     calls: calls.map(({ from, to }) => [from, to]),
   });
   const layout = useMemo(() => layOut(JSON.parse(shape)), [shape]);
@@ -80,9 +90,17 @@ export function Canvas({ boxes, calls: all }: Drawing): VNode {
             </span>
           );
         })}
-        {boxes.map((box) => {
-          const { x: left = 0, y: top = 0 } = layout.boxes.get(box.id) ?? {};
-          return <BoxCard key={box.id} box={box} style={{ left, top, width: BOX_WIDTH, height: heightOf(box) }} />;
+        {spots.map((spot) => {
+          const [{ x, y } = { x: 0, y: 0 }, [width, height]] = [layout.boxes.get(spot.id), sizeOf(spot)];
+          const style = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
+          return (
+            <div key={spot.id} class={spot.boxes.length > 1 ? 'spot fan' : 'spot'} style={style}>
+              {spot.boxes.length > 1 && <h2 class="overline">{spot.boxes.length} with the same calls</h2>}
+              {spot.boxes.map((box) => (
+                <BoxCard key={box.id} box={box} />
+              ))}
+            </div>
+          );
         })}
       </div>
     </div>

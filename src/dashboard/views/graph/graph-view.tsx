@@ -15,10 +15,13 @@ import { linkTo, linkWith, route } from '../../route.ts';
 import { BoxCard, proxiesOf } from './box.tsx';
 import { Calls } from './calls.tsx';
 import { Canvas } from './canvas.tsx';
+import { foldFans } from './fans.ts';
 import { type Box, byNamespace, type Call, type Drawing, MOST_AT_ONCE, narrowed, wholeMesh } from './model.ts';
 import { Modes } from './tls.tsx';
 
 const TRAFFIC_MS = 2000;
+/** More would be slow to lay out, and nobody could follow them. */
+const MOST_LINES = 60;
 
 function aboutTraffic(traffic: Traffic | undefined): string {
   if (!traffic) return '';
@@ -64,7 +67,11 @@ function Detail({ box, calls }: { readonly box: Box; readonly calls: readonly Ca
 }
 
 function Graph({ boxes, calls, omitted }: Drawing): VNode {
-  const ends = new Set(calls.flatMap(({ from, to }) => (from === to ? [] : [from, to])));
+  const { node } = route().params;
+  const between = calls.filter(({ from, to }) => from !== to);
+  const isTangled = foldFans({ boxes, calls: between }).calls.length > MOST_LINES;
+  const lines = isTangled ? between.filter(({ from, to }) => from === node || to === node) : between;
+  const ends = new Set(lines.flatMap(({ from, to }) => [from, to]));
   const [apart, more] = useSome(
     boxes.filter(({ id }) => !ends.has(id)).sort((a, b) => byName(a.id, b.id)),
     120,
@@ -75,11 +82,17 @@ function Graph({ boxes, calls, omitted }: Drawing): VNode {
       {Boolean(omitted) && (
         <p class="note">This leaves out {count(omitted ?? 0, 'service')}. Search, or choose a namespace.</p>
       )}
+      {isTangled && (
+        <p class="note">
+          {count(between.length, 'call')} are too many to draw. Click a box to see its own; the table below has them
+          all.
+        </p>
+      )}
       <div class="card graph" data-arrows>
-        {ends.size > 0 && <Canvas boxes={boxes.filter(({ id }) => ends.has(id))} calls={calls} />}
+        {ends.size > 0 && <Canvas boxes={boxes.filter(({ id }) => ends.has(id))} calls={lines} />}
         {apart.length > 0 && (
           <div class="apart">
-            {ends.size > 0 && <h2 class="overline">No calls known</h2>}
+            {ends.size > 0 && <h2 class="overline">{isTangled ? 'Others' : 'No calls known'}</h2>}
             {apart.map((box) => (
               <BoxCard key={box.id} box={box} />
             ))}
@@ -124,7 +137,7 @@ export function GraphView(): VNode {
   const size = isOverview ? `${count(whole.boxes.length, 'service')}, by namespace. ` : '';
   return (
     <Page
-      title="Service graph"
+      title={namespace ? `Service graph of ${namespace}` : 'Service graph'}
       about={size + aboutTraffic(traffic.data)}
       controls={controls}
       detail={selected && <Detail box={selected} calls={whole.calls} />}

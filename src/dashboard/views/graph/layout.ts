@@ -7,7 +7,7 @@ export interface Point {
 
 /** All that the layout depends on, so that new rates move nothing. */
 export interface Shape {
-  readonly boxes: readonly (readonly [id: string, height: number])[];
+  readonly boxes: readonly (readonly [id: string, width: number, height: number])[];
   readonly calls: readonly (readonly [from: string, to: string])[];
 }
 
@@ -20,7 +20,6 @@ export interface Layout {
   readonly calls: readonly { readonly path: string; readonly label: Point }[];
 }
 
-export const BOX_WIDTH = 200;
 const LABEL = { width: 104, height: 22, labelpos: 'c' } as const;
 
 /** A line through the points that leaves and reaches each of them level. */
@@ -39,22 +38,22 @@ export function layOut({ boxes, calls }: Shape): Layout {
   // The library keys plain objects by name, and these names are users'.
   const numbers = new Map(boxes.map(([id], at) => [id, `${at}`]));
   const nameOf = (id: string): string => numbers.get(id) ?? '';
-  for (const [id, height] of boxes) graph.setNode(nameOf(id), { width: BOX_WIDTH, height });
+  for (const [id, width, height] of boxes) graph.setNode(nameOf(id), { width, height });
   for (const [from, to] of calls) graph.setEdge(nameOf(from), nameOf(to), { ...LABEL });
   dagre.layout(graph);
 
   const side = (id: string, toward: Point): Point => {
-    const { x, y } = graph.node(nameOf(id));
-    return { x: x + (Math.sign(toward.x - x) * BOX_WIDTH) / 2, y };
+    const { x, y, width } = graph.node(nameOf(id));
+    return { x: x + (Math.sign(toward.x - x) * width) / 2, y };
   };
   const { width = 0, height = 0 } = graph.graph();
   return {
     width,
     height,
     boxes: new Map(
-      boxes.map(([id, own]) => {
+      boxes.map(([id, wide, high]) => {
         const { x, y } = graph.node(nameOf(id));
-        return [id, { x: x - BOX_WIDTH / 2, y: y - own / 2 }];
+        return [id, { x: x - wide / 2, y: y - high / 2 }];
       }),
     ),
     calls: calls.map(([from, to]) => {

@@ -33,7 +33,7 @@ const OUTSIDE = 'outside the mesh';
 export const MOST_AT_ONCE = 40;
 const MOST_DRAWN = 120;
 
-function merged(calls: readonly Call[]): Call[] {
+export function merged(calls: readonly Call[]): Call[] {
   return [...groupBy(calls, ({ from, to }) => `${from}\n${to}`).values()].map((same) => {
     const loads = same.flatMap(({ load }) => load ?? []);
     const declared = same.find((call) => call.declared)?.declared;

@@ -1,4 +1,4 @@
-import { Lock, LockOpen, ShieldCheck, ShieldHalf, ShieldOff } from 'lucide-preact';
+import { Lock, LockOpen, ShieldCheck, ShieldOff } from 'lucide-preact';
 import type { VNode } from 'preact';
 import type { Load } from '../../../inspect/graph/load.ts';
 import type { MtlsMode } from '../../../mesh/peer-authentication.ts';
@@ -17,13 +17,11 @@ export const Modes = ({ of }: { readonly of: readonly MtlsMode[] }): VNode => (
   </span>
 );
 
-const SHIELDS = { DISABLE: ShieldOff, PERMISSIVE: ShieldHalf, STRICT: ShieldCheck };
-
-/** The weakest of the modes. */
+/** The weakest of the modes, unless that is the default. */
 export function Shield({ modes }: { readonly modes: readonly MtlsMode[] }): VNode | null {
   const [mode] = modes.toSorted();
-  if (!mode) return null;
-  const Icon = SHIELDS[mode];
+  if (!mode || mode === 'PERMISSIVE') return null;
+  const Icon = mode === 'STRICT' ? ShieldCheck : ShieldOff;
   return (
     <span class={`shield ${TONES[mode]}`} title={`Mutual TLS is ${modes.join(' or ')}`}>
       <Icon />
