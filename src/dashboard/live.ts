@@ -11,7 +11,7 @@ export async function followMesh(): Promise<never> {
   let known: string | undefined;
   for (;;) {
     let rest = BEAT_MS;
-    if (!document.hidden) {
+    if (!document.hidden || known === undefined) {
       const { revision } = await client.fetchQuery(PULSE).catch(() => ({ revision: '' }));
       if (revision && known !== undefined && revision !== known) {
         const began = performance.now();

@@ -113,6 +113,7 @@ export function GraphView(): VNode {
     {},
     { refetchInterval: ({ state }) => (!state.data || Boolean(state.data.source)) && TRAFFIC_MS },
   );
+  const isAnswering = !useAnswer('page/pulse').isError;
   const whole = useMemo(
     () => wholeMesh(graph.data ?? { nodes: [], calls: [] }, traffic.data?.flows ?? []),
     [graph.data, traffic.data],
@@ -142,7 +143,7 @@ export function GraphView(): VNode {
       controls={controls}
       detail={selected && <Detail box={selected} calls={whole.calls} />}
     >
-      {traffic.error && graph.isSuccess && !traffic.data && <Failure error={traffic.error} />}
+      {traffic.error && isAnswering && <Failure error={traffic.error} />}
       <Answer of={graph}>
         {() => <Graph {...(isOverview ? byNamespace(whole) : narrowed(whole, namespace, q))} />}
       </Answer>
