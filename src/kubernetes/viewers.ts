@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { crds } from '../../generated/istio-1.29/crds.ts';
 import type { KubeApi } from '../sources/kubernetes/api.ts';
+import { isIstio, WATCHED_KINDS } from '../sources/kubernetes/watched-kinds.ts';
 import { mayDo, type Permission, reviewToken, type User } from './token-review.ts';
 
 /** What the holder of a token may see. */
@@ -17,7 +17,12 @@ export interface Viewer {
 const listing = (group: string, resource: string): Permission => ({ verb: 'list', group, resource });
 
 const PROXIES = [listing('', 'pods'), listing('networking.istio.io', 'envoyfilters')];
-const MESH = [listing('', 'pods'), listing('', 'services'), ...crds.map(({ group, plural }) => listing(group, plural))];
+const MESH = [
+  listing('', 'pods'),
+  listing('', 'services'),
+  listing('networking.k8s.io', 'ingresses'),
+  ...WATCHED_KINDS.filter(isIstio).map(({ apiVersion, plural }) => listing(apiVersion.replace(/\/.*/, ''), plural)),
+];
 const OPERATING: Permission = { verb: 'update', group: '', resource: 'pods' };
 
 /** How long a token that was revoked, or a right that was taken away, still works. */

@@ -39,7 +39,7 @@ beforeAll(async () => {
   const pod = meshPod('shop', 'shop', '10.4.0.1', { app: 'shop' });
   await cluster.createPod({ ...pod, spec: { ...pod.spec, nodeName: 'shop-node' } });
   await cluster.createPod(meshPod('vault', 'ledger', '10.4.0.2', { app: 'ledger' }));
-  const groups = ['networking', 'security', 'telemetry', 'extensions'].map((group) => `${group}.istio.io`);
+  const groups = ['networking', 'security', 'telemetry', 'extensions', 'config'].map((group) => `${group}.istio.io`);
   await cluster.apply(
     [
       service('shop'),
@@ -130,6 +130,11 @@ describe('with a kubeconfig that may only list', () => {
     writeFileSync(file, toYaml(routes('8s')));
     await cluster.apply([service('shelf')], 'shop');
     await until('both changes', async () => /^(?=.*"timeout":"8s")(?=.*shelf.shop)/.test(await config()));
+  });
+
+  test('needs no right to a kind that the cluster does not have', async () => {
+    const { status, stderr } = await glassmesh(['render', 'shop.shop', ...reader]);
+    expect([status, stderr.match(/you may not list \w+/g)]).toEqual([0, ['you may not list secrets']]);
   });
 
   test('one that may not list the mesh is told so', async () => {

@@ -19,10 +19,18 @@ export interface ClusterReading {
   readonly gaps: readonly Diagnostic[];
 }
 
+/** The server checks rights first, so it also forbids a kind that it does not have. Anyone may ask which it has. */
+async function isServed(api: KubeApi, { apiVersion, plural }: WatchedKind): Promise<boolean> {
+  const group = await api.find<{ resources: { name: string }[] }>(`/apis/${apiVersion}`);
+  return group?.resources.some(({ name }) => name === plural) ?? false;
+}
+
 /** What is lost where a kind cannot be listed. Throws if the mesh cannot be read without it. */
-function gapsBehind(kind: WatchedKind, error: unknown): Diagnostic[] {
+async function gapsBehind(api: KubeApi, kind: WatchedKind, error: unknown): Promise<Diagnostic[]> {
   // Every cluster has the core kinds, so whatever lacks them is no API server.
-  if (hasStatus(error, 404) && kind.apiVersion !== 'v1') return [];
+  const mayBeAbsent = kind.apiVersion !== 'v1';
+  if (mayBeAbsent && hasStatus(error, 404)) return [];
+  if (mayBeAbsent && hasStatus(error, 403) && !(await isServed(api, kind).catch(() => true))) return [];
   const loss = DISPENSABLE[kind.kind];
   if (!loss || !hasStatus(error, 403)) throw error;
   return [{ code: 'cluster-refused', severity: 'warning', message: `you may not list ${kind.plural}, so ${loss}` }];
@@ -30,15 +38,19 @@ function gapsBehind(kind: WatchedKind, error: unknown): Diagnostic[] {
 
 /** The kinds that this user may follow. A watch would wait for ever for one that they may not. */
 export async function readableKinds(api: KubeApi): Promise<{ kinds: WatchedKind[]; gaps: Diagnostic[] }> {
+  const forbidden = new Set<WatchedKind>();
   const gaps = await Promise.all(
     WATCHED_KINDS.map((kind) =>
       api.call('GET', urlOf(kind, { limit: '1' })).then(
         () => [],
-        (error) => gapsBehind(kind, error),
+        (error) => {
+          if (hasStatus(error, 403)) forbidden.add(kind);
+          return gapsBehind(api, kind, error);
+        },
       ),
     ),
   );
-  return { kinds: WATCHED_KINDS.filter((_, at) => !gaps[at]?.length), gaps: gaps.flat() };
+  return { kinds: WATCHED_KINDS.filter((kind) => !forbidden.has(kind)), gaps: gaps.flat() };
 }
 
 /** Lists the mesh's inputs once. It only ever sends GET. */
@@ -53,7 +65,7 @@ export async function readCluster(
     try {
       return (await list(api, kind, (stored) => read(kind, stored), failed.signal)).items;
     } catch (error) {
-      gaps.push(...gapsBehind(kind, error));
+      gaps.push(...(await gapsBehind(api, kind, error)));
       return [];
     }
   };
