@@ -5,7 +5,7 @@ import { any } from '../../envoy/any.ts';
 import type { Envoy, Filter } from '../../envoy/types.ts';
 import { CLIENT_STATE } from '../../view/mixer/facts.ts';
 import type { Layer } from '../security/rule.ts';
-import { editFilters, removalFilter } from './header-filters.ts';
+import { editFilters, joiningFilter, removalFilter } from './header-filters.ts';
 import type { Plan, Remote } from './plan.ts';
 import { denyFilter, FILTER_PREFIX, gateOf, type Step } from './rbac.ts';
 import { MIXER_SERVICE, serviceWith } from './services.ts';
@@ -60,16 +60,17 @@ function quotaFilters(quota: Remote): Step[] {
     rateLimitedAsResourceExhausted: true,
     rateLimitService: { grpcService: serviceWith(quota), transportApiVersion: 'V3' },
     metadataNamespace: name,
-    rateLimits: [
+    rateLimits: present([
       { actions: [charge] },
-      { actions: [fromMetadata(LEASE_KEY, name, LEASE_KEY)], applyOnStreamDone: true },
-    ],
+      quota.releases && { actions: [fromMetadata(LEASE_KEY, name, LEASE_KEY)], applyOnStreamDone: true },
+    ]),
   });
   return from(quota, present([filter, { name, typedConfig }]));
 }
 
-export function enforcingFilters({ denials, check, edits, quota }: Plan, layer: Layer): Step[] {
+export function enforcingFilters({ headers, denials, check, edits, quota }: Plan, layer: Layer): Step[] {
   return present([
+    joiningFilter(headers),
     denyFilter(denials, layer),
     ...(check ? checkFilters(check, layer) : []),
     ...editFilters(edits),

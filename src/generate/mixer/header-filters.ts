@@ -73,3 +73,29 @@ export const removalFilter = (name: string): HttpFilter =>
     path: [{ key: name }],
     value: { stringMatch: { exact: 'remove' } },
   });
+
+/** Envoy keeps one value for each of these. */
+const SINGLE = /^(:.*|content-(type|length)|user-agent|x-request-id|x-forwarded-(for|proto))$/;
+
+export const JOINING_FILTER = `${FILTER_PREFIX}join-headers`;
+
+/**
+ * Of a header that comes twice, RBAC tests each value, Mixer would be sent the first, and an application may read the
+ * last. Joined, it is one value for all three.
+ */
+export function joiningFilter(headers: readonly string[]): HttpFilter | undefined {
+  const requestMutations = headers
+    .filter((key) => !SINGLE.test(key))
+    .map(
+      (key): Mutation => ({
+        append: { header: { key, value: `%CEL(request.headers['${key}'])%` }, appendAction: 'OVERWRITE_IF_EXISTS' },
+      }),
+    );
+  if (!requestMutations.length) return undefined;
+  return {
+    name: JOINING_FILTER,
+    typedConfig: any('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+      mutations: { requestMutations },
+    }),
+  };
+}

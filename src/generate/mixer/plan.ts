@@ -1,13 +1,13 @@
 // Which way each rule runs at one site: in the proxy, in Mixer, or not at all.
-import { compareText, nonEmpty, uniqueBy } from '../../base/collections.ts';
+import { compareText, nonEmpty, unique, uniqueBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { from, type Source } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import type { HeaderEdit, MixerAction, MixerRule } from '../../mesh/mixer/model.ts';
-import { call, isLiteral } from '../../resources/mixer/expression/expression.ts';
-import { type Phase, WAY_ANNOTATION } from '../../resources/mixer/kinds.ts';
-import type { ListParams } from '../../resources/mixer/params.ts';
+import { call, isLiteral, splitEntry } from '../../resources/mixer/expression/expression.ts';
+import { isBuiltInAdapter, type Phase, WAY_ANNOTATION } from '../../resources/mixer/kinds.ts';
+import { type ListParams, millisecondsOf, type QuotaParams } from '../../resources/mixer/params.ts';
 import { type Fact, originOf } from '../../view/mixer/facts.ts';
 import { ownKey, readsOfRule, rulesAt, type Site, type Ticket } from '../../view/mixer/site.ts';
 import { denial, isHeaderValue, listRefusal, listTest, type Refusal, undecided } from '../../view/mixer/verdicts.ts';
@@ -32,6 +32,8 @@ export interface Remote {
   readonly facts: readonly Fact[];
   /** The response headers that Mixer may want removed. */
   readonly removals: readonly string[];
+  /** A quota may hold an amount until the request ends. */
+  readonly releases: boolean;
 }
 
 export interface Way {
@@ -46,6 +48,8 @@ export interface Plan extends Partial<Record<Phase, Remote>> {
   /** In the order in which they are tried. */
   readonly denials: readonly Denial[];
   readonly edits: readonly Edits[];
+  /** The request headers that its checks and quotas read. */
+  readonly headers: readonly string[];
   readonly ways: readonly Way[];
 }
 
@@ -125,11 +129,27 @@ function whyEditsAreRemote({ whole, variants, match }: Live): string | undefined
   return areFixed ? undefined : `a header's value in ${whole.id} differs from request to request`;
 }
 
+const readsOf = (rules: readonly Live[]): string[] =>
+  unique(rules.flatMap(({ variants }) => variants.flatMap(({ rule }) => readsOfRule(rule))));
+
+const headersReadBy = (rules: readonly Live[]): string[] =>
+  readsOf(rules)
+    .map(splitEntry)
+    .flatMap(([map, key = '']) => (map === 'request.headers' ? key : []));
+
+function mayLease({ phase, handler }: MixerAction): boolean {
+  if (phase !== 'quota' || !isBuiltInAdapter(handler.adapter)) return phase === 'quota';
+  return ((handler.params as QuotaParams).quotas ?? []).some((quota) =>
+    [quota, ...(quota.overrides ?? [])].some(
+      ({ validDuration = quota.validDuration }) => !millisecondsOf(validDuration),
+    ),
+  );
+}
+
 function remoteOf(site: Site, phase: Phase, asked: readonly Live[], editing: readonly Live[] = []): Remote | undefined {
   const all = [...asked, ...editing];
   if (!all.length) return undefined;
-  const reads = all.flatMap(({ variants }) => variants.flatMap(({ rule }) => readsOfRule(rule)));
-  const facts = reads.flatMap((name) => originOf(name, site, phase === 'report')?.facts ?? []);
+  const facts = readsOf(all).flatMap((name) => originOf(name, site, phase === 'report')?.facts ?? []);
   const keys = all.flatMap(({ whole }) => readsOfRule(whole).map((name) => ownKey(name, site)));
   const own = Object.fromEntries(Object.entries(site.own).filter(([key]) => keys.includes(key)));
   const ids = (rules: readonly Live[]): ObjectId[] => rules.map(({ whole }) => whole.id);
@@ -138,6 +158,7 @@ function remoteOf(site: Site, phase: Phase, asked: readonly Live[], editing: rea
     gate: anyOf([...new Set(all)].map(({ match }) => match)).may,
     ticket: { ...site, own, rules: ids(asked), edits: nonEmpty(ids(editing)) },
     facts: uniqueBy(facts, ({ name }) => name).sort((a, b) => compareText(a.name, b.name)),
+    releases: phase === 'quota' && all.some(({ whole }) => whole.actions.some(mayLease)),
     removals: [...new Set(cleared.map(({ name }) => name))],
   });
 }
@@ -168,6 +189,7 @@ export const planAt = query('mixer plan', (db, rules: readonly MixerRule[], site
     check: remoteOf(site, 'check', asked, whyEdits ? editing : []),
     quota: remoteOf(site, 'quota', quotas),
     report: remoteOf(site, 'report', reports),
+    headers: headersReadBy([...early, ...quotas]),
     ways: [
       ...checks.map(({ live, outcome }) => wayOf(live, 'check', typeof outcome === 'string' ? outcome : undefined)),
       ...editing.map((live) => wayOf(live, 'headers', whyEdits)),

@@ -12,7 +12,6 @@ export type Mark = Envoy<'envoy.type.matcher.v3.MetadataMatcher'>;
 export const FILTER_PREFIX = 'glassmesh.mixer.';
 
 const METADATA = { http: 'envoy.filters.http.rbac', tcp: 'envoy.filters.network.rbac' };
-const DENIALS = 'mixer_';
 
 const policyOf = (test: Test): RbacPolicy => ({
   permissions: [{ any: true }],
@@ -49,10 +48,10 @@ export function gateOf(name: string, test: Test, layer: Layer): { readonly filte
 }
 
 /** Envoy tries policies in the order of their names. */
-const policyName = ({ rule, status }: Denial, at: number): string => `${String(at).padStart(4, '0')} ${rule} ${status}`;
+const policyName = ({ rule, status }: Denial, at: number): string => `${String(at).padStart(4, '0')}:${rule}:${status}`;
 
 export function parsePolicyName(name: string): Pick<Denial, 'rule' | 'status'> | undefined {
-  const [, rule, status] = /^\d{4} (rule\/\S+) (\d+)$/.exec(name) ?? [];
+  const [, rule, status] = /^\d{4}:(rule\/\S+):(\d+)$/.exec(name) ?? [];
   return rule ? { rule, status: Number(status) } : undefined;
 }
 
@@ -61,7 +60,7 @@ export function denyFilter(denials: readonly Denial[], layer: Layer): Step | und
   const policies = Object.fromEntries(
     denials.map((each, at) => [policyName(each, at), from(each, policyOf(each.test))]),
   );
-  return from(denials, rbacFilter('deny', { rules: { action: 'DENY', policies }, rulesStatPrefix: DENIALS }, layer));
+  return from(denials, rbacFilter('deny', { rules: { action: 'DENY', policies }, rulesStatPrefix: 'mixer_' }, layer));
 }
 
 type ReplyMappers = NonNullable<NonNullable<HttpConnectionManager['localReplyConfig']>['mappers']>;
@@ -69,14 +68,10 @@ type ReplyMappers = NonNullable<NonNullable<HttpConnectionManager['localReplyCon
 /** RBAC's own answer is always the same. These give each denial its status and its message. */
 export const replyMappers = (denials: readonly Denial[]): ReplyMappers =>
   denials.map((each, at) => {
-    const matcher = {
-      filter: METADATA.http,
-      path: [{ key: `${DENIALS}enforced_effective_policy_id` }],
-      value: { stringMatch: { exact: policyName(each, at) } },
+    const expression = `response.code_details == 'rbac_access_denied_matched_policy[${policyName(each, at)}]'`;
+    const extensionFilter = {
+      name: 'envoy.access_loggers.extension_filters.cel',
+      typedConfig: any('envoy.extensions.access_loggers.filters.cel.v3.ExpressionFilter', { expression }),
     };
-    return from(each, {
-      filter: { metadataFilter: { matcher, matchIfKeyNotFound: false } },
-      statusCode: each.status,
-      body: { inlineString: each.message },
-    });
+    return from(each, { filter: { extensionFilter }, statusCode: each.status, body: { inlineString: each.message } });
   });

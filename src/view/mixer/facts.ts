@@ -42,12 +42,8 @@ const sum = (...facts: Fact[]): Origin => ({
   value: (values) => values.reduce((total, text) => total + Number(text ?? 0), 0),
 });
 
-/** `%REQ%` would give only the first value of a header that comes twice. */
-const header = (name: string): Fact =>
-  fact(
-    `request-${name.replace(':', '.')}`,
-    name.startsWith(':') ? `%REQ(${name})%` : `%CEL(request.headers['${name}'])%`,
-  );
+/** No fact may use `%CEL%`: in a gRPC call's headers, that crashes Envoy. */
+const header = (name: string): Fact => fact(`request-${name.replace(':', '.')}`, `%REQ(${name})%`);
 
 const PATH = header(':path');
 const CLIENT = fact('client', `%FILTER_STATE(${CLIENT_STATE}:PLAIN)%`);
