@@ -59,3 +59,16 @@ gateway:
     ports:
       - { name: http2, port: 80, targetPort: 8080 }
       - { name: https, port: 443, targetPort: 8443 }
+
+# For those of Mixer's rules that a proxy cannot decide itself. Without it, their checks refuse.
+mixer:
+  enabled: false
+  replicas: 2
+  # The control plane's image, if empty.
+  image: ""
+  # The files of custom adapters, in that image.
+  adapters: []
+  resources:
+    requests:
+      cpu: 250m
+      memory: 256Mi

@@ -1,9 +1,11 @@
 // Prints the chart's CRDs, from the schemas that glassmesh itself reads objects by.
+
 import { dump } from 'js-yaml';
 import { type Crd, crds } from '../generated/istio-1.29/crds.ts';
 import { EARLY_ROUTING_PLURALS, EARLY_VERSION } from '../src/resources/early/routing.ts';
 import { PARAMETERS_GROUP } from '../src/resources/ingress.ts';
 import { INGRESS_PARAMETERS_SCHEMA } from '../src/resources/ingress-shapes.ts';
+import { MIXER_PLURALS } from '../src/resources/mixer/kinds.ts';
 
 /** Istio's, which people type. */
 const SHORT_NAMES: Readonly<Record<string, string>> = {
@@ -56,7 +58,7 @@ const own = ['IngressParameters', 'ClusterIngressParameters'].map(
 );
 
 /** As in early Istio, they have no schema, so that fields may be spelt in either way. The webhook checks them. */
-const early = Object.entries(EARLY_ROUTING_PLURALS).map(([kind, plural]): Crd => {
+const early = Object.entries({ ...EARLY_ROUTING_PLURALS, ...MIXER_PLURALS }).map(([kind, plural]): Crd => {
   const [group = '', ...versions] = EARLY_VERSION.split('/');
   const schema = JSON.stringify({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
   return { group, kind, plural, versions: kind === 'DestinationPolicy' ? [...versions, 'v1beta1'] : versions, schema };

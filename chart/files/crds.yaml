@@ -540,3 +540,355 @@ spec:
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
       subresources: {status: {}}
       additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rules.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: rule
+    plural: rules
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: handlers.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: handler
+    plural: handlers
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: instances.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: instance
+    plural: instances
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: quotaspecs.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: QuotaSpec
+    plural: quotaspecs
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: quotaspecbindings.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: QuotaSpecBinding
+    plural: quotaspecbindings
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: deniers.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: denier
+    plural: deniers
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: listcheckers.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: listchecker
+    plural: listcheckers
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: memquotas.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: memquota
+    plural: memquotas
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: redisquotas.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: redisquota
+    plural: redisquotas
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: prometheuses.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: prometheus
+    plural: prometheuses
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stdios.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: stdio
+    plural: stdios
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: checknothings.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: checknothing
+    plural: checknothings
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: listentries.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: listentry
+    plural: listentries
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: quotas.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: quota
+    plural: quotas
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: metrics.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: metric
+    plural: metrics
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: logentries.config.istio.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: config.istio.io
+  scope: Namespaced
+  names:
+    kind: logentry
+    plural: logentries
+    categories:
+      - istio-io
+  versions:
+    - name: v1alpha2
+      storage: true
+      served: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}
+      additionalPrinterColumns: [{name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].reason'}, {name: Age, type: date, jsonPath: .metadata.creationTimestamp}]

@@ -76,6 +76,11 @@ export const EXAMPLES: Readonly<Record<string, Readonly<Record<string, string>>>
     "Run a VM's proxy":
       'glassmesh agent --name billing --server mesh.example.com:15012 --root-file root.pem --token-file token',
   },
+  mixer: {
+    'Run a replica beside a `serve`': 'glassmesh mixer --state-dir state/ --listen 127.0.0.1:15004',
+    'Turn a file of Mixer 0.1 into objects':
+      'glassmesh mixer rule create global ratings.default.svc.cluster.local -f rules.yaml',
+  },
   bootstrap: {
     'Join an Envoy to a `serve` as the gateway':
       'glassmesh bootstrap istio-ingressgateway -f mesh/ --state-dir state/ --out gateway.json',

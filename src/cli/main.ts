@@ -13,7 +13,7 @@ import {
   withSchemaOptions,
   withTraceOptions,
 } from './inspect-commands.ts';
-import { withMixerOptions } from './mixer-options.ts';
+import { withMixerOptions, withRuleCreateOptions } from './mixer-options.ts';
 import { contextOption, outputOption, serverOption, withFiles, withInput } from './options.ts';
 import { withProfileOptions, withTestOptions } from './prove-options.ts';
 import { addProxyConfig } from './proxy-config-command.ts';
@@ -121,6 +121,10 @@ const mixer = program
 withMixerOptions(mixer.command('run', { isDefault: true }))
   .description('run one replica, following a control plane')
   .action(lazily(() => import('./mixer.ts')));
+
+withRuleCreateOptions(mixer.command('rule').description("work with Mixer 0.1's files of rules").command('create'))
+  .description('print such a file as objects that name their subject')
+  .action(lazily(() => import('./mixer-rule.ts')));
 
 withFiles(program.command('bootstrap'))
   .description('write the file with which an Envoy joins a `serve` as one of its proxies')

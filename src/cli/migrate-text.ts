@@ -40,7 +40,7 @@ function ingressLines({ annotations, requests }: PlacedMigration): string[] {
 }
 
 const earlyLines = ({ early }: PlacedMigration): string[] => [
-  "Early Istio's routing",
+  "Early Istio's objects",
   ...early.map((each) => `  ${each.object} (${formatPlace(each)}): ${each.becomes.join(', ') || 'nothing'}`),
 ];
 

@@ -3,7 +3,6 @@ import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
 import { ingressProblems } from '../lower/ingress/problems.ts';
-import { mixerProblems } from '../mesh/mixer/problems.ts';
 import { targetOf } from '../mesh/objects.ts';
 import { type Plan, planFor } from '../patch/plan.ts';
 import { findingOf, joinTraces, NO_TRACE, type Trace } from '../patch/trace.ts';
@@ -17,6 +16,7 @@ import { routeViewOf } from '../view/routes.ts';
 import { bootstrapStage } from './bootstrap-stage.ts';
 import { crashOf, type Fault } from './fault.ts';
 import type { Build } from './finish.ts';
+import { mixerNotices } from './mixer-notices.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { refusalsFor } from './refusals.ts';
 import { clusterStage, endpointStage, extensionStage, listenerStage, routeStage } from './stages.ts';
@@ -68,7 +68,7 @@ const selectionOf = query(
       refusals: withholdInvalid ? refusalsFor(db, proxy) : [],
       notices: [
         ...(proxy.role === 'gateway' ? ingressProblems(db).filter(({ severity }) => severity !== 'info') : []),
-        ...mixerProblems(db),
+        ...mixerNotices(db, proxy),
       ],
     };
   },

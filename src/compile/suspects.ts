@@ -1,6 +1,7 @@
 import type { FieldPath, ObjectId } from '../base/diagnostic.ts';
 import { camelCase } from '../envoy/schema.ts';
 import { idOf } from '../resources/kinds.ts';
+import { MIXER_KINDS } from '../resources/mixer/kinds.ts';
 import type { Draft } from './draft.ts';
 import type { Fault } from './fault.ts';
 import type { History, Version } from './history.ts';
@@ -32,6 +33,7 @@ const KIND_ORDER = [
   'PeerAuthentication',
   'RequestAuthentication',
   'AuthorizationPolicy',
+  ...MIXER_KINDS.toReversed(),
   'EgressRule',
   'DestinationPolicy',
   'RouteRule',

@@ -8,6 +8,7 @@ import { objects } from '../mesh/objects.ts';
 import { listValues } from '../patch/miss.ts';
 import { EARLY_ROUTING_VERSIONS } from '../resources/early/routing.ts';
 import { idOf, type Kind, type Resource, type ResourceOf, SPEC_TYPES } from '../resources/kinds.ts';
+import { MIXER_KINDS } from '../resources/mixer/kinds.ts';
 import { nearest } from '../resources/nearest.ts';
 
 /** The kinds that can be named. A bare name means an EnvoyFilter, if one has it. */
@@ -19,6 +20,7 @@ const KINDS = [
     'ConfigMap',
     'Ingress',
     ...Object.keys(EARLY_ROUTING_VERSIONS),
+    ...MIXER_KINDS,
   ]),
 ] as Kind[];
 
@@ -44,7 +46,9 @@ function kindNamed(text: string): Kind | undefined {
     .replace('-', '')
     .replace(/ies$/, 'y')
     .replace(/(?<=ss)es$|(?<!s)s$/, '');
-  return Object.hasOwn(SHORT_NAMES, word) ? SHORT_NAMES[word] : KINDS.find((kind) => kind.toLowerCase() === singular);
+  return Object.hasOwn(SHORT_NAMES, word)
+    ? SHORT_NAMES[word]
+    : KINDS.find((kind) => [word, singular].includes(kind.toLowerCase()));
 }
 
 /** The objects of a kind as last written, the refused ones too, by id. */

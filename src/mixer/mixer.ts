@@ -17,7 +17,7 @@ const KEEPALIVE_MS = 30_000;
 export class Mixer {
   /** For proxies, over the mesh's mutual TLS. */
   readonly grpc: Http2SecureServer;
-  /** `/metrics` and `/ready`. */
+  /** `/metrics`, `/live` and `/ready`. */
   readonly http: Server;
   readonly #engine: Engine;
   readonly #tally = new Tally();
@@ -40,7 +40,9 @@ export class Mixer {
       .on('session', (session) => this.#serve(session, services));
     this.http = createServer((request, response) => {
       const path = request.url?.split('?')[0];
-      if (path !== '/metrics') return void response.writeHead(path !== '/ready' ? 404 : this.isReady ? 200 : 503).end();
+      if (path === '/live' || path === '/ready')
+        return void response.writeHead(path === '/live' || this.grpc.listening ? 200 : 503).end();
+      if (path !== '/metrics') return void response.writeHead(404).end();
       this.#metrics().then(
         (text) => response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(text),
         () => response.writeHead(500).end(),

@@ -17,6 +17,7 @@ import { targetsOf } from '../../view/scope.ts';
 import { authorizationPoliciesFor, requestAuthenticationsFor } from '../../view/security/selection.ts';
 import { telemetriesFor } from '../../view/telemetry/selection.ts';
 import { originsWithin } from '../blame/attribution.ts';
+import { waysOn } from '../explain/mixer.ts';
 import { descriptionOf, storedObject } from '../find-object.ts';
 import { type Position, positionOf } from '../inspection.ts';
 
@@ -125,6 +126,7 @@ function envoyFilters(db: Database, proxy: ResolvedProxy, compiled: Compiled): E
 export function objectsOn(db: Database, proxy: ResolvedProxy, compiled: Compiled, place: PlaceOrigin): AppliedObject[] {
   const entries: Entry[] = [
     ...policies(db, proxy),
+    ...[...waysOn(db, proxy)].map(([rule, way]): Entry => [storedObject(db, rule), way]),
     ...towards(db, proxy),
     ...shaping(db, compiled),
     ...envoyFilters(db, proxy, compiled),

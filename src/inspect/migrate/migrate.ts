@@ -11,6 +11,7 @@ import { type EarlyReport, reportEarlyObjects } from './early-report.ts';
 import { type ChangedRequest, changedRequests, examplesOf, MOST_EXAMPLES } from './examples.ts';
 import { gatewayServices } from './gateway-service.ts';
 import { istioObjects } from './istio-objects.ts';
+import { mixerSuccessors } from './mixer.ts';
 import { type AnnotationReport, reportAnnotations } from './report.ts';
 
 export interface Migration {
@@ -24,7 +25,7 @@ export interface Migration {
   readonly objects: readonly object[];
 }
 
-/** What it takes to move some Ingresses to glassmesh or to Istio, and early Istio's routing to today's. */
+/** What it takes to move some Ingresses to glassmesh or to Istio, and early Istio's kinds to today's. */
 export function migrate(changes: readonly Change[]): Migration {
   const [ours, istio] = (['glassmesh', 'istio'] as const).map((target) => {
     const compiler = new Compiler({ target });
@@ -53,8 +54,17 @@ export function migrate(changes: readonly Change[]): Migration {
   const annotations = reportAnnotations(db);
   const reported = new Set(annotations.map(({ object, path }) => `${object} ${path}`));
   const successors = earlySuccessors(db, notes);
-  const early = reportEarlyObjects(db, successors, notes);
-  const manifests = [...services, ...successors.map(({ manifest }) => manifest), ...istioObjects(db, notes)];
+  const rules = mixerSuccessors(db, notes);
+  const early = [
+    ...reportEarlyObjects(db, successors, notes),
+    ...rules.map(({ object, becomes }) => ({ object, becomes })),
+  ];
+  const manifests = [
+    ...services,
+    ...successors.map(({ manifest }) => manifest),
+    ...rules.flatMap((rule) => rule.manifests),
+    ...istioObjects(db, notes),
+  ];
   const idle = idleParts(db).map(
     (each): Diagnostic => ({ code: 'early-no-effect', severity: 'warning', ...inWords(each) }),
   );

@@ -3,6 +3,7 @@ import type { Any, HttpConnectionManager, HttpFilter, RouteConfiguration } from 
 import { configOf, decide, follow, unwrap } from './filter.ts';
 import { reply } from './hop.ts';
 import { HTTP_MODELS } from './http-models.ts';
+import { decideWithMixer } from './mixer.ts';
 import { header } from './request.ts';
 import { enterRouter } from './router.ts';
 import { chooseRoute, type HttpHop, levelsOf, type Routing } from './routing.ts';
@@ -35,7 +36,7 @@ function runFrom(hop: HttpHop, filters: readonly HttpFilter[], routing: Routing)
   // One that is off unless a route asks for it is not worth a step.
   if (!runs && filter.disabled && !overrides.length) return runFrom(hop, rest, routing);
   const decision = runs
-    ? decide(HTTP_MODELS, hop, config, overrides)
+    ? decideWithMixer(hop, filter, 'http', (own) => decide(HTTP_MODELS, hop, own, overrides))
     : { says: 'is turned off for this route', source: overrides[0] };
   return follow(hop, filter, decision, (next) =>
     decision?.reroutes ? routeAndRun(next as HttpHop, rest, routing.routes) : runFrom(next as HttpHop, rest, routing),

@@ -12,7 +12,8 @@ type HeaderMatcher = Envoy<'envoy.config.route.v3.HeaderMatcher'>;
 /** None for a pattern that is not RE2. Envoy rejects such a config, and the compiler says so. */
 const compiled = byText((pattern: string): { readonly regex?: RE2JS } => {
   try {
-    return { regex: RE2JS.compile(pattern) };
+    // re2js lacks `\C`, any byte.
+    return { regex: RE2JS.compile(pattern.replace(/\\./g, (pair) => (pair === '\\C' ? '(?s:.)' : pair))) };
   } catch {
     return {};
   }

@@ -7,6 +7,7 @@ import { enterManager } from './connection-manager.ts';
 import { decideExternally } from './external-authorization.ts';
 import { configOf, decide, type FilterCall, type FilterModels, follow, passes } from './filter.ts';
 import { close, type Hop, step } from './hop.ts';
+import { decideWithMixer } from './mixer.ts';
 import { decideRbac } from './rbac.ts';
 import { after, cite, fork, type Way } from './way.ts';
 
@@ -63,7 +64,6 @@ export function runNetworkFilters(hop: Hop, chain: FilterChain, listener: Listen
       [step(hop, 'filter', `${filter.name} passes the bytes on without reading them`, cite(filter))],
       proxyTcp(hop, tcp),
     );
-  return follow(hop, filter, decide(NETWORK_MODELS, hop, config), (next) =>
-    runNetworkFilters(next, chain, listener, at + 1),
-  );
+  const decision = decideWithMixer(hop, filter, 'network', (own) => decide(NETWORK_MODELS, hop, own));
+  return follow(hop, filter, decision, (next) => runNetworkFilters(next, chain, listener, at + 1));
 }

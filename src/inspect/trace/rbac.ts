@@ -10,7 +10,7 @@ export type Layer = 'http' | 'network';
 
 const MISSES_SHOWN = 3;
 
-function attemptOf(hop: Hop, layer: Layer): Attempt {
+export function attemptOf(hop: Hop, layer: Layer): Attempt {
   const { terminated, source, destination, sni } = hop;
   const request = layer === 'http' ? hop.request : undefined;
   return {

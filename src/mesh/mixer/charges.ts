@@ -2,7 +2,7 @@
 import type { Database } from '../../base/database.ts';
 import { from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
-import type { ResourceOf } from '../../resources/kinds.ts';
+import { idOf, type ResourceOf } from '../../resources/kinds.ts';
 import { call, type Expression, entryName, literal, read, TRUE } from '../../resources/mixer/expression/expression.ts';
 import { parseExpression } from '../../resources/mixer/expression/parse.ts';
 import type { BoundService, QuotaRule, StringMatch } from '../../resources/mixer/kinds.ts';
@@ -71,11 +71,12 @@ export const chargesFor = query('quota charges', (db, { name, namespace }: Refer
           from([each, bindings.map(({ spec }) => spec)], {
             when: all([some(services), matchOf(rule)]),
             amount: each.charge ?? 1,
+            objects: [quotaSpec, ...bindings].map(idOf),
           }),
         ),
     );
   });
   // Before there were QuotaSpecs, every request cost one. Another namespace's QuotaSpec only adds to that.
   const isSpecified = specs.some(({ metadata }) => metadata.namespace === namespace || metadata.namespace === root);
-  return isSpecified ? charges : [{ when: TRUE, amount: 1 }, ...charges];
+  return isSpecified ? charges : [{ when: TRUE, amount: 1, objects: [] }, ...charges];
 });

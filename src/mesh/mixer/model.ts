@@ -25,6 +25,8 @@ export interface MixerInstance extends Named {
 export interface Charge {
   readonly when: Expression;
   readonly amount: number;
+  /** The QuotaSpec and its bindings. */
+  readonly objects: readonly ObjectId[];
 }
 
 /** One instance on its way to one handler. */

@@ -7,9 +7,9 @@ import {
   OTHER_OBSERVERS,
 } from '../../resources/mixer/kinds.ts';
 import type { MixerResource } from '../../resources/mixer/parts.ts';
+import { standardObject } from '../../resources/mixer/standard.ts';
 import { objects } from '../objects.ts';
 import { rootNamespace } from '../settings.ts';
-import { standardObject } from './standard.ts';
 
 export type Role = 'handler' | 'instance';
 

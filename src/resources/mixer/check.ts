@@ -1,5 +1,7 @@
 // What can be found wrong with one of Mixer's objects, without looking at any other.
+
 import type { Target } from '../../base/target.ts';
+import { MIGRATE_HELP } from '../early/routing-rules.ts';
 import { nearest } from '../nearest.ts';
 import { quote, type Report } from '../report.ts';
 import { differs } from '../target-differences.ts';
@@ -100,7 +102,7 @@ export function checkMixerObject(resource: MixerResource, target: Target, report
   const { kind, spec, metadata } = resource;
   // Nothing has an effect without a rule, so one warning stands for all that it names.
   if (kind === 'rule' || !target.earlyIstio)
-    differs(report.at('kind'), target.earlyIstio, kind, 'Istio dropped Mixer in 1.8');
+    differs(report.at('kind'), target.earlyIstio, kind, 'Istio dropped Mixer in 1.8', MIGRATE_HELP);
   if (kind === 'rule') {
     const way = metadata.annotations?.[WAY_ANNOTATION];
     if (way !== undefined && way !== 'remote')

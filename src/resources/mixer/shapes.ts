@@ -6,15 +6,15 @@ import { mustBe } from '../syntax.ts';
 import type { MixerKind } from './kinds.ts';
 import { LOG_LEVELS, RPC_CODES, redisUrl } from './params.ts';
 
-const fields = (properties: Readonly<Record<string, Shape>>, ...required: string[]): Shape =>
+export const fields = (properties: Readonly<Record<string, Shape>>, ...required: string[]): Shape =>
   record(properties, '', ...required);
-const mapOf = (values: Shape): Shape => ({ type: 'object', additionalProperties: values });
+export const mapOf = (values: Shape): Shape => ({ type: 'object', additionalProperties: values });
 
-const flag: Shape = { type: 'boolean' };
+export const flag: Shape = { type: 'boolean' };
 const number: Shape = { type: 'number' };
-const count: Shape = { type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER };
-const anything: Shape = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-const duration: Shape = {
+export const count: Shape = { type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER };
+export const anything: Shape = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+export const duration: Shape = {
   type: 'string',
   syntax: (value) => ((parseDuration(value) ?? -1n) >= 0n ? undefined : mustBe(value, 'a duration such as 5s')),
 };
@@ -32,7 +32,7 @@ const dimensions = mapOf(EXPRESSION);
 const monitored = { monitoredResourceType: EXPRESSION, monitoredResourceDimensions: expressions };
 const level = choice(...LOG_LEVELS);
 const numFiniteBuckets: Shape = { type: 'integer', minimum: 1, maximum: MOST_BUCKETS };
-const buckets = fields({
+export const buckets = fields({
   linearBuckets: fields({ numFiniteBuckets, width: number, offset: number }, 'numFiniteBuckets', 'width'),
   exponentialBuckets: fields(
     { numFiniteBuckets, growthFactor: number, scale: number },

@@ -1,5 +1,6 @@
 import { crds } from '../../../generated/istio-1.29/crds.ts';
 import { EARLY_ROUTING_PLURALS, EARLY_VERSION } from '../../resources/early/routing.ts';
+import { MIXER_PLURALS } from '../../resources/mixer/kinds.ts';
 import type { Collection } from './collection.ts';
 
 /** The types of the Secrets in which glassmesh keeps its own state. They are no input. */
@@ -48,6 +49,8 @@ export const WATCHED_KINDS: readonly WatchedKind[] = [
   watched('glassmesh.io/v1alpha1', 'IngressParameters', 'ingressparameters'),
   watched('glassmesh.io/v1alpha1', 'ClusterIngressParameters', 'clusteringressparameters'),
   watched('elbv2.k8s.aws/v1beta1', 'IngressClassParams', 'ingressclassparams'),
-  ...Object.entries(EARLY_ROUTING_PLURALS).map(([kind, plural]) => watched(EARLY_VERSION, kind, plural)),
+  ...Object.entries({ ...EARLY_ROUTING_PLURALS, ...MIXER_PLURALS }).map(([kind, plural]) =>
+    watched(EARLY_VERSION, kind, plural),
+  ),
   ...crds.map(({ group, versions, kind, plural }) => watched(`${group}/${oldest(versions)}`, kind, plural)),
 ];

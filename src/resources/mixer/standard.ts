@@ -1,7 +1,7 @@
 // What Istio installed in its own namespace, and rules of the time name without defining.
-import { MIXER_VERSION } from '../../resources/mixer/kinds.ts';
-import type { MetricParams } from '../../resources/mixer/params.ts';
-import type { MixerResource } from '../../resources/mixer/parts.ts';
+import { MIXER_VERSION } from './kinds.ts';
+import type { MetricParams } from './params.ts';
+import type { MixerResource } from './parts.ts';
 
 const SIZES = { exponentialBuckets: { numFiniteBuckets: 8, scale: 1, growthFactor: 10 } };
 const SECONDS = { explicitBuckets: { bounds: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10] } };
