@@ -17,6 +17,11 @@ export const PROXY = 'POD.NAMESPACE, POD, deploy/NAME or a unique prefix';
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+export function countFromOne(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number above 0.');
+}
+
 export function withFiles(command: Command): Command {
   return command
     .option('-f, --filename <path>', 'a file, a folder, or - for standard input; repeatable', repeated)

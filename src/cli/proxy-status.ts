@@ -4,10 +4,10 @@ import { GlassmeshError } from '../base/error.ts';
 import { someOf } from '../base/words.ts';
 import type { ProxyReport } from '../server/admin.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
-import { printJson, printYaml, write } from './output.ts';
-import { printable } from './printable.ts';
-import { fetchJson } from './remote.ts';
-import { formatTable } from './table.ts';
+import { fetchJson } from './input/remote.ts';
+import { printJson, printYaml, write } from './output/output.ts';
+import { printable } from './output/printable.ts';
+import { formatTable } from './output/table.ts';
 
 interface ProxyStatusOptions {
   readonly server: string;

@@ -1,9 +1,9 @@
 import { byIdentity } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
 import type { RenderedConfig } from '../server/rendering.ts';
-import { readMesh } from './mesh-reader.ts';
+import { readMesh } from './input/mesh-reader.ts';
 import type { InputOptions } from './options.ts';
-import { write } from './output.ts';
+import { write } from './output/output.ts';
 
 interface RenderOptions extends InputOptions {
   readonly output: 'json' | 'yaml';
@@ -40,7 +40,7 @@ function jsonFormat(): Format {
 }
 
 async function yamlFormat(): Promise<Format> {
-  const { toYaml } = await import('./yaml.ts');
+  const { toYaml } = await import('./output/yaml.ts');
   const textOf = byIdentity((resource: object) => Buffer.from(indented(toYaml([resource]), 4)));
   return {
     proxy: (id, config) => [

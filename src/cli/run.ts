@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { GlassmeshError } from '../base/error.ts';
 import { reasonOf } from '../base/system-error.ts';
-import { program } from './main.ts';
+import { program } from './program.ts';
 
 const COULD_NOT_RUN = 2;
 
@@ -23,7 +23,7 @@ try {
   await program.parseAsync(args, { from: 'user' });
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode && COULD_NOT_RUN);
-  if (error instanceof GlassmeshError) (await import('./diagnostics.ts')).printDiagnostics([error.diagnostic]);
+  if (error instanceof GlassmeshError) (await import('./output/diagnostics.ts')).printDiagnostics([error.diagnostic]);
   else console.error('glassmesh failed in a way that it should not. Please report this:\n', error);
   process.exitCode = COULD_NOT_RUN;
 }

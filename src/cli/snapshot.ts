@@ -3,9 +3,9 @@ import { idOf } from '../resources/kinds.ts';
 import { connect } from '../sources/kubernetes/api.ts';
 import { takeSnapshot } from '../sources/kubernetes/snapshot.ts';
 import { writePrivately } from '../sources/write-file.ts';
-import { printDiagnostics } from './diagnostics.ts';
-import { write } from './output.ts';
-import { toYaml } from './yaml.ts';
+import { printDiagnostics } from './output/diagnostics.ts';
+import { write } from './output/output.ts';
+import { toYaml } from './output/yaml.ts';
 
 interface SnapshotOptions {
   readonly kubeconfig: string;

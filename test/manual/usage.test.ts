@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { EXAMPLES } from '../../src/cli/examples.ts';
-import { program } from '../../src/cli/main.ts';
+import { program } from '../../src/cli/program.ts';
 import { blocksOf, callsIn, joinContinued, PAGES, proseOf, textOf } from './pages.ts';
 
 function disarm(command: Command) {

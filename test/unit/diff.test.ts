@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatReview } from '../../src/cli/diff-markdown.ts';
+import { formatReview } from '../../src/cli/diff/diff-markdown.ts';
 import { Compiler } from '../../src/compile/compiler.ts';
 import { compileAcross } from '../../src/inspect/diff/across-change.ts';
 import { groupChanges } from '../../src/inspect/diff/groups.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { formatTrace } from '../../src/cli/trace-text.ts';
+import { formatTrace } from '../../src/cli/inspect/trace-text.ts';
 import { parseCall } from '../../src/inspect/trace/request.ts';
 import { besides, envoyFilter, lua, patch, ROUTER } from '../support/compile.ts';
 import { deployment, edgeRoutes, gateway, istio, service, subsets, to } from '../support/manifests.ts';

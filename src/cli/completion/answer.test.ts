@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { program } from '../main.ts';
+import { program } from '../program.ts';
 import { formatAnswer } from './answer.ts';
 
 const complete = async (line: string) =>

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { Compiler } from '../../compile/compiler.ts';
 import { isIstioKind } from '../../resources/kinds.ts';
 import { readFiles } from '../../sources/files.ts';
-import { fetchJson } from '../remote.ts';
+import { fetchJson } from '../input/remote.ts';
 import type { Position } from './position.ts';
 
 /** The names in the mesh that the command line has named so far. A cluster is not asked: its login may prompt. */

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { summaryLines } from '../../cli/change-lines.ts';
+import { summaryLines } from '../../cli/output/change-lines.ts';
 import type { Change } from '../../inspect/change-summary.ts';
 
 const TONES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', '~': 'changed' };

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { type ProfileRow, rowsOf, signed } from '../../cli/profile-text.ts';
+import { type ProfileRow, rowsOf, signed } from '../../cli/prove/profile-text.ts';
 import { FIGURES, type Figure } from '../../local/profile/figures.ts';
 import type { Cost, Profile } from '../../local/profile/result.ts';
 import { sentence, withoutKind } from '../format.ts';

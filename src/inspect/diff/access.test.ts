@@ -3,7 +3,7 @@ import { TestMesh } from '../../../test/support/compile.ts';
 import { deployment, edgeRoutes, gateway, istio, service, to } from '../../../test/support/manifests.ts';
 import { operation, peers, policy, source, tokenCheck } from '../../../test/support/policies.ts';
 import { meshConfig } from '../../../test/support/small-mesh.ts';
-import { accessLine } from '../../cli/diff-access.ts';
+import { accessLine } from '../../cli/diff/diff-access.ts';
 import { accessChanges, identitiesIn } from './access.ts';
 import { snapshotOf } from './snapshot.ts';
 

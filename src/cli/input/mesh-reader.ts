@@ -1,0 +1,62 @@
+import { uniqueBy } from '../../base/collections.ts';
+import type { Diagnostic } from '../../base/diagnostic.ts';
+import { redactKeys, redactKeyText } from '../../envoy/redact.ts';
+import type { SecretSummary } from '../../identity/summary.ts';
+import { findProxy } from '../../server/find-proxy.ts';
+import { keyOf } from '../../server/findings.ts';
+import { type RenderedConfig, renderConfig } from '../../server/rendering.ts';
+import type { InputOptions } from '../options.ts';
+import { printDiagnostics } from '../output/diagnostics.ts';
+import { fetchJson } from './remote.ts';
+
+/** Proxies' config, from files or from a running server. Only the proxies that are asked about are compiled. */
+export interface MeshReader {
+  /** The ids of the proxies that these names mean, or of all proxies. */
+  proxies(names: readonly string[]): Promise<string[]>;
+  config(id: string): Promise<RenderedConfig>;
+  secrets(id: string): Promise<SecretSummary[]>;
+  /** Prints what compiling found, each cause once. */
+  report(): void;
+}
+
+export function readMesh(options: InputOptions, implyProxies?: boolean): MeshReader | Promise<MeshReader> {
+  return options.server ? serverReader(options.server, options.namespace) : fileReader(options, implyProxies);
+}
+
+function serverReader(server: string, namespace: string | undefined): MeshReader {
+  const named = (proxy?: string): Promise<string[]> => fetchJson(server, 'proxies', { proxy, namespace });
+  return {
+    proxies: async (names) => (names.length ? (await Promise.all(names.map((name) => named(name)))).flat() : named()),
+    config: (proxy) => fetchJson(server, 'config', { proxy }),
+    secrets: (proxy) => fetchJson(server, 'secrets', { proxy }),
+    report: () => {},
+  };
+}
+
+async function fileReader(options: InputOptions, implyProxies: boolean | undefined): Promise<MeshReader> {
+  const {
+    source: compiler,
+    inputs,
+    dumps,
+  } = await (await import('./load-source.ts')).loadSource(options, { implyProxies });
+  const all = compiler.proxies();
+  const byId = new Map(all.map((identity) => [identity.id, identity]));
+  const identityOf = (name: string): (typeof all)[number] => byId.get(name) ?? findProxy(all, name, options.namespace);
+  const found = new Set<Diagnostic>();
+  return {
+    proxies: async (names) => (names.length ? names.map(identityOf) : all).map(({ id }) => id),
+    config: async (id) => {
+      const { config, diagnostics } = compiler.compile(identityOf(id));
+      for (const diagnostic of diagnostics) found.add(diagnostic);
+      // A prediction of istiod's config stays exact in all but a real key.
+      return renderConfig(options.target === 'istio' && !dumps.length ? redactKeyText(config) : redactKeys(config));
+    },
+    secrets: async (id) => {
+      const { describeSecrets } = await import('../../server/inspection.ts');
+      const dump = dumps.find(({ identity }) => identity.id === id);
+      if (dump) return dump.secrets.map((await import('../../identity/summary.ts')).summarize);
+      return describeSecrets(compiler.db, identityOf(id), compiler.compile(identityOf(id)).config);
+    },
+    report: () => printDiagnostics(uniqueBy(found, keyOf).map((diagnostic) => inputs.locate(diagnostic))),
+  };
+}

@@ -1,0 +1,16 @@
+import { isInPod } from '../../sources/kubernetes/kubeconfig.ts';
+import type { ServeOptions } from './serve-options.ts';
+import { addressOf } from './serve-report.ts';
+
+export async function run(_operands: string[], options: ServeOptions): Promise<number> {
+  const common = {
+    xds: addressOf(options.xds, '--xds'),
+    admin: addressOf(options.admin, '--admin'),
+    plaintextXds: addressOf(options.plaintextXds, '--plaintext-xds'),
+    certificateLifetimeSeconds: options.certificateLifetime,
+  };
+  const onCluster = options.kubeconfig !== undefined || (!options.filename && isInPod());
+  const { serve } = await (onCluster ? import('./serve-cluster.ts') : import('./serve-files.ts'));
+  await serve(options, common);
+  return 0;
+}
