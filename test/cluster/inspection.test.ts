@@ -13,7 +13,7 @@ import { type Replica, startReplica } from './support/replica.ts';
 const cluster = useCluster();
 const routes = (timeout: string) =>
   istio('VirtualService', 'shop', { hosts: ['shop'], http: [{ route: [to('shop')], timeout }] }, { namespace: 'shop' });
-const rule = (apiGroups: string[], resources: string[]) => ({ apiGroups, resources, verbs: ['list'] });
+const rule = (apiGroups: string[], resources: string[]) => ({ apiGroups, resources, verbs: ['list', 'watch'] });
 
 /** A service account of `shop` that may list these, in `shop` or everywhere. */
 function account(name: string, scope: '' | 'Cluster', rules: object[]) {
@@ -64,7 +64,7 @@ beforeAll(async () => {
   reader = ['--kubeconfig', await cluster.kubeconfigOf('shop', 'reader')];
 });
 
-describe('with a kubeconfig that may only list', () => {
+describe('with a kubeconfig that may only read', () => {
   const render = async (source: string[], input?: string) =>
     JSON.parse((await glassmesh(['render', 'shop.shop', ...source], input)).stdout)['shop.shop'];
   const OUTBOUND = 'outbound|80||shop.shop.svc.cluster.local';
@@ -106,7 +106,7 @@ describe('with a kubeconfig that may only list', () => {
     const dashboard = await startDashboard(reader);
     onTestFinished(dashboard.stop);
     const { resources } = await dashboard.ask('page/blame?proxy=shop.shop&type=route&field=timeout&defaults=hide');
-    const [{ object, path }] = resources[0].fields[0].origins;
+    const [{ object, path }] = resources[0].fields.find(({ value }) => value === '3s').origins;
     const { lines, line } = await dashboard.ask(
       `page/source?${new URLSearchParams({ object, path: path.join('\n') })}`,
     );
