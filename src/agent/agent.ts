@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { GlassmeshError } from '../base/error.ts';
 import type { KeyPair } from '../identity/certificate.ts';
 import { METRICS_PATH } from '../lower/injection/layout.ts';
+import { LIMITS } from '../resources/limits.ts';
 import { CertificateKeeper } from './certificate-keeper.ts';
 import { ControlClient, type ControlOptions } from './control-client.ts';
 import { withStandardMetrics } from './metrics/exposition.ts';
@@ -23,6 +24,7 @@ export interface AgentOptions extends ControlOptions, EnvoyOptions, StatusOption
 }
 
 async function open(server: Server, where: ListenOptions): Promise<Server> {
+  server.maxConnections ??= LIMITS.strangers;
   await once(server.listen(where), 'listening').catch((cause: NodeJS.ErrnoException) => {
     throw new GlassmeshError('cannot-listen', `cannot listen on ${where.path ?? `port ${where.port}`}: ${cause.code}`, {
       help: 'one agent runs in each pod, or on each machine',

@@ -1,10 +1,11 @@
 // A withheld object may have been the authentication. A guard refuses the traffic that it would have seen.
-import { RE2JS } from 're2js';
+
 import { from } from '../base/origin.ts';
 import { any } from '../envoy/any.ts';
 import { isObject } from '../envoy/json.ts';
 import { camelCase } from '../envoy/schema.ts';
 import { idOf, type Resource } from '../resources/kinds.ts';
+import { regex } from '../resources/webhook/values.ts';
 import type { Match, Patch, WrittenPatch } from '../view/patch.ts';
 import { isPolicy } from './refusals.ts';
 
@@ -97,19 +98,10 @@ function withoutAnchors({ applyTo, match = {} }: WrittenPatch): Match {
   const readsChain = applyTo === 'HTTP_FILTER' || applyTo === 'NETWORK_FILTER';
   return {
     context,
-    proxy: proxy && { ...proxy, proxyVersion: compiles(proxy.proxyVersion) ? proxy.proxyVersion : undefined },
+    proxy: proxy && { ...proxy, proxyVersion: regex(proxy.proxyVersion ?? '') ? undefined : proxy.proxyVersion },
     listener: listener && {
       ...listener,
       filterChain: readsChain ? { ...listener.filterChain, filter: undefined } : undefined,
     },
   };
-}
-
-function compiles(pattern = ''): boolean {
-  try {
-    RE2JS.compile(pattern);
-    return true;
-  } catch {
-    return false;
-  }
 }

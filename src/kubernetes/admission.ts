@@ -1,9 +1,10 @@
 import { createServer, type Server } from 'node:https';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { type Fields, isObject } from '../envoy/json.ts';
 import type { KeyPair } from '../identity/certificate.ts';
+import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { User } from './token-review.ts';
 
 export interface AdmissionRequest {
@@ -31,8 +32,6 @@ export interface Admission {
 
 export type Admit = (request: AdmissionRequest) => Admission | Promise<Admission>;
 
-/** An object and its old version, of up to 3 MiB each. */
-const LARGEST_REVIEW = 7 * 1024 * 1024;
 const PATIENCE_MS = 30_000;
 
 function reviewOf(uid: string, { refusal, warnings, patch }: Admission): object {
@@ -47,10 +46,26 @@ function reviewOf(uid: string, { refusal, warnings, patch }: Admission): object 
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
+/** Anyone who reaches the port can send one, so only a few may be in memory at once. The API server tries again. */
+function fewLargeOnes(): MiddlewareHandler {
+  let open = 0;
+  return async (context, next) => {
+    if (Number(context.req.header('content-length')) <= LIMITS.smallReviewBytes) return next();
+    if (open >= LIMITS.largeReviews)
+      return context.text(`more than ${LIMITS.largeReviews} large reviews are under way`, 429, { 'retry-after': '1' });
+    open++;
+    return next().finally(() => open--);
+  };
+}
+
 /** Admission webhooks by path. */
 export function admissionServer({ certificate, key }: KeyPair, webhooks: Readonly<Record<string, Admit>>): Server {
   const app = new Hono().use(
-    bodyLimit({ maxSize: LARGEST_REVIEW, onError: (context) => context.text('too large', 413) }),
+    fewLargeOnes(),
+    bodyLimit({
+      maxSize: LIMITS.reviewBytes,
+      onError: (context) => context.text(`a review may have at most ${inMebibytes(LIMITS.reviewBytes)}`, 413),
+    }),
   );
   for (const [path, admit] of Object.entries(webhooks)) {
     app.post(path, async (context) => {
@@ -61,5 +76,6 @@ export function admissionServer({ certificate, key }: KeyPair, webhooks: Readonl
     });
   }
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  return createServer({ cert: certificate, key, requestTimeout: PATIENCE_MS, headersTimeout: PATIENCE_MS }, listener);
+  const patience = { handshakeTimeout: PATIENCE_MS, requestTimeout: PATIENCE_MS, headersTimeout: PATIENCE_MS };
+  return createServer({ cert: certificate, key, ...patience }, listener);
 }

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { type Caller, podMark } from '../identity/caller.ts';
 import { TOKEN_AUDIENCE } from '../lower/injection/layout.ts';
+import { LIMITS } from '../resources/limits.ts';
 import { ApiError, type KubeApi } from '../sources/kubernetes/api.ts';
 import { reviewToken, type User } from './token-review.ts';
 
@@ -12,8 +13,6 @@ interface Review {
 /** An agent makes several calls as it starts. */
 const FRESH_MS = 10_000;
 const MOST_REMEMBERED = 20_000;
-/** Strangers must not be able to flood the API server through this. */
-const MOST_AT_ONCE = 64;
 
 function callerOf({ username, extra }: User): Caller | undefined {
   const [, namespace, serviceAccount] = /^system:serviceaccount:([^:]+):([^:]+)$/.exec(username) ?? [];
@@ -56,7 +55,8 @@ export class TokenCallers {
   }
 
   #review(key: string, token: string): Promise<Caller | undefined> {
-    if (this.#running.size >= MOST_AT_ONCE) throw new ApiError(429, 'too many tokens are being reviewed');
+    // Strangers must not be able to flood the API server through this.
+    if (this.#running.size >= LIMITS.tokenReviews) throw new ApiError(429, 'too many tokens are being reviewed');
     const review = reviewToken(this.#api, token, [TOKEN_AUDIENCE])
       .then((user) => {
         const caller = user && callerOf(user);

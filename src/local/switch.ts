@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { type HostPort, SWITCH_FIELD } from '../adapt/local-pod.ts';
 import { type Flow, parseProxyHeader, startsProxyHeader } from './proxy-protocol.ts';
-import { type Listening, listenTcp, nextChunk, parseHostPort, splice } from './sockets.ts';
+import { formatHostPort, type Listening, listenTcp, nextChunk, parseHostPort, splice } from './sockets.ts';
 
 /** Where the connections that one pod's Envoy makes can go. */
 export interface SwitchRoutes {
@@ -54,7 +54,9 @@ export function startSwitch(routes: SwitchRoutes): Promise<Listening> {
       return tunnel(client, routes.toNetwork(destination, sourcePort));
     }
     const { source, destination: original, fields } = await readHead(client, first, parseProxyHeader);
-    const destination = { host: original.host, port: Number(fields.get(SWITCH_FIELD.portOverride) ?? original.port) };
+    const port = fields.get(SWITCH_FIELD.portOverride) ?? original.port;
+    const destination = parseHostPort(formatHostPort({ host: original.host, port: Number(port) }));
+    if (!destination) throw new Error('not a port');
     const upstream = fields.has(SWITCH_FIELD.toApplication)
       ? routes.toApplication({ source, destination })
       : routes.toNetwork(destination, sourcePort);

@@ -2,6 +2,7 @@ import { createServer, type Server } from 'node:http';
 import { createSecureServer, type Http2SecureServer, type ServerHttp2Session } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import { IDENTITY_PATTERNS } from '../view/mixer/facts.ts';
+import { boundStrangers } from '../xds/transport.ts';
 import { Engine } from './engine.ts';
 import type { Update } from './policy.ts';
 import type { Surroundings } from './running-handler.ts';
@@ -38,6 +39,7 @@ export class Mixer {
     })
       .on('connection', (socket) => socket.setKeepAlive(true, KEEPALIVE_MS))
       .on('session', (session) => this.#serve(session, services));
+    boundStrangers(this.grpc);
     this.http = createServer((request, response) => {
       const path = request.url?.split('?')[0];
       if (path === '/live' || path === '/ready')

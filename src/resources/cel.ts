@@ -43,6 +43,7 @@ export function celSyntax(expression: string, longest = LONGEST_EXPRESSION): str
     parse(expression);
     return undefined;
   } catch (error) {
+    if (error instanceof RangeError) return 'is nested too deeply';
     return `is not a valid CEL expression: ${(error as Error).message.slice(0, 200)}`;
   }
 }

@@ -7,7 +7,7 @@ export interface DocumentText {
 
 /** A `---` line, or only the start of one if a value follows on it. */
 const SEPARATOR = /---[ \t]*(?:#.*)?(?:\n|$)|(?=--- )/y;
-const DIRECTIVES = /^(%(YAML|TAG) .*\n)+$/;
+const DIRECTIVES = /^(?:#.*\n|\n){0,200}(?:%(?:YAML|TAG) .*\n){1,20}$/;
 /** The items of a List as kubectl prints it. */
 const LIST_START = /^apiVersion: v1\nitems:\n(?=- )/;
 

@@ -30,7 +30,7 @@ describe('kinds', () => {
   test.each([
     ['gateway.networking.k8s.io/v1', 'Gateway'],
     ['extensions.istio.io/v1alpha1', 'WasmPlugin'],
-    ['config.istio.io/v1alpha2', 'RouteRule'],
+    ['rbac.istio.io/v1alpha1', 'ServiceRole'],
   ])('%s %s is reported as not implemented', (apiVersion, kind) => {
     const reading = read(apiVersion, kind, 'spec: {}');
     expect(findings(reading)).toEqual(['not-implemented kind']);

@@ -82,6 +82,21 @@ function inKubernetesForm(object: Fields): Fields | undefined {
 
 const textOr = (value: unknown, otherwise: string): string => (typeof value === 'string' && value ? value : otherwise);
 
+/** `ApiVersion` and `Kind` would otherwise make an object pass for no manifest. */
+function reportMiscasedKeys(object: Fields, report: Report): void {
+  const keys = ['apiVersion', 'kind'].map((meant) => ({
+    meant,
+    written: Object.keys(object).find((key) => key.toLowerCase() === meant.toLowerCase()),
+  }));
+  if (!keys.every(({ written }) => written)) return;
+  for (const { meant, written = meant } of keys) {
+    if (written !== meant)
+      report
+        .at(written)
+        .error('is not a known field', { code: 'unknown-field', help: `write "${meant}". The case matters` });
+  }
+}
+
 /** Takes an object as the API server and Istio's webhook would. */
 export function readObject(object: Fields, options: ReadOptions): Reading {
   const early = inKubernetesForm(object);
@@ -100,6 +115,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     ? apiVersion || writtenKind
     : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
   if (isManifest && !writtenKind) header.missing('kind');
+  if (!isManifest) reportMiscasedKeys(object, header);
   if (!isManifest) reportEarliestFormat(object.type, header);
   if (!isManifest) reportAspects(object, header);
   const kind =

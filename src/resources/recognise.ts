@@ -62,7 +62,7 @@ export function recognise(apiVersion: string, written: string, report: Report): 
   }
   const sameWord = (kind: string): boolean => kind.toLowerCase() === written.toLowerCase();
   const kind = ([...SERVED.keys()].find(sameWord) ?? nearest(written, kindsIn(group))) as Kind | undefined;
-  if (kind !== written && (kind || (istio && !unimplemented) || /[^-A-Za-z\d]/.test(written))) {
+  if (kind !== written && (kind || (istio && !unimplemented) || (apiVersion && /[^-A-Za-z\d]/.test(written)))) {
     const help = kind && `did you mean "${kind}"?${sameWord(kind) ? ' The case matters' : ''}`;
     report.at('kind').error(`${quote(written)} does not exist in ${quote(apiVersion)}`, { code: 'unknown-kind', help });
   }

@@ -68,8 +68,8 @@ interface Extent {
   depth: number;
 }
 
-/** Refuses aliases that would make a document too large or too deep, before anything is built from them. */
-export function checkAliases({ source, events }: Parsed): void {
+/** Refuses aliases that would make a document too large or too deep, before anything is built from them. Returns what they add. */
+export function checkAliases({ source, events }: Parsed): number {
   const anchors = new Map<string, Extent>();
   const open: (Extent & { readonly anchor: string })[] = [];
   let added = 0;
@@ -97,8 +97,11 @@ export function checkAliases({ source, events }: Parsed): void {
       added += node.size;
       if (added > LIMITS.aliasExpansion)
         refuse(`aliases expand past the limit of ${inMebibytes(LIMITS.aliasExpansion)}`);
+      if (added > LIMITS.aliasFactor * source.length)
+        refuse(`aliases expand past the limit of ${LIMITS.aliasFactor} times the document's length`);
       if (open.length + node.depth > LIMITS.nesting) refuse(`aliases nest past the limit of ${LIMITS.nesting} levels`);
       close(node, '');
     }
   }
+  return added;
 }

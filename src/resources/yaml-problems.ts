@@ -40,6 +40,21 @@ const FENCE: Cause = {
   message: 'this line is a Markdown code fence, not YAML',
   help: 'remove it',
 };
+const DASH: Cause = {
+  code: 'typographic-quote',
+  message: 'YAML reads this typographic dash as text',
+  help: 'use "- " before an item, and "---" between documents',
+};
+const SEPARATOR: Cause = {
+  code: 'yaml-syntax',
+  message: 'this line does not separate two documents',
+  help: 'write exactly "---", at the start of the line',
+};
+const CONFLICT: Cause = {
+  code: 'yaml-syntax',
+  message: 'this file has an unresolved merge conflict',
+  help: 'keep one side, and remove the lines that git added',
+};
 const UTF_16: Cause = {
   code: 'file-encoding',
   message: 'this file has NUL bytes, so it is UTF-16 or no text at all',
@@ -51,14 +66,24 @@ const NOT_UTF_8: Cause = {
   help: 'save the file as UTF-8',
 };
 
+const TEMPLATE_START = /\{\{(?<=^[^"'#\n]{0,200}\{\{)/m;
+
 /** What makes the parser fail, often some lines further on. */
 const FATAL: readonly (readonly [RegExp, Cause])[] = [
-  [/\0/, UTF_16],
   [/^```/m, FENCE],
-  [/\{\{(?<=^[^"'#\n]{0,200}\{\{)/m, TEMPLATE],
+  [TEMPLATE_START, TEMPLATE],
+  [/^(?: {1,200}---|----{1,200}) {0,200}$/m, SEPARATOR],
+  [/[–—](?<=^ {0,200}.)/m, DASH],
   [/\t(?<=^ *\t)(?=[ \t]{0,200}[^\s#])/m, TAB],
   [/[“”‘’„](?<=^[^"'#\n]{0,200}.)/m, CURLY_QUOTE],
   [/[\u00a0\u200b](?<=^[^"'#\n]{0,200}.)/m, ODD_SPACE],
+];
+
+/** These are the cause however far away the parser fails. */
+const ANYWHERE: readonly (readonly [RegExp, Cause])[] = [
+  [/\0/, UTF_16],
+  [/^<{7} /m, CONFLICT],
+  [/^\{\{-? ?\/\*/m, TEMPLATE],
 ];
 
 /** js-yaml's words, and ours for the same. The words that it quotes from the input could be part of a key. */
@@ -79,11 +104,24 @@ const REWORDED: readonly (readonly [RegExp, Cause])[] = [
 export function explainSyntaxError(text: string, { reason, mark }: YAMLException): TextProblem {
   const place = placeOf(text, mark?.buffer ?? text, mark?.position ?? 0);
   if (reason.startsWith('aliases ')) return { code: 'input-limit', severity: 'error', message: reason, ...place };
-  for (const [pattern, cause] of FATAL) {
-    const found = pattern.exec(text);
-    const at = found && placeOf(text, text, found.index);
-    // Further away, the same characters may be the content of a block of text.
-    if (at && (Math.abs(at.line - place.line) <= 1 || cause === UTF_16)) return { ...cause, severity: 'error', ...at };
+  // `{{ x }}` parses, as a mapping whose key is a mapping. That fails only later, without a place.
+  const sure = reason.includes('complex keys') ? [[TEMPLATE_START, TEMPLATE] as const] : ANYWHERE;
+  for (const [pattern, cause] of sure) {
+    const at = text.search(pattern);
+    if (at >= 0) return { ...cause, severity: 'error', ...placeOf(text, text, at) };
+  }
+  // Further away, the same characters may be the content of a block of text.
+  const first = Math.max(0, place.line - 1);
+  const near = text
+    .split('\n', place.line + 2)
+    .slice(first)
+    .join('\n');
+  const unclosed = reason === UNCLOSED ? [[/[“”‘’„]/, CURLY_QUOTE] as const] : [];
+  for (const [pattern, cause] of [...FATAL, ...unclosed]) {
+    const at = near.search(pattern);
+    if (at < 0) continue;
+    const { line, column } = placeOf(near, near, at);
+    return { ...cause, severity: 'error', line: first + line, column };
   }
   const [, cause] = REWORDED.find(([pattern]) => pattern.test(reason)) ?? [];
   const help = reason === UNCLOSED ? 'close it, or check that the file was saved whole' : undefined;
@@ -114,6 +152,7 @@ function lookalikeIn(scalar: string, style: number): Cause | undefined {
   if (style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK) return undefined;
   if (HELM_ACTION.test(scalar)) return TEMPLATE;
   if (style !== SCALAR_STYLE.PLAIN) return undefined;
+  if (/\{\{-? *[$.]/.test(scalar)) return TEMPLATE;
   if (/^[“”‘’„]/.test(scalar)) return CURLY_QUOTE;
   return /(^|:|^-)[\u00a0\u200b]|[\u00a0\u200b]$/.test(scalar) ? ODD_SPACE : undefined;
 }

@@ -10,6 +10,8 @@ import { KUBERNETES_YAML } from './yaml-schema.ts';
 export interface YamlResult {
   readonly value?: unknown;
   readonly problems: readonly TextProblem[];
+  /** What its aliases add, in nodes and characters. */
+  readonly expansion?: number;
 }
 
 /** Reads one YAML or JSON document as Kubernetes does. */
@@ -17,14 +19,14 @@ export function readYaml(text: string): YamlResult {
   const json = readJson(text);
   if (json) return { value: json, problems: [] };
   if (text.length > LIMITS.documentLength) {
-    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON within ${LIMITS.jsonCollections} mappings and lists`;
+    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON within ${LIMITS.jsonCollections} mappings and lists and ${LIMITS.nesting} levels`;
     return { problems: [{ code: 'input-limit', severity: 'error', message, line: 0, column: 0 }] };
   }
   try {
     const parsed = parseLeniently(text);
-    if (text.includes('*')) checkAliases(parsed);
+    const expansion = text.includes('*') ? checkAliases(parsed) : 0;
     const { value, problems } = construct(text, parsed);
-    return { value, problems: [...problems, ...findLookalikes(text, parsed)] };
+    return { value, problems: [...problems, ...findLookalikes(text, parsed)], expansion };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     return { problems: [explainSyntaxError(text, error)] };

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, isIPv4, isIPv6, type Server, type Socket } from 'node:net';
 import { GlassmeshError } from '../base/error.ts';
+import { LIMITS } from '../resources/limits.ts';
 import type { HostPort } from '../xds/bootstrap.ts';
 
 export const ANY_LOCAL_PORT: HostPort = { host: '127.0.0.1', port: 0 };
@@ -46,6 +47,8 @@ export async function listen(server: Server, { host, port }: HostPort, purpose: 
     sockets.add(socket);
     socket.once('close', () => sockets.delete(socket));
   });
+  // A server that authenticates counts its own connections. On loopback, only this machine's users can open any.
+  if (!isLoopback(host)) server.maxConnections ??= LIMITS.strangers;
   // After a restart, every proxy connects at once.
   server.listen({ host: host === 'localhost' ? ANY_LOCAL_PORT.host : host, port, backlog: 4096 });
   await once(server, 'listening').catch((cause: NodeJS.ErrnoException) => {

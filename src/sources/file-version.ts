@@ -1,7 +1,8 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
-import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
+import { hasManifests, unappliedPatches } from './manifest-signs.ts';
+import { checkValues } from './size-limits.ts';
 import { isBroken, type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
 import { isTestFile } from './test-file.ts';
 
@@ -40,26 +41,6 @@ export const NOTHING: FileVersion = {
 };
 
 const MOST_PROBLEMS = 50;
-/** NUL is a sign of UTF-16, in which the others cannot be seen. */
-const MANIFEST_SIGNS = /apiVersion|kind\W{0,2}:|type: (route-rule|destination-policy)|\0/;
-
-const pastLimit = (file: string, message: string, help?: string): Diagnostic => ({
-  code: 'input-limit',
-  severity: 'error',
-  message,
-  help,
-  file,
-});
-
-export const tooLarge = (name: string): Diagnostic =>
-  pastLimit(
-    name,
-    `${name} is past the limit of ${inMebibytes(LIMITS.fileBytes)} for one file`,
-    'split it into several files',
-  );
-
-export const tooMany = (name: string): Diagnostic =>
-  pastLimit(name, `with ${name}, the input is past the limit of ${LIMITS.objects} objects`);
 
 const warning = (file: string, code: string, message: string, help: string): Diagnostic => ({
   code,
@@ -69,17 +50,27 @@ const warning = (file: string, code: string, message: string, help: string): Dia
   file,
 });
 
+/** Files that were joined with `cat` have a byte-order mark at the start of each. */
+function withPlainLines(text: string): string {
+  const lines = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  return lines.includes('\ufeff') ? lines.replace(/^\ufeff/gm, '') : lines;
+}
+
 export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
   if ('failure' in content) return keep(previous, [content.failure]);
   const { name, incidental } = content;
-  const text = content.text.includes('\r') ? content.text.replace(/\r\n?/g, '\n') : content.text;
+  const patches = unappliedPatches(name, content.text);
+  if (patches) return { ...NOTHING, diagnostics: [patches] };
+  if (!previous.objects.length && incidental && !hasManifests(name, content.text)) return NOTHING;
+  const excess = checkValues(name, content.text);
+  if (excess) return keep(previous, [excess]);
+  const text = withPlainLines(content.text);
   if (!previous.objects.length && isTestFile(name, text)) return NOTHING;
-  if (!previous.objects.length && incidental && !MANIFEST_SIGNS.test(text)) return NOTHING;
   if (previous.objects.length && !text) {
     return keep(previous, [warning(name, 'file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);
   }
   const documents = readDocuments(name, text, previous.documents, options);
-  if (!documents) return keep(previous, [tooMany(name)]);
+  if (!Array.isArray(documents)) return keep(previous, [documents]);
   const troubled = documents.filter(({ document }) => document.problems.length);
   const broken = troubled.filter(({ document }) => isBroken(document));
   const diagnostics = (broken.length ? broken : troubled).slice(0, MOST_PROBLEMS).flatMap(problemsOf);

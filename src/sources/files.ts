@@ -2,9 +2,10 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { GlassmeshError } from '../base/error.ts';
 import { LIMITS } from '../resources/limits.ts';
 import { isConfigDump } from './config-dump.ts';
-import { type FileContent, tooLarge } from './file-version.ts';
+import type { FileContent } from './file-version.ts';
 import { type InputOptions, InputSet, type Inputs } from './input-set.ts';
 import { cannotRead, type ListedFile, listFiles, STANDARD_INPUT } from './list-files.ts';
+import { runningTotal, tooLarge } from './size-limits.ts';
 import { load } from './texts.ts';
 
 export type { Inputs };
@@ -32,12 +33,11 @@ export async function readFiles(options: FileOptions, atHand: readonly FileConte
 /** Throws for the first file that cannot be read. */
 export async function readAll(files: readonly ListedFile[]): Promise<FileContent[]> {
   const contents: FileContent[] = [];
+  const checkTotal = runningTotal();
   for (const file of files) {
     const content = file.type === 'stream' ? await readStream(file.name) : readFile(file);
-    if ('failure' in content) {
-      const { code, message, help } = content.failure;
-      throw new GlassmeshError(code, message, { help });
-    }
+    const failure = 'failure' in content ? content.failure : checkTotal(content.name, content.text);
+    if (failure) throw new GlassmeshError(failure.code, failure.message, { help: failure.help });
     contents.push(content);
   }
   return contents;

@@ -4,8 +4,9 @@ import { basename, dirname, join, posix } from 'node:path';
 import { compareText, uniqueBy } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { LIMITS } from '../resources/limits.ts';
-import { type FileContent, tooLarge } from './file-version.ts';
+import type { FileContent } from './file-version.ts';
 import { isManifest, isWanted } from './list-files.ts';
+import { tooLarge } from './size-limits.ts';
 
 const MOST_BYTES = 8 * LIMITS.fileBytes;
 const LINK_MODE = '120000';

@@ -8,7 +8,8 @@ import { LIMITS } from '../resources/limits.ts';
 import type { DocumentObject } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { asUpdateOf } from './as-update.ts';
-import { type FileContent, type FileVersion, NOTHING, readVersion, tooMany } from './file-version.ts';
+import { type FileContent, type FileVersion, NOTHING, readVersion } from './file-version.ts';
+import { tooMany } from './size-limits.ts';
 import { isWritten, locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
 
 export interface InputOptions {

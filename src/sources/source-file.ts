@@ -5,6 +5,7 @@ import { LIMITS } from '../resources/limits.ts';
 import { positionsIn, type Span } from '../resources/position.ts';
 import { type Document, type DocumentObject, readDocument } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
+import { tooMany, tooManyAliases } from './size-limits.ts';
 
 export interface PlacedDocument {
   readonly file: string;
@@ -23,17 +24,17 @@ const MOST_BROKEN = 10;
 
 export const isBroken = ({ problems }: Document): boolean => problems.some(({ severity }) => severity === 'error');
 
-/** Reads a file's documents, except those that `known` has with the same text. Undefined if there are too many. */
+/** Reads a file's documents, except those that `known` has with the same text. Or says which limit they are past. */
 export function readDocuments(
   file: string,
   text: string,
   known: readonly PlacedDocument[],
   options: ReadOptions,
-): PlacedDocument[] | undefined {
+): PlacedDocument[] | Diagnostic {
   const parts: DocumentText[] = [];
-  for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return undefined;
+  for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return tooMany(file);
   const indexes = new Map(known.map(({ document }, at) => [document.text, at]));
-  let [line, end, expected, broken] = [1, 0, 0, 0];
+  let [line, end, expected, broken, expansion, objects] = [1, 0, 0, 0, 0, 0];
   const placed: PlacedDocument[] = [];
   for (const part of parts) {
     // Most documents follow the one that they followed before, and comparing is much quicker than hashing.
@@ -47,6 +48,10 @@ export function readDocuments(
     line = start + document.lines;
     end = part.offset + part.text.length;
     placed.push({ file, line: start, document });
+    expansion += document.expansion;
+    objects += document.objects.length;
+    if (expansion > LIMITS.fileAliasExpansion) return tooManyAliases(file);
+    if (objects > LIMITS.objects) return tooMany(file);
     if (isBroken(document) && ++broken === MOST_BROKEN) break;
   }
   return placed;
@@ -78,7 +83,8 @@ const sourceOf = (text: string): string | undefined =>
 
 function lookupsOf(document: Document): Lookups {
   const { text } = document;
-  const found = lookups.get(document) ?? { lines: mayHoldKeys(text) ? [] : text.split('\n'), source: sourceOf(text) };
+  const isShown = (): boolean => text.length <= LIMITS.documentLength && !mayHoldKeys(text);
+  const found = lookups.get(document) ?? { lines: isShown() ? text.split('\n') : [], source: sourceOf(text) };
   lookups.set(document, found);
   return found;
 }

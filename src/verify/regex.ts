@@ -1,12 +1,19 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { byText } from '../base/cached.ts';
 import type { Envoy } from '../envoy/types.ts';
+import { LIMITS } from '../resources/limits.ts';
 import { NONE, type Problems, problem, quoted } from './problem.ts';
 
 /** Istio's value of `re2.max_program_size.error_level`, which glassmesh's bootstrap sets too. */
 const MAX_PROGRAM_SIZE = 32768;
 
 export function checkRegexMatcher({ regex = '', googleRe2 }: Envoy<'envoy.type.matcher.v3.RegexMatcher'>): Problems {
+  if (regex.length > LIMITS.envoyRegexLength)
+    return problem(
+      'regex-too-large',
+      `the regex ${quoted(regex)} is past the limit of ${LIMITS.envoyRegexLength} characters`,
+      'regex',
+    );
   const { fault, leastSize } = analyse(regex);
   if (fault) return problem('bad-regex', `the regex ${quoted(regex)} is not valid RE2: ${fault}`, 'regex');
   const limit = googleRe2?.maxProgramSize ?? MAX_PROGRAM_SIZE;

@@ -1,4 +1,5 @@
 import type { ServerHttp2Stream } from 'node:http2';
+import { LIMITS } from '../resources/limits.ts';
 import { joinSmall } from './response.ts';
 import { sizeOf } from './wire.ts';
 
@@ -38,7 +39,7 @@ export interface StreamHandler {
 }
 
 const HEADER_BYTES = 5;
-export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+export const MAX_REQUEST_BYTES = LIMITS.xdsRequestBytes;
 /** TLS copies what it is given, so a large response goes out a slice at a time. */
 const SLICE_BYTES = 256 * 1024;
 const MAX_STATUS_LENGTH = 1000;

@@ -1,4 +1,5 @@
 import type { Parts } from '../compile/proxy-config.ts';
+import { LIMITS } from '../resources/limits.ts';
 import { select } from './entry.ts';
 import { GrpcError } from './grpc-stream.ts';
 import { type Names, NO_NAMES, union, without } from './names.ts';
@@ -7,7 +8,6 @@ import type { XdsForm, XdsResource } from './resource-types.ts';
 
 const WILDCARD = '*';
 const ONLY_WILDCARD: Names = new Set([WILDCARD]);
-const MAX_NAMES = 250_000;
 
 /** Which resources of one type a proxy wants. */
 export class Interest {
@@ -31,8 +31,8 @@ export class Interest {
     const keepsWildcard = this.#form === 'delta' && this.wildcard && !unsubscribe.has(WILDCARD);
     this.wildcard = this.#legacy || keepsWildcard || named.has(WILDCARD);
     this.names = this.#form === 'sotw' ? asked : union(without(before, unsubscribe), asked);
-    if (this.names.size > MAX_NAMES) {
-      throw new GrpcError('resourceExhausted', `a subscription may name at most ${MAX_NAMES} resources`);
+    if (this.names.size > LIMITS.xdsNames) {
+      throw new GrpcError('resourceExhausted', `a subscription may name at most ${LIMITS.xdsNames} resources`);
     }
     if (this.#form === 'sotw') return without(asked, before);
     // A client that drops a name cannot tell whether its wildcard still covers it, so it has to be told.

@@ -8,15 +8,15 @@ import {
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { Credential } from '../identity/credential.ts';
+import { LIMITS } from '../resources/limits.ts';
 import type { XdsServer } from './server.ts';
 
 const OPTIONS: ServerOptions = {
   // A proxy opens one stream for ADS, and one for each secret that it takes from `sds-grpc`.
-  settings: { maxConcurrentStreams: 256, maxHeaderListSize: 16 * 1024, initialWindowSize: 1024 * 1024 },
+  settings: { maxConcurrentStreams: LIMITS.xdsStreams, maxHeaderListSize: 16 * 1024, initialWindowSize: 1024 * 1024 },
   maxSessionMemory: 100,
 };
 const HANDSHAKE_PATIENCE_MS = 10_000;
-const MAX_HANDSHAKES = 4096;
 const KEEPALIVE_MS = 30_000;
 
 const keepAlive = (socket: Socket): unknown => socket.setKeepAlive(true, KEEPALIVE_MS);
@@ -29,6 +29,16 @@ function serve<Server extends Http2Server | Http2SecureServer>(server: Server, x
 
 export function plaintextTransport(xds: Pick<XdsServer, 'accept'>): Http2Server {
   return serve(createServer(OPTIONS), xds);
+}
+
+/** For a server that verifies certificates. Strangers get a bounded share of its connections, on top of those of proxies. */
+export function boundStrangers(server: Http2SecureServer): Http2SecureServer {
+  server.maxConnections = LIMITS.strangers;
+  server.on('session', (session) => {
+    server.maxConnections++;
+    session.once('close', () => server.maxConnections--);
+  });
+  return server;
 }
 
 /** No byte of HTTP/2 is read from a client before its certificate has been verified. */
@@ -51,13 +61,7 @@ export function mutualTlsTransport(
     // A port that is probed and left is no news.
     if (reason !== 'ECONNRESET') onStranger(reason);
   });
-  // Strangers get a bounded share of the connections, on top of those of proxies.
-  server.maxConnections = MAX_HANDSHAKES;
-  server.on('session', (session) => {
-    server.maxConnections++;
-    session.once('close', () => server.maxConnections--);
-  });
-  return serve(server, xds);
+  return serve(boundStrangers(server), xds);
 }
 
 /**
@@ -67,7 +71,7 @@ export function mutualTlsTransport(
 export function openTlsTransport(): Http2SecureServer {
   const tls = { requestCert: true, rejectUnauthorized: false, handshakeTimeout: HANDSHAKE_PATIENCE_MS };
   const server = createSecureServer({ ...OPTIONS, ...tls }).on('connection', keepAlive);
-  server.maxConnections = MAX_HANDSHAKES;
+  server.maxConnections = LIMITS.strangers;
   return server.on('session', (session) => {
     let open = 0;
     const idle = setTimeout(() => open || session.destroy(), HANDSHAKE_PATIENCE_MS).unref();

@@ -172,7 +172,7 @@ function messagesIn(typeName: string, message: Fields): [string, Fields][] {
     const value = message[field.jsonName];
     const items = value === undefined ? [] : field.list || field.mapKey ? Object.values(value as object) : [value];
     return items.flatMap((item) => {
-      const found = innerOf(field, item);
+      const found = item !== undefined && innerOf(field, item);
       return found ? messagesIn(...found) : [];
     });
   });

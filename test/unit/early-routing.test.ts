@@ -6,12 +6,12 @@ import { readText } from '../../src/sources/texts.ts';
 import { flatten, TestMesh } from '../support/compile.ts';
 import {
   destinationPolicy,
+  EVERY_FIELD,
   egressRule,
   egressService,
   forUser,
   routeRule,
   toVersion,
-  withHeaders,
 } from '../support/early.ts';
 import { deployment, istio, type Manifest, service, to, toYaml } from '../support/manifests.ts';
 
@@ -129,54 +129,6 @@ it('has no effect for Istio', () => {
   expect(routeNames(meshWith(routeRule('early', 'web', {}), { target: 'istio' }), 'front-v1')).toEqual(['default']);
 });
 
-const EVERYTHING = [
-  routeRule('a', 'web', {
-    precedence: 2,
-    match: {
-      source: { name: 'front' },
-      ...withHeaders({ uri: { prefix: '/a' }, 'X-A': { exact: 'b' }, method: { regex: 'GET|PUT' } }),
-    },
-    route: [
-      toVersion('v1', 80),
-      { destination: { name: 'front' }, labels: { app: 'front', version: 'v2' }, weight: 20 },
-    ],
-    rewrite: { uri: '/b', authority: 'b.test' },
-    httpReqTimeout: { simpleTimeout: { timeout: '1500ms' } },
-    httpReqRetries: { simpleRetry: { attempts: 3, perTryTimeout: '1s' } },
-    httpFault: { delay: { percent: 10, fixedDelay: '1m' }, abort: { percent: 0.5, httpStatus: 418 } },
-    mirror: { name: 'web', labels: { version: 'v2' } },
-    corsPolicy: {
-      allowOrigin: ['a.test'],
-      allowMethods: ['PUT'],
-      allowHeaders: ['a'],
-      exposeHeaders: ['b'],
-      maxAge: '24h',
-      allowCredentials: true,
-    },
-    appendHeaders: { 'x-share': '5%' },
-  }),
-  routeRule('b', 'web', { precedence: 1, match: forUser('b'), redirect: { uri: '/c', authority: 'c.test' } }),
-  destinationPolicy('c', 'web', {
-    source: { name: 'front' },
-    ...balance('RANDOM'),
-    circuitBreaker: {
-      simpleCb: {
-        maxConnections: 2,
-        httpMaxPendingRequests: 3,
-        httpMaxRequests: 4,
-        httpMaxRequestsPerConnection: 5,
-        httpMaxRetries: 6,
-        httpConsecutiveErrors: 7,
-        httpDetectionInterval: '8s',
-        sleepWindow: '9m',
-        httpMaxEjectionPercent: 20,
-      },
-    },
-  }),
-  egressRule('d', '*.shop.test', { http: 8080, https: 443 }),
-  egressRule('e', '192.0.2.0/24', { tcp: 5432 }),
-];
-
 function* leavesOf(value: unknown, path: (string | number)[] = []): Generator<(string | number)[]> {
   if (typeof value !== 'object' || value === null) yield path;
   else
@@ -185,11 +137,11 @@ function* leavesOf(value: unknown, path: (string | number)[] = []): Generator<(s
 }
 
 it('blames every field of the early objects, and none that was lowered', () => {
-  const { config } = meshWith(EVERYTHING, { mode: 'recording' }).compile('front-v1');
+  const { config } = meshWith(EVERY_FIELD, { mode: 'recording' }).compile('front-v1');
   const blamed = [...new Set([...leavesOf(config)].flatMap((path) => blame(config, path)))];
   expect(blamed.filter(({ object }) => /^(VirtualService|DestinationRule|ServiceEntry)/.test(object))).toEqual([]);
   // A map or a list of texts is blamed whole, and so is a header's condition.
-  const unblamed = EVERYTHING.flatMap(({ kind, metadata, spec }) =>
+  const unblamed = EVERY_FIELD.flatMap(({ kind, metadata, spec }) =>
     [...leavesOf(spec, ['spec'])]
       .filter(
         (leaf) =>
@@ -213,7 +165,7 @@ it('migrates to objects that Istio takes, and that give each client the same rou
   });
   const outside = (egress: string) => egressService('pay', 'pay.test', { https: 8443 }, egress);
   const early = [
-    EVERYTHING,
+    EVERY_FIELD,
     routeRule('f', 'pay', { httpReqTimeout: { simpleTimeout: { timeout: '3s' } } }),
     routeRule('g', '', { ...elsewhere, route: [toVersion('v2')] }, 'other'),
     destinationPolicy('h', '', { ...elsewhere, ...limit(9) }, 'other'),

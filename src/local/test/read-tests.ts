@@ -3,7 +3,6 @@ import { TARGETS } from '../../base/target.ts';
 import { Report } from '../../resources/report.ts';
 import { conform } from '../../resources/shape.ts';
 import { readYaml } from '../../resources/yaml.ts';
-import { tooMany } from '../../sources/file-version.ts';
 import { readAll } from '../../sources/files.ts';
 import { listFiles } from '../../sources/list-files.ts';
 import { type PlacedDocument, problemsOf, readDocuments } from '../../sources/source-file.ts';
@@ -52,7 +51,7 @@ export function parseTests(file: string, text: string): TestFile {
     namespace: 'default',
     target: TARGETS.glassmesh,
   });
-  if (!documents) return { file, tests: [], diagnostics: [tooMany(file)] };
+  if (!Array.isArray(documents)) return { file, tests: [], diagnostics: [documents] };
   const parts = documents.map(readDocumentTests);
   const tests = parts.flatMap((part) => part.tests);
   const diagnostics = parts.flatMap((part) => part.diagnostics);

@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { RE2JS, RE2JSException } from 're2js';
 import { parseDuration } from '../../envoy/duration.ts';
 import type { StringMap } from '../kubernetes.ts';
+import { LIMITS } from '../limits.ts';
 import { parseProtocol } from '../protocol.ts';
 import { quote, type Report } from '../report.ts';
 import { ipAddress, mustBe, type Syntax } from '../syntax.ts';
@@ -73,10 +74,9 @@ export const notNegative = (value: number): string | undefined => (value < 0 ? m
 
 export const notEmpty: Syntax = (text) => (text ? undefined : 'must not be empty');
 
-const LONGEST_REGEX = 1024;
-
 export const regex: Syntax = (pattern) => {
-  if (Buffer.byteLength(pattern) > LONGEST_REGEX) return `is past the limit of ${LONGEST_REGEX} bytes for a regex`;
+  if (Buffer.byteLength(pattern) > LIMITS.regexBytes)
+    return `is past the limit of ${LIMITS.regexBytes} bytes for a regex`;
   try {
     RE2JS.compile(pattern);
     return notEmpty(pattern);
