@@ -139,8 +139,8 @@ try {
     const findings = mesh.output.slice(from).match(/^(error|warning)\[(?!not-in-istio).*/gm);
     assert.equal(findings, null);
     console.log(`ok  ${path}`);
-    // Log entries share standard output with the lines that `activate` waits for, so this waits for the proxies.
-    await mesh.expectOutput(/ rule\//, () => mesh.write('rules', undefined));
+    // Log entries share standard output with the line about a change.
+    await mesh.expectOutput(/ changed: /, () => mesh.write('rules', undefined));
   }
   assert(files.length > 0);
 } finally {

@@ -13,10 +13,10 @@ import { readText } from '../src/sources/texts.ts';
 import { deployment, loopbackEntry, service, toYaml } from '../test/support/manifests.ts';
 
 const HOST = '127.0.0.1';
-const authority = new Authority(await createRoots());
+export const authority = new Authority(await createRoots());
 const validationContext = { trustedCa: { inlineString: authority.mesh.roots.join('') } };
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, HOST);
   await once(server, 'listening');
   const { port } = server.address();
@@ -129,5 +129,5 @@ export async function sidecarPair(objects, { application, collector }) {
     await standAlone(compiler, 'client-v1', '0.0.0.0_80', { listener: port, application }),
     await standAlone(compiler, 'server-v1', 'virtualInbound', { listener: between, application }),
   ];
-  return { port, bootstraps };
+  return { port, bootstraps, compiler };
 }

@@ -18,7 +18,8 @@ interface MigrateOptions extends Pick<InputOptions, 'filename' | 'namespace'> {
 export async function run(_: string[], { filename, namespace, out, output }: MigrateOptions): Promise<number> {
   const inputs = await readFiles({ paths: requirePaths(filename), namespace, target: 'glassmesh' });
   // That early kinds are not in Istio is why the user is here.
-  const isSettled = ({ code, help }: Diagnostic): boolean => code === 'not-in-istio' && help === MIGRATE_HELP;
+  const isSettled = ({ code, help }: Diagnostic): boolean =>
+    code === 'not-in-istio' && help?.startsWith(MIGRATE_HELP) === true;
   reportInputs({ ...inputs, diagnostics: () => inputs.diagnostics().filter((each) => !isSettled(each)) });
   const migration = migrate(inputs.changes);
   const problems = migration.problems.map((each) => inputs.locate(each));

@@ -102,7 +102,13 @@ export function checkMixerObject(resource: MixerResource, target: Target, report
   const { kind, spec, metadata } = resource;
   // Nothing has an effect without a rule, so one warning stands for all that it names.
   if (kind === 'rule' || !target.earlyIstio)
-    differs(report.at('kind'), target.earlyIstio, kind, 'Istio dropped Mixer in 1.8', MIGRATE_HELP);
+    differs(
+      report.at('kind'),
+      target.earlyIstio,
+      kind,
+      'Istio dropped Mixer in 1.8',
+      `${MIGRATE_HELP}, where they can say it`,
+    );
   if (kind === 'rule') {
     const way = metadata.annotations?.[WAY_ANNOTATION];
     if (way !== undefined && way !== 'remote')
