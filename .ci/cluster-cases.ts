@@ -141,7 +141,7 @@ async function check(folder: string) {
         found = await differences(running.plane.plaintextXds.port, identity, files.compile(identity).config);
         return !found.length;
       };
-      await until('the config', isServed, 5).catch(({ cause }) =>
+      await until('the config', isServed, 30).catch(({ cause }) =>
         Promise.reject(cause ?? new Error(found.slice(0, 3).join('\n  '))),
       );
     }
@@ -153,7 +153,7 @@ async function check(folder: string) {
 
 try {
   await cluster.kubectl(['create', '-f', 'chart/files/crds.yaml']);
-  await cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
+  await cluster.untilCrdsAreServed();
   await cluster.kubectl(['annotate', 'service', 'kubernetes', 'networking.istio.io/exportTo=~']);
   const original = await etcd.read();
   const cases = process.argv

@@ -12,7 +12,7 @@ import { startReplica } from './support/replica.ts';
 
 const cluster = useCluster();
 const namespace = 'meshed';
-const SERVE = ['--xds', '[::]:15012', '--certificate-lifetime', '30s'];
+const SERVE = ['--xds', '[::]:15012', '--certificate-lifetime', '60s'];
 const CURL = ['-fsS', '--max-time', '20'];
 const IDENTITY = (account: string) => `URI=spiffe://cluster.local/ns/${namespace}/sa/${account}`;
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { connect } from '../../../src/sources/kubernetes/api.ts';
 import { type Manifest, toYaml } from '../../support/manifests.ts';
 import { writeKubeconfig } from './control-plane.ts';
-import { mustRun, runProgram } from './programs.ts';
+import { mustRun, runProgram, until } from './programs.ts';
 
 /** Where the process that owns the API server is asked to stop or start it. */
 export const SWITCH = { host: '127.0.0.1', port: 6444 };
@@ -43,6 +43,14 @@ export function clusterIn(folder: string) {
       const status = { podIPs: pod.status.podIP && [{ ip: pod.status.podIP }], ...pod.status };
       return api.call('PATCH', `${await cluster.collectionOf(made)}/${made.metadata.name}/status`, { status });
     },
+    /** `kubectl wait` fails on a CRD that has no status yet. */
+    untilCrdsAreServed: () =>
+      until('the CRDs', async () => {
+        const { items } = await api.call('GET', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions');
+        return items.every(({ status }) =>
+          status.conditions?.some((each) => each.type === 'Established' && each.status === 'True'),
+        );
+      }),
     createNamespace: (name: string, labels?: object) =>
       cluster.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }),
 

@@ -19,7 +19,7 @@ export async function setup(project: TestProject) {
       '--set',
       'validation.failurePolicy=Ignore',
     ]);
-    await cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
+    await cluster.untilCrdsAreServed();
     // The API server calls webhooks at their Service's address.
     await mustRun('ip', ['address', 'add', await cluster.serviceAddress(), 'dev', 'lo']);
   } catch (error) {

@@ -18,7 +18,8 @@ export async function startPodNetwork() {
   mkdirSync('/run/netns', { recursive: true });
   await mustRun('mount', ['-t', 'tmpfs', 'netns', '/run/netns']);
   await ip([
-    'link add pods type bridge',
+    // Otherwise the bridge takes the address of a pod that joins, and the earlier pods go on sending to the old one.
+    'link add pods address 02:00:00:00:00:01 type bridge',
     ...[NODE.ipv4, NODE.otherIpv4].map((address) => `address add ${address}/16 dev pods`),
     ...[NODE.ipv6, NODE.otherIpv6].map((address) => `address add ${address}/64 dev pods nodad`),
     'link set pods up',
