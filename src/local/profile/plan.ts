@@ -38,7 +38,7 @@ export function differingObjects(before: Inputs, after: Inputs): ObjectId[] {
 
 /** The proxies that both versions have and whose config differs, grouped by equal effect. */
 function changedProxies(model: Model, base: Model): (readonly string[])[] {
-  const configsOf = ({ source, proxies }: Model) => snapshotOf(source, proxies).configs;
+  const configsOf = ({ plain }: Model) => snapshotOf(plain, plain.proxies()).configs;
   const groups = groupChanges(configsOf(base), configsOf(model));
   return groups.filter(({ changes }) => changes[0]?.type !== 'proxy').map(({ proxies }) => proxies);
 }

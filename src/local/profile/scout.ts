@@ -1,6 +1,5 @@
 // Finds out on real Envoy which request reaches which filter. A trace can only guess what lies behind a Lua filter.
 import type { ObjectId } from '../../base/diagnostic.ts';
-import { explainFilters } from '../../inspect/explain/filters.ts';
 import { idOf } from '../../resources/kinds.ts';
 import type { EnvoyFilter } from '../../view/patch.ts';
 import type { Model } from '../sandbox/model.ts';
@@ -50,7 +49,7 @@ export class Scout {
 
   /** A request on which the filter runs, or why there is none. One that was made already is as good as a new one. */
   async reachFilter(filter: EnvoyFilter): Promise<Sortie | Why> {
-    const { rows, objects } = explainFilters(this.#model, [filter]);
+    const { rows, objects } = this.#model.explain(filter);
     const applied = rows.filter(({ outcome, proxy }) => outcome === 'applied' && this.#counts(proxy));
     const miss = rows.find(({ proxy }) => this.#counts(proxy))?.reason;
     if (!applied.length)

@@ -2,8 +2,10 @@ import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { type Compiled, Compiler } from '../../compile/compiler.ts';
+import type { ProxyConfig } from '../../compile/proxy-config.ts';
+import type { Explanation } from '../../inspect/explain/explanation.ts';
+import { explainFilters } from '../../inspect/explain/filters.ts';
 import { findObject, writtenObjects } from '../../inspect/find-object.ts';
-import type { Inspection } from '../../inspect/inspection.ts';
 import { meshSurroundings } from '../../inspect/trace/mesh-surroundings.ts';
 import type { Surroundings } from '../../inspect/trace/surroundings.ts';
 import { type Trace, trace } from '../../inspect/trace/trace.ts';
@@ -17,9 +19,9 @@ import { type PodPlan, planPods } from '../pod-plan.ts';
 import { callOf, type Request } from './request.ts';
 
 /** What is known of a mesh before any of it runs. Its config knows its origins. */
-export class Model implements Inspection {
-  readonly source = new Compiler({ target: 'glassmesh', mode: 'recording' });
-  readonly db: Database = this.source.db;
+export class Model {
+  readonly #source = new Compiler({ target: 'glassmesh', mode: 'recording' });
+  readonly db: Database = this.#source.db;
   readonly inputs: Inputs;
   readonly namespace: string | undefined;
   readonly proxies: readonly ProxyIdentity[];
@@ -29,21 +31,43 @@ export class Model implements Inspection {
   readonly #byId: ReadonlyMap<string, ProxyIdentity>;
   readonly #world: Surroundings;
   readonly #compiled = new Map<string, Compiled>();
+  #plain: Compiler | undefined;
 
   constructor(inputs: Inputs, namespace: string | undefined) {
-    this.source.apply(inputs.changes);
+    this.#source.apply(inputs.changes);
     this.inputs = inputs;
     this.namespace = namespace;
     this.place = inputs.place;
     this.locate = inputs.locate;
-    this.proxies = this.source.proxies();
+    this.proxies = this.#source.proxies();
     this.plans = planPods(this.db, true, () => {});
     this.#byId = new Map(this.proxies.map((proxy) => [proxy.id, proxy]));
-    this.#world = meshSurroundings(this.source, this.proxies);
+    this.#world = meshSurroundings(this.#source, this.proxies);
+  }
+
+  /** The same mesh without origins, which is many times quicker over all of its proxies. */
+  get plain(): Compiler {
+    if (this.#plain) return this.#plain;
+    this.#plain = new Compiler({ target: 'glassmesh' });
+    this.#plain.apply(this.inputs.changes);
+    return this.#plain;
+  }
+
+  plainConfig(id: string): ProxyConfig {
+    return this.plain.compile(this.#byId.get(id) as ProxyIdentity).meshConfig;
+  }
+
+  /** What each patch of an EnvoyFilter did on each proxy. */
+  explain({ metadata }: EnvoyFilter): Explanation {
+    const { plain: source, place, locate } = this;
+    const own = writtenObjects(source.db, 'EnvoyFilter').filter(
+      (each) => each.metadata.name === metadata.name && each.metadata.namespace === metadata.namespace,
+    );
+    return explainFilters({ source, proxies: source.proxies(), place, locate }, own);
   }
 
   compiled(id: string): Compiled {
-    const known = this.#compiled.get(id) ?? this.source.compile(this.#byId.get(id) as ProxyIdentity);
+    const known = this.#compiled.get(id) ?? this.#source.compile(this.#byId.get(id) as ProxyIdentity);
     this.#compiled.set(id, known);
     return known;
   }

@@ -26,10 +26,10 @@ function baselineOf(whole: Model, { proxy = '*', only, except = [] }: ConfigSpec
   const left = except.map((name, at) =>
     place.at('except', at).resolve(() => idOf(findObject(whole.db, name, whole.namespace))),
   );
-  const { source, proxies } = left.length ? new Model(replacing(whole.inputs, left), whole.namespace) : whole;
+  const { plain } = left.length ? new Model(replacing(whole.inputs, left), whole.namespace) : whole;
   const { configs } = snapshotOf(
-    source,
-    proxies.filter(({ id }) => ids.includes(id)),
+    plain,
+    plain.proxies().filter(({ id }) => ids.includes(id)),
   );
   const all = [...configs].flatMap(([id, config]) =>
     Object.entries(config).flatMap(([type, parts]: [string, readonly (readonly Resource[])[]]) =>

@@ -1,11 +1,12 @@
 import { byIdentity } from '../../base/cached.ts';
 import { type Diagnostic, formatPath } from '../../base/diagnostic.ts';
 import { blame } from '../../base/origin.ts';
+import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { parseDuration } from '../../envoy/duration.ts';
 import { redact } from '../../envoy/redact.ts';
 import { valueAt } from '../../inspect/analyze/effects.ts';
 import type { Model } from '../sandbox/model.ts';
-import { checkEachScope, type Field, madeBy } from './find-fields.ts';
+import { checkEachScope, type Field, madeBy, nameOf, type Resource } from './find-fields.ts';
 import { endsWithPattern, type Likeness, partMiss, show } from './matchers.ts';
 import type { Place } from './place.ts';
 import type { ConfigSpec } from './spec.ts';
@@ -35,7 +36,7 @@ export function checkField(model: Model, spec: ConfigSpec, place: Place): Diagno
   const pattern = plainPath(wanted);
   const isWanted = ({ path }: Field): boolean => endsWithPattern(pattern, plainKey(path.join('.')));
   const isWrong = byIdentity(({ value }: Field) => absent || (is !== undefined && !!partMiss(is, value, AS_WRITTEN)));
-  return checkEachScope(model, spec, place, isWanted, (fields, scope) => {
+  return checkEachScope(model, spec, place, isWanted, (fields, scope, proxy) => {
     if (!fields.length && !absent) {
       const help =
         '`glassmesh blame PROXY` lists the fields. Envoy leaves out a zero, so check that with `absent: true`';
@@ -44,12 +45,14 @@ export function checkField(model: Model, spec: ConfigSpec, place: Place): Diagno
     const wrong = fields.find((field) => isWrong(field));
     if (!wrong) return undefined;
     const { path, steps, resource } = wrong;
+    const parts: Parts<Resource> = model.compiled(proxy).meshConfig[path[0] as keyof ProxyConfig];
+    const recorded = parts.flat().find((each) => nameOf(each) === path[1]);
     const shown = valueAt(redact(resource), steps);
     const miss = absent
       ? `is ${show(shown)}, but should be absent`
       : (partMiss(is, shown, AS_WRITTEN) ?? 'has another value');
     return place
       .at(absent ? 'absent' : 'is')
-      .failure(`in ${scope}, ${formatPath(path)} ${miss}`, { note: madeBy(model, blame(resource, steps)) });
+      .failure(`in ${scope}, ${formatPath(path)} ${miss}`, { note: madeBy(model, blame(recorded, steps)) });
   });
 }

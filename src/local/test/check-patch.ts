@@ -1,13 +1,17 @@
 import { groupBy, unique } from '../../base/collections.ts';
 import { type Diagnostic, formatPlace } from '../../base/diagnostic.ts';
 import { counted, someOf } from '../../base/words.ts';
-import { explainFilters } from '../../inspect/explain/filters.ts';
 import { idOf } from '../../resources/kinds.ts';
 import type { Model } from '../sandbox/model.ts';
 import type { Place } from './place.ts';
 import type { ConfigSpec } from './spec.ts';
 
 const NAMES_SHOWN = 5;
+
+function without(ids: readonly string[], others: readonly string[]): string[] {
+  const known = new Set(others);
+  return ids.filter((id) => !known.has(id));
+}
 
 /** Each patch must change some proxy of the list, each of those must be changed, and no other may be. */
 export function* checkPatch(
@@ -24,7 +28,7 @@ export function* checkPatch(
     yield place.at('index').failure(`${idOf(filter)} has ${counted(count, 'patch', 'patches')}, which count from 0`);
     return;
   }
-  const explanation = explainFilters(model, [filter]);
+  const explanation = model.explain(filter);
   const rows = explanation.rows.filter((row) => row.patch === (index ?? row.patch));
   const changed = unique(rows.filter(({ outcome }) => outcome === 'applied').map(({ proxy }) => proxy));
   const subject = `${index === undefined ? '' : `patch ${index} of `}${idOf(filter)}`;
@@ -34,7 +38,7 @@ export function* checkPatch(
     return `${row?.reason ?? object?.idle ?? 'it selects other workloads'} [${formatPlace(row ?? object ?? {})}]`;
   };
 
-  const [missing, extra] = [wanted.filter((id) => !changed.includes(id)), changed.filter((id) => !wanted.includes(id))];
+  const [missing, extra] = [without(wanted, changed), without(changed, wanted)];
   const at = place.at('appliesTo');
   if (extra.length)
     yield at.failure(`${subject} also applies to ${someOf(extra, NAMES_SHOWN)}`, {

@@ -1,6 +1,5 @@
 import { byIdentity } from '../../base/cached.ts';
 import { groupBy, present } from '../../base/collections.ts';
-import { Compiler } from '../../compile/compiler.ts';
 import { redactText } from '../../envoy/redact.ts';
 import { analyze } from '../../inspect/analyze/analyze.ts';
 import type { Model } from '../sandbox/model.ts';
@@ -10,11 +9,7 @@ import type { Evidence } from './result.ts';
 
 const MOST_SHOWN = 5;
 
-const findingsIn = byIdentity(({ inputs }: Model) => {
-  const compiler = new Compiler({ target: 'glassmesh' });
-  compiler.apply(inputs.changes);
-  return analyze(compiler, compiler.proxies(), inputs);
-});
+const findingsIn = byIdentity(({ plain, inputs }: Model) => analyze(plain, plain.proxies(), inputs));
 
 function describeRecords({ proxy, records }: Seen): string[] {
   const lines = records.map(({ status, flags, details, cluster }) =>

@@ -49,7 +49,7 @@ export function checkEachScope(
   spec: ConfigSpec,
   place: Place,
   isWanted: (field: Field) => boolean,
-  check: (fields: readonly Field[], scope: string) => Diagnostic | undefined,
+  check: (fields: readonly Field[], scope: string, proxy: string) => Diagnostic | undefined,
 ): Diagnostic | undefined {
   const selector = (Object.keys(SELECTORS) as (keyof typeof SELECTORS)[]).find((key) => key in spec);
   // Proxies share resources and lists of them, so each is searched once.
@@ -62,12 +62,13 @@ export function checkEachScope(
     }),
   );
   for (const proxy of place.at('proxy').resolve(() => model.proxiesNamed(spec.proxy ?? '*'))) {
-    const config = model.compiled(proxy).meshConfig;
+    // Only its origins tell which EnvoyFilter a filter is from.
+    const config = spec.filter ? model.compiled(proxy).meshConfig : model.plainConfig(proxy);
     if (!selector) {
       const fields = Object.entries(config).flatMap(([type, parts]: [string, readonly (readonly Resource[])[]]) =>
         parts.flatMap((part) => searches[type]?.list(part) ?? []),
       );
-      const failure = check(fields, `the config of ${proxy}`);
+      const failure = check(fields, `the config of ${proxy}`, proxy);
       if (failure) return failure;
       continue;
     }
@@ -82,6 +83,7 @@ export function checkEachScope(
       const failure = check(
         searches[SELECTORS[selector]]?.one(resource) ?? [],
         `the ${selector} ${nameOf(resource)} of ${proxy}`,
+        proxy,
       );
       if (failure) return failure;
     }

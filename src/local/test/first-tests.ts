@@ -1,7 +1,6 @@
 // Tests that say what the mesh does today. Each request is made, and only what real Envoy did every time is written.
 import { groupBy, nonEmpty, present, unique } from '../../base/collections.ts';
 import { isSecretName, redactText } from '../../envoy/redact.ts';
-import { explainFilters } from '../../inspect/explain/filters.ts';
 import { POD_HEADER } from '../echo.ts';
 import type { PodPlan } from '../pod-plan.ts';
 import type { Model } from '../sandbox/model.ts';
@@ -50,7 +49,7 @@ export function mayDoHarm(model: Model, request: Request, allowCommands: boolean
 export function configTests(model: Model): TestSpec[] {
   return model.filters.flatMap((filter) => {
     const patch = `${filter.metadata.namespace}/${filter.metadata.name}`;
-    const applied = explainFilters(model, [filter]).rows.filter(({ outcome }) => outcome === 'applied');
+    const applied = model.explain(filter).rows.filter(({ outcome }) => outcome === 'applied');
     const proxiesOf = (rows: typeof applied): string[] => {
       const ids = unique(rows.map(({ proxy }) => proxy));
       return ids.length > 1 && ids.length === model.proxies.length ? ['*'] : ids;
