@@ -71,6 +71,24 @@ test('--base compares two versions of a filter, and the whole change', async () 
   expect(changes[0].cpuPercent).toBeGreaterThan(25);
 });
 
+test('a budget with a base is for the whole change', async () => {
+  files.saveYaml('change.test.yaml', { tests: [{ name: 'change', cost: { cpu: '25%' } }] });
+  const against = (base: string) =>
+    files.json(
+      'test',
+      ...from('grown'),
+      'change.test.yaml',
+      '--base',
+      'workload.yaml',
+      '--base',
+      base,
+      '--duration',
+      '2',
+    );
+  expect(await against('grown.yaml')).toMatchObject({ status: 0, tests: [{ notes: ['there is nothing to measure'] }] });
+  expect((await against('light.yaml')).tests[0].failures[0].message).toMatch(/^the change on web.default adds/);
+});
+
 test("it takes the user's request, says what it did not measure, and ends with a chart", async () => {
   const picky = HEAVY.replace('local t', 'if not h:headers():get("x-dear") then return end local t');
   const idle = filterOn('nobody', 'idle', {

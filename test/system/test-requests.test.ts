@@ -36,7 +36,33 @@ end`;
 
 const PER_ROUTE = { '@type': 'type.googleapis.com/envoy.extensions.filters.http.lua.v3.LuaPerRoute', disabled: true };
 
+const early = (kind: string, name: string, spec: object) => ({
+  apiVersion: 'config.istio.io/v1alpha2',
+  kind,
+  metadata: { name },
+  spec,
+});
+
 const MESH = [
+  ['taken', 'spare'].map((name) =>
+    early('RouteRule', name, {
+      destination: { name: 'tagged' },
+      match: { request: { headers: { 'x-rule': { exact: name } } } },
+      rewrite: { uri: `/${name}` },
+    }),
+  ),
+  early('handler', 'limits', {
+    compiledAdapter: 'memquota',
+    params: { quotas: [{ name: 'calls', maxAmount: 2, validDuration: '1h' }] },
+  }),
+  early('instance', 'calls', {
+    compiledTemplate: 'quota',
+    params: { dimensions: { caller: 'source.workload.name | "unknown"' } },
+  }),
+  early('rule', 'limit', {
+    match: 'destination.labels["app"] == "chat" && request.path == "/limited"',
+    actions: [{ handler: 'limits', instances: ['calls'] }],
+  }),
   {
     apiVersion: 'networking.k8s.io/v1',
     kind: 'IngressClass',
@@ -266,6 +292,8 @@ const PASSING = {
   'a filter that its route turns off': call('http://audit/', { ran: ['switch-off'], notRan: ['off'] }),
   'an expected Lua error': call('http://guarded/crash', { luaErrors: 1 }),
   'plain HTTP through the buffer': call('http://chat/', { status: 200, ran: ['buffer'] }),
+  'a RouteRule': call('http://tagged/', { received: { path: '/taken' } }, { headers: { 'x-rule': 'taken' } }),
+  'a quota': call('http://chat/limited', { split: { chat: 50, 429: 50 }, tolerance: 1 }, { repeat: 4 }),
   'a real application': call(
     'http://real/x',
     { body: 'real /x', pod: 'real', received: { body: 'in' } },
@@ -435,6 +463,7 @@ test('coverage lists the routes and patches that no request reached', () => {
   expect([...routes.unreached, ...patches.unreached].map(({ object, field }) => `${object} ${field}`)).toEqual([
     'VirtualService/default/web spec.http[6]',
     'Ingress/default/site spec.rules[0].http.paths[1]',
+    'RouteRule/default/spare spec',
     'EnvoyFilter/default/off spec.configPatches[0]',
     'EnvoyFilter/default/quick spec.configPatches[1]',
     'EnvoyFilter/default/unloadable spec.configPatches[0]',
