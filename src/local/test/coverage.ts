@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import { type FieldPath, formatPath, type ObjectId } from '../../base/diagnostic.ts';
+import type { Origin } from '../../base/origin.ts';
 import { writtenObjects } from '../../inspect/find-object.ts';
 import { type Position, positionOf } from '../../inspect/inspection.ts';
 import { idOf } from '../../resources/kinds.ts';
@@ -54,12 +55,12 @@ function routesOf({ db }: Model): Part[] {
   return [...services, ...ingresses, ...rules];
 }
 
+/** The route that a RouteRule's destination falls back on cites that field of the rule, and is not the rule. */
+const isTelling = ({ indirect, path }: Origin): boolean => !indirect && path[1] !== 'destination';
+
 /** The routes and patches that requests met on real Envoy, and those that none did. */
 export function coverageOf(model: Model, reaches: readonly Reach[]): Coverage {
-  const origins = groupBy(
-    new Set(reaches.flatMap(({ routes }) => routes.filter(({ indirect }) => !indirect))),
-    ({ object }) => object,
-  );
+  const origins = groupBy(new Set(reaches.flatMap(({ routes }) => routes.filter(isTelling))), ({ object }) => object);
   const keys = new Set(reaches.flatMap(({ patches }) => [...patches]));
   const tally = (parts: readonly Part[], isReached: (part: Part) => boolean): Tally => {
     const unreached = parts
