@@ -10,7 +10,7 @@ import { afterAll } from 'vitest';
 import { insertHttpFilter, istio, type Manifest } from './manifests.ts';
 import { CLI } from './mesh.ts';
 
-export const LUA = 'envoy.extensions.filters.http.lua.v3.Lua';
+const LUA = 'envoy.extensions.filters.http.lua.v3.Lua';
 
 export const filterOn = (app: string, name: string, ...configPatches: object[]) =>
   istio('EnvoyFilter', name, { workloadSelector: { labels: { app } }, configPatches });

@@ -19,7 +19,6 @@ export interface Trial {
 export interface Conditions extends Pick<SandboxOptions, 'envoy' | 'adapter'> {
   readonly seconds: number;
   readonly scripts?: ReadonlyMap<string, Script>;
-  readonly signal?: AbortSignal;
 }
 
 export interface Measurement {
@@ -64,7 +63,7 @@ const shuffled = <Item>(items: readonly Item[]): Item[] =>
 async function runRound(
   runners: readonly Runner[],
   { request }: Trial,
-  { seconds, scripts = new Map(), signal }: Conditions,
+  { seconds, scripts = new Map() }: Conditions,
 ): Promise<void> {
   const starts = runners.map(({ sandbox, cpu }) => {
     sandbox.backends.follow(scripts);
@@ -72,7 +71,6 @@ async function runRound(
   });
   let sent = 0;
   for (const end = performance.now() + (seconds * 1000) / ROUNDS; !sent || performance.now() < end; sent++) {
-    signal?.throwIfAborted();
     for (const { client, latencies, outcomes } of shuffled(runners)) {
       const { status = 'an answer', failure, milliseconds } = await client.send();
       if (failure?.kind === 'timeout')

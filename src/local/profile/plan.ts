@@ -25,13 +25,12 @@ export interface PlanOptions extends Orders, Pick<SandboxOptions, 'envoy' | 'ada
   /** By default all, or with a base those that differ from it. */
   readonly filters?: readonly EnvoyFilter[];
   readonly base?: Inputs;
-  readonly signal?: AbortSignal;
 }
 
 /** Each one doubles the Envoys on the way. */
 const SUBJECTS_AT_ONCE = 4;
 
-export function differingObjects(before: Inputs, after: Inputs): ObjectId[] {
+function differingObjects(before: Inputs, after: Inputs): ObjectId[] {
   const [olds, news] = [groupBy(before.changes, ({ id }) => id), groupBy(after.changes, ({ id }) => id)];
   return unique([...olds.keys(), ...news.keys()]).filter((id) => !equal(olds.get(id), news.get(id)));
 }
@@ -48,7 +47,7 @@ export async function planProfile(
   model: Model,
   options: PlanOptions,
 ): Promise<{ batches: Subject[][]; skipped: Skipped[] }> {
-  const { base, envoy, adapter, signal, onDiagnostic } = options;
+  const { base, envoy, adapter, onDiagnostic } = options;
   const differing = base && differingObjects(base, model.inputs);
   const filters = options.filters ?? model.filters.filter((filter) => differing?.includes(idOf(filter)) ?? true);
   const subjects: Subject[] = [];
@@ -62,14 +61,12 @@ export async function planProfile(
       object?: ObjectId,
     ): void => void subjects.push({ object, request, proxies: reaches.filter(fits).map(({ proxy }) => proxy) });
     for (const filter of filters) {
-      signal?.throwIfAborted();
       const found = await scout.reachFilter(filter);
       if ('reason' in found) skipped.push({ object: idOf(filter), ...found });
       else add(found, (reach) => hasRun(filter, reach), idOf(filter));
     }
     const earlier = base && new Model(base, model.namespace);
     for (const group of earlier ? changedProxies(model, earlier) : []) {
-      signal?.throwIfAborted();
       if (options.proxies && !group.some((proxy) => options.proxies?.includes(proxy))) continue;
       const found = await scout.reachProxies(group, differing ?? []);
       const object = `the change to ${group[0]}`;

@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import { someOf } from '../../base/words.ts';
 import type { Inputs } from '../../sources/files.ts';
-import { Model, replacing } from '../sandbox/model.ts';
+import { type Model, replacing } from '../sandbox/model.ts';
 import { describeRequest } from '../sandbox/request.ts';
 import { type Measurement, measure } from './measure.ts';
 import { type PlanOptions, planProfile, type Subject } from './plan.ts';
@@ -12,14 +12,6 @@ export interface MeasureOptions extends PlanOptions {
   /** How long each batch of filters is measured. */
   readonly seconds?: number;
   readonly onProgress?: (progress: ProfileProgress) => void;
-}
-
-export interface ProfileOptions extends Pick<MeasureOptions, 'envoy' | 'base' | 'seconds' | 'signal' | 'onProgress'> {
-  readonly inputs: Inputs;
-  readonly namespace?: string;
-  /** The names of EnvoyFilters. By default, all. */
-  readonly objects?: readonly string[];
-  readonly proxy?: string;
 }
 
 const SECONDS = 10;
@@ -73,6 +65,7 @@ async function measureBatch(
   };
 }
 
+/** What each EnvoyFilter costs, on Envoys of its own. It runs the input's Lua. */
 export async function profileModel(model: Model, options: MeasureOptions): Promise<Profile> {
   const { onProgress, base } = options;
   onProgress?.({ message: 'finding requests', done: 0 });
@@ -92,15 +85,4 @@ export async function profileModel(model: Model, options: MeasureOptions): Promi
     changes: base && costs.filter(({ object }) => object === undefined),
     skipped,
   };
-}
-
-/** What each EnvoyFilter costs, on Envoys of its own. It runs the input's Lua. */
-export function profile({ inputs, namespace, objects, proxy, ...options }: ProfileOptions): Promise<Profile> {
-  const model = new Model(inputs, namespace);
-  const filters = objects?.map((name) => model.filterNamed(name));
-  return profileModel(model, {
-    ...options,
-    filters,
-    proxies: proxy === undefined ? undefined : model.proxiesNamed(proxy),
-  });
 }

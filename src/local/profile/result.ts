@@ -1,6 +1,6 @@
 import type { ObjectId } from '../../base/diagnostic.ts';
 
-export interface Measures {
+interface Measures {
   /** Of the proxy's process, per request. */
   readonly cpuMicroseconds: number;
   /** Of the whole request, as its client sees it. */

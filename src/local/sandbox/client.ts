@@ -16,7 +16,7 @@ import {
 } from './exchanges.ts';
 import { type Answer, callOf, type Request } from './request.ts';
 
-export const DEFAULT_TIMEOUT_MS = 10_000;
+const DEFAULT_TIMEOUT_MS = 10_000;
 /** The echo waits for the client's first bytes. */
 const GREETING = Buffer.from('ping');
 

@@ -8,13 +8,13 @@ import { pathOfPatch } from '../../view/patch.ts';
 import type { Model } from '../sandbox/model.ts';
 import { patchKey, type Reach } from '../sandbox/reach.ts';
 
-export interface Unreached extends Position {
+interface Unreached extends Position {
   readonly object: ObjectId;
   /** Such as `spec.http[1]`. */
   readonly field: string;
 }
 
-export interface Tally {
+interface Tally {
   readonly total: number;
   readonly reached: number;
   readonly unreached: readonly Unreached[];

@@ -54,7 +54,7 @@ export interface ReceivedSpec extends MessageSpec {
   readonly path?: TextSpec;
 }
 
-export type FilterSpec = string | { readonly filter: string; readonly proxy?: string };
+type FilterSpec = string | { readonly filter: string; readonly proxy?: string };
 
 export interface ExpectSpec extends MessageSpec {
   readonly status?: number;
