@@ -1,6 +1,7 @@
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { SETTINGS_ID } from '../mesh/settings.ts';
+import { isEarlyRoutingKind } from '../resources/early/routing.ts';
 import { isIstioKind, type Kind, type Resource } from '../resources/kinds.ts';
 import { isMixerKind } from '../resources/mixer/kinds.ts';
 
@@ -19,7 +20,12 @@ const RECENT_VERSIONS = 4;
 
 /** What people write can be rolled back. What runs, such as Pods and endpoints, cannot, and Secrets are never kept. */
 export const hasHistory = (kind: Kind, id: ObjectId): boolean =>
-  isIstioKind(kind) || isMixerKind(kind) || kind === 'Service' || kind === 'Ingress' || id === SETTINGS_ID;
+  isIstioKind(kind) ||
+  isMixerKind(kind) ||
+  isEarlyRoutingKind(kind) ||
+  kind === 'Service' ||
+  kind === 'Ingress' ||
+  id === SETTINGS_ID;
 
 /** The versions of each object that some workload may have to go back to. Deleting an object forgets it. */
 export class History {

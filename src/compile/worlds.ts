@@ -5,7 +5,7 @@ import type { TargetName } from '../base/target.ts';
 import { type ClusterOptions, setClusterOptions } from '../lower/ingress/settings.ts';
 import { keySets } from '../mesh/key-sets.ts';
 import { setTarget } from '../mesh/objects.ts';
-import { lowerIngresses, storeObject } from '../mesh/store.ts';
+import { lowerOtherKinds, storeObject } from '../mesh/store.ts';
 import type { Kind, Resource, ResourceOf } from '../resources/kinds.ts';
 import type { Substitute } from '../view/patch-selection.ts';
 import type { Version } from './history.ts';
@@ -67,7 +67,7 @@ export class Worlds {
     this.update(() => {
       for (const { db, rollback } of [{ db: this.latest, rollback: new Map() }, ...this.#variants.values()]) {
         for (const { kind, id, resource } of changes) if (!rollback.has(id)) storeObject(db, kind, id, resource);
-        lowerIngresses(db);
+        lowerOtherKinds(db);
       }
       also();
     });
@@ -121,7 +121,7 @@ export class Worlds {
       const latest = this.#resources.get(id);
       if (latest) storeObject(db, latest.kind, id, rollback.has(id) ? rollback.get(id)?.resource : latest);
     }
-    lowerIngresses(db);
+    lowerOtherKinds(db);
     this.#scratch = { db, rollback };
     return db;
   }

@@ -1,7 +1,7 @@
 import type { Database } from '../base/database.ts';
 import { clusterIps } from '../mesh/directory.ts';
 import { objects } from '../mesh/objects.ts';
-import { lowerIngresses } from '../mesh/store.ts';
+import { lowerOtherKinds } from '../mesh/store.ts';
 import type { Change, Resource } from '../resources/kinds.ts';
 import type { Outside } from './outside.ts';
 import { podIps } from './pod-plan.ts';
@@ -30,6 +30,6 @@ export function recordChanges(db: Database, outside: Outside, changes: readonly 
       objects(change.kind).set(db, change.id, resource);
       for (const address of resource ? meshAddresses(resource) : []) outside.reserve(address);
     }
-    lowerIngresses(db);
+    lowerOtherKinds(db);
   });
 }

@@ -55,7 +55,7 @@ export function storeObject(db: Database, kind: Kind, id: ObjectId, resource: Re
 }
 
 /** Brings what Ingresses and early Istio's routing are lowered into up to date. It follows a batch of `storeObject`, in the same update. */
-export function lowerIngresses(db: Database): void {
+export function lowerOtherKinds(db: Database): void {
   const { ingressControllerMode: mode, ingressClass, ingressService, ingressSelector } = meshSettings(db);
   const followsSpecification = targetOf(db).ingressSpecification;
   setIngressSettings(db, {

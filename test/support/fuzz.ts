@@ -41,7 +41,7 @@ export const oddText = fc.oneof(
 
 const oddNumber = fc.constantFrom(0, -0, 1, -1, 0.5, 1e-9, 100, 600, 65536, 2 ** 31, 2 ** 32, 2 ** 53, 2 ** 64, 1e300);
 
-export const { value: oddValue } = fc.letrec((tie) => ({
+const { value: oddValue } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 2 },
     fc.oneof(oddText, oddText, oddNumber, fc.boolean(), fc.constant(null)),

@@ -125,6 +125,17 @@ it.each(['api.test', '*.test'])("keeps an outside host's TLS beside a Destinatio
   expect(clusterOf(mesh, 'web-v1', 'outbound|80||api.test').transportSocket).toBeUndefined();
 });
 
+it('withholds a rule that Envoy would reject, and keeps its last version beside the others', () => {
+  const mesh = meshWith(routeRule('other', 'web', { match: forUser('a') }));
+  mesh.save({ edited: routeRule('edited', 'web', { match: forUser('b') }) });
+  const proxy = mesh.connect('front-v1');
+  const before = flatten(proxy.config);
+  mesh.save({ edited: routeRule('edited', 'web', { match: forUser('[a-z]{1000}'.repeat(40)) }) });
+  expect(proxy.compiled.withheld).toEqual(['RouteRule/default/edited']);
+  expect(proxy.compiled.diagnostics).toMatchObject([{ code: 'regex-too-large', object: 'RouteRule/default/edited' }]);
+  expect(flatten(proxy.config)).toEqual(before);
+});
+
 it('has no effect for Istio', () => {
   expect(routeNames(meshWith(routeRule('early', 'web', {}), { target: 'istio' }), 'front-v1')).toEqual(['default']);
 });

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { Compiler } from '../../compile/compiler.ts';
+import { isEarlyRoutingKind } from '../../resources/early/routing.ts';
 import { isIstioKind } from '../../resources/kinds.ts';
 import { readFiles } from '../../sources/files.ts';
 import { fetchJson } from '../input/remote.ts';
@@ -14,7 +15,8 @@ export async function namesIn(values: Position['values'], kind: 'proxy' | 'objec
     .filter((path) => path !== '-')
     .map((path) => path.replace(/^~(?=\/)/, homedir));
   const { changes } = await readFiles({ paths, namespace: values.get('--namespace')?.at(-1), target: 'glassmesh' });
-  if (kind === 'object') return changes.filter((change) => isIstioKind(change.kind)).map(({ id }) => id);
+  if (kind === 'object')
+    return changes.filter((change) => isIstioKind(change.kind) || isEarlyRoutingKind(change.kind)).map(({ id }) => id);
   const compiler = new Compiler({ target: 'glassmesh' });
   compiler.apply(changes);
   return compiler.proxies().map(({ id }) => id);

@@ -1,6 +1,7 @@
 import type { DatabaseMode } from '../../base/database.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { type ConfigDump, type ConfigSource, dumpSource } from '../../inspect/dump.ts';
+import { isEarlyRoutingKind } from '../../resources/early/routing.ts';
 import { isIstioKind } from '../../resources/kinds.ts';
 import { separateDumps } from '../../sources/config-dump.ts';
 import type { FileContent } from '../../sources/file-version.ts';
@@ -26,7 +27,7 @@ interface LoadOptions {
 
 function besideDump(inputs: Inputs): Diagnostic[] {
   return inputs.changes.flatMap(({ kind, id }) => {
-    if (kind === 'EnvoyFilter' || !(isIstioKind(kind) || kind === 'Service')) return [];
+    if (kind === 'EnvoyFilter' || !(isIstioKind(kind) || isEarlyRoutingKind(kind) || kind === 'Service')) return [];
     const message = `${id} has no effect here: only EnvoyFilters can be tried against a config dump`;
     return inputs.locate({ code: 'beside-dump', severity: 'warning', message, object: id });
   });

@@ -1,6 +1,7 @@
 import type { Database } from '../../base/database.ts';
 import type { Diagnostic, ObjectId } from '../../base/diagnostic.ts';
 import { objects } from '../../mesh/objects.ts';
+import { EARLY_ROUTING_VERSIONS } from '../../resources/early/routing.ts';
 import { idOf, type Kind, SPEC_TYPES } from '../../resources/kinds.ts';
 import { quote } from '../../resources/report.ts';
 import { MISS } from './misses.ts';
@@ -24,7 +25,7 @@ export function isAllowed(db: Database, code: string, { object, path, cause }: F
 /** An entry with a slip in it would allow nothing, in silence. */
 export function unknownAllowances(db: Database, codes: readonly string[]): Diagnostic[] {
   const names = [MISS, ...codes];
-  const kinds = ['Service', ...Object.keys(SPEC_TYPES)] as Kind[];
+  const kinds = ['Service', ...Object.keys({ ...SPEC_TYPES, ...EARLY_ROUTING_VERSIONS })] as Kind[];
   const annotated = kinds
     .flatMap((kind) => objects(kind).all(db))
     .filter(({ metadata }) => metadata.annotations?.[ALLOW_ANNOTATION]);

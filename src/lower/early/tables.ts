@@ -16,7 +16,7 @@ type Service = ResourceOf<'Service'>;
 
 export const destinationOf = (resource: RouteRule | Policy): string => hostNamed(resource.spec.destination, resource);
 
-export function hostsNamedBy(rule: RouteRule): string[] {
+function hostsNamedBy(rule: RouteRule): string[] {
   const { destination, route = [], mirror } = rule.spec;
   const names = present([destination, mirror, ...route.map((each) => each.destination)]);
   return unique(names.map((name) => hostNamed(name, rule)));

@@ -44,7 +44,7 @@ function checkRouteRule(spec: RouteRuleSpec, report: Report): void {
 }
 
 /** A name without a dot would be taken for a Service's, and one inside the cluster would take that Service over. */
-export const outsideHost: Syntax = (host) => {
+const outsideHost: Syntax = (host) => {
   const name = host.replace(/\.$/, '');
   const isInside = !name.includes('.') || `.${name}`.endsWith(`.${CLUSTER_DOMAIN}`);
   return isInside || wildcardHost(host) ? mustBe(host, 'the full name of a host outside the cluster') : undefined;

@@ -1,7 +1,7 @@
 // Early Istio's routing kinds. An object of 0.1 keeps its own fields, so that a path in it is still a path in the user's file.
 import type { StringMap } from '../kubernetes.ts';
 
-export interface ServiceParts {
+interface ServiceParts {
   readonly name?: string;
   readonly namespace?: string;
   readonly domain?: string;
@@ -13,7 +13,7 @@ export interface ServiceParts {
 /** 0.1 has only the full name. */
 export type ServiceName = ServiceParts | string;
 
-export interface TextMatch {
+interface TextMatch {
   readonly exact?: string;
   readonly prefix?: string;
   readonly regex?: string;
@@ -21,7 +21,7 @@ export interface TextMatch {
 
 export type HeaderMatches = Readonly<Record<string, TextMatch>>;
 
-export interface RuleMatch {
+interface RuleMatch {
   readonly source?: ServiceName;
   readonly request?: { readonly headers?: HeaderMatches };
   readonly tcp?: object;
@@ -88,7 +88,7 @@ export interface VersionPolicy {
   readonly circuitBreaker?: { readonly simpleCb?: CircuitBreaker };
 }
 
-export interface DestinationPolicySpec extends VersionPolicy {
+interface DestinationPolicySpec extends VersionPolicy {
   readonly destination: ServiceName;
   readonly source?: ServiceParts;
   /** In 0.1, one for each version. */

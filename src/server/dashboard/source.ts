@@ -7,6 +7,7 @@ import { writtenObjects } from '../../inspect/find-object.ts';
 import type { Question } from '../../inspect/inspection.ts';
 import { withHiddenValues } from '../../inspect/source/hidden-values.ts';
 import { shownText } from '../../inspect/source/shown-text.ts';
+import { EARLY_ROUTING_VERSIONS } from '../../resources/early/routing.ts';
 import { idOf, type Kind, SPEC_TYPES } from '../../resources/kinds.ts';
 import { LIMITS } from '../../resources/limits.ts';
 import { positionsIn } from '../../resources/position.ts';
@@ -26,7 +27,14 @@ export interface SourceView {
 
 const LINES_AROUND = 300;
 const LONGEST_LINE = 2000;
-const SHOWN_KINDS = ['Pod', 'Service', 'EndpointSlice', 'ConfigMap', 'Ingress', ...Object.keys(SPEC_TYPES)];
+const SHOWN_KINDS = [
+  'Pod',
+  'Service',
+  'EndpointSlice',
+  'ConfigMap',
+  'Ingress',
+  ...Object.keys({ ...SPEC_TYPES, ...EARLY_ROUTING_VERSIONS }),
+];
 
 const notShown = (why: string): GlassmeshError => new GlassmeshError('no-source', why);
 
