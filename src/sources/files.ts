@@ -15,15 +15,21 @@ export interface FileOptions extends InputOptions {
   readonly paths: readonly string[];
 }
 
-/** `atHand` is applied after the files. */
-export async function readFiles(options: FileOptions, atHand: readonly FileContent[] = []): Promise<Inputs> {
-  const contents = [...(await readAll(listFiles(options.paths))), ...atHand];
+/** One that only happens to be in a folder is passed over. */
+export function refuseDump(contents: readonly FileContent[]): readonly FileContent[] {
   const dump = contents.find((content) => isConfigDump(content) && !('incidental' in content && content.incidental));
   if (dump) {
     throw new GlassmeshError('bad-dump', `${dump.name} is a config dump, and this command needs manifests`, {
       help: 'proxy-config, trace, diff and explain take a dump',
     });
   }
+  return contents;
+}
+
+/** `atHand` is applied after the files. */
+export async function readFiles(options: FileOptions, atHand: readonly FileContent[] = []): Promise<Inputs> {
+  const contents = [...(await readAll(listFiles(options.paths))), ...atHand];
+  refuseDump(contents);
   return load(
     new InputSet(options),
     contents.filter((content) => !isConfigDump(content)),

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { watch } from 'chokidar';
-import { type FileOptions, readAll } from './files.ts';
+import { type FileOptions, readAll, refuseDump } from './files.ts';
 import { Follower, type Update } from './follower.ts';
 import { InputSet, type Inputs } from './input-set.ts';
 import { isWanted, listFiles } from './list-files.ts';
@@ -22,7 +22,7 @@ export async function watchFiles(options: FileOptions, onUpdate: (update: Update
   const set = new InputSet(options);
   const files = listFiles(options.paths);
   const follower = new Follower(options.paths, files, set);
-  const inputs = load(set, await readAll(files));
+  const inputs = load(set, refuseDump(await readAll(files)));
 
   let noticedAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;

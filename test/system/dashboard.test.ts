@@ -33,6 +33,7 @@ const FILES = {
   'secret.yaml': { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, stringData: { a: 'not-for-pages' } },
   'settings.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'app' }, data: { a: 'not-for-pages' } },
   'values.yaml': { database: 'not-for-pages' },
+  'envoy.dump': { configs: [{ '@type': 'type.googleapis.com/envoy.admin.v3.BootstrapConfigDump' }] },
   'notes.txt': 'not-for-pages',
 };
 
@@ -139,6 +140,7 @@ test.each([
   [['-f', folder, '--prometheus', 'ftp://127.0.0.1'], 'bad-option'],
   [['-f', folder, '--profile', file('notes.txt')], 'bad-profile'],
   [['-f', folder, '--profile', file('values.yaml')], 'bad-profile'],
+  [['-f', file('envoy.dump')], 'bad-dump'],
   [[], 'no-input'],
 ])('it does not start with %j', async (args, code) => {
   expect(await glassmesh(['dashboard', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(code) });

@@ -24,7 +24,7 @@ function Excerpt({ finding: { excerpt = '', line, column = 1, length = 1 } }: { 
   );
 }
 
-export function Finding({ finding }: { readonly finding: Diagnostic }): VNode {
+function Finding({ finding }: { readonly finding: Diagnostic }): VNode {
   const { severity, code, message, object, file, note, help, excerpt } = finding;
   const { tone, Icon } = SEVERITIES[severity];
   const [isOpen, setOpen] = useState(false);

@@ -10,7 +10,7 @@ import { podWorkload } from '../../mesh/workload.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { type ResolvedProxy, resolveProxy } from '../../view/proxy.ts';
 
-export interface GraphWorkload {
+interface GraphWorkload {
   readonly name: string;
   readonly proxies: readonly string[];
 }

@@ -3,21 +3,19 @@ import { useMemo } from 'preact/hooks';
 import { unique } from '../../../base/collections.ts';
 import type { Traffic } from '../../../inspect/graph/flows.ts';
 import { useAnswer } from '../../api.ts';
-import { byName, count, shortHost } from '../../format.ts';
+import { byName, count } from '../../format.ts';
 import { Answer, Failure } from '../../parts/answer.tsx';
 import { Empty } from '../../parts/empty.tsx';
 import { Page } from '../../parts/page.tsx';
-import { Panel } from '../../parts/panel.tsx';
 import { Search } from '../../parts/search.tsx';
-import { ProxyLinks, useSome } from '../../parts/some.tsx';
-import { SourceLink } from '../../parts/source-link.tsx';
-import { linkTo, linkWith, route } from '../../route.ts';
-import { BoxCard, proxiesOf } from './box.tsx';
+import { useSome } from '../../parts/some.tsx';
+import { linkWith, route } from '../../route.ts';
+import { BoxCard } from './box.tsx';
 import { Calls } from './calls.tsx';
 import { Canvas } from './canvas.tsx';
+import { Detail } from './detail.tsx';
 import { foldFans } from './fans.ts';
-import { type Box, byNamespace, type Call, type Drawing, MOST_AT_ONCE, narrowed, wholeMesh } from './model.ts';
-import { Modes } from './tls.tsx';
+import { byNamespace, type Drawing, MOST_AT_ONCE, narrowed, wholeMesh } from './model.ts';
 
 const TRAFFIC_MS = 2000;
 /** More would be slow to lay out, and nobody could follow them. */
@@ -31,39 +29,6 @@ function aboutTraffic(traffic: Traffic | undefined): string {
   return traffic.flows.length
     ? 'Live traffic, as the proxies report it.'
     : 'No traffic yet. Send a request and it shows here.';
-}
-
-function Detail({ box, calls }: { readonly box: Box; readonly calls: readonly Call[] }): VNode {
-  const own = calls.filter(({ from, to }) => from === box.id || to === box.id);
-  const ids = [...proxiesOf(box)];
-  const caller = ids[0] && <a href={linkTo('trace', { from: ids[0] })}>Trace a request from it</a>;
-  return (
-    <Panel label={box.kind} title={shortHost(box.id)} controls={caller} closes={{ node: undefined }}>
-      <div class="padded stack">
-        <dl class="facts">
-          {ids.length > 0 && [
-            <dt key="a">Proxies</dt>,
-            <dd key="b">
-              <ProxyLinks ids={ids} />
-            </dd>,
-          ]}
-          {box.mtls.length > 0 && [
-            <dt key="c">Mutual TLS</dt>,
-            <dd key="d">
-              <Modes of={box.mtls} />
-            </dd>,
-          ]}
-          {box.object && [
-            <dt key="e">Source</dt>,
-            <dd key="f">
-              <SourceLink place={box} />
-            </dd>,
-          ]}
-        </dl>
-        {own.length > 0 && <Calls calls={own} />}
-      </div>
-    </Panel>
-  );
 }
 
 function Graph({ boxes, calls, omitted }: Drawing): VNode {

@@ -12,12 +12,12 @@ import type {
 import { fits } from '../../format.ts';
 import type { Params } from '../../route.ts';
 
-export interface HostedRoute extends PicturedRoute {
+interface HostedRoute extends PicturedRoute {
   readonly host: PicturedHost;
   readonly id: string;
 }
 
-export interface Target extends Partial<Share> {
+interface Target extends Partial<Share> {
   readonly cluster: string;
   /** None if the proxy lacks it. */
   readonly part?: PicturedCluster;
