@@ -12,7 +12,7 @@ import { Padlock } from './tls.tsx';
 /** Text is hard to read below this, so a wider graph scrolls. */
 const SMALLEST_SCALE = 0.7;
 const BOX_WIDTH = 200;
-const FAN = { columns: 4, gap: 12, edge: 16, caption: 29, height: 590 };
+const FAN = { columns: 4, gap: 12, edge: 16, caption: 29, height: 560 };
 
 function toneOf({ load, from, to }: Call): string {
   const { node = from } = route().params;
@@ -95,7 +95,11 @@ export function Canvas(drawing: Drawing): VNode {
           const style = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
           return (
             <div key={spot.id} class={spot.boxes.length > 1 ? 'spot fan' : 'spot'} style={style}>
-              {spot.boxes.length > 1 && <h2 class="overline">{spot.boxes.length} with the same calls</h2>}
+              {spot.boxes.length > 1 && (
+                <h2 class="overline">
+                  {spot.boxes.length} with the same calls{height === FAN.height && '; scroll for more'}
+                </h2>
+              )}
               {spot.boxes.map((box) => (
                 <BoxCard key={box.id} box={box} />
               ))}
