@@ -1,4 +1,5 @@
 // The type rules. Each function takes the operands that the parser has found, and gives the typed whole.
+import { counted } from '../../../base/words.ts';
 import { parseDuration } from '../../../envoy/duration.ts';
 import { nearest } from '../../nearest.ts';
 import { constantValue } from './evaluate.ts';
@@ -118,11 +119,9 @@ function unknownFunction(name: string, span: Span): ExpressionError {
 export function applied(name: string, span: Span, terms: readonly Term[], isMethod: boolean): Expression {
   const [type, count] = (isMethod ? METHOD_TYPES : FUNCTION_TYPES).get(name) ?? [];
   if (!type || count === undefined) throw unknownFunction(name, span);
-  if (terms.length !== count)
-    throw new ExpressionError(
-      `${name} takes ${count - Number(isMethod)}, not ${terms.length - Number(isMethod)}, arguments`,
-      span,
-    );
+  const [wanted, given] = [count, terms.length].map((each) => each - Number(isMethod));
+  if (wanted !== given)
+    throw new ExpressionError(`${name} takes ${counted(Number(wanted), 'argument')}, not ${given}`, span);
   const [first, second, third] = terms as [Term, Term, Term];
   if (name === 'emptyStringMap') return literal(type);
   if (name === 'conditional') {
