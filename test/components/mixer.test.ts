@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
 import { listen } from '../../src/local/sockets.ts';
 import { openStore } from '../../src/mixer/adapters/redis-store.ts';
@@ -42,7 +42,7 @@ async function startValkey() {
     const socket = connect(ports[0].port, '127.0.0.1');
     return once(socket, 'connect').finally(() => socket.destroy());
   };
-  await expect.poll(accepts, PATIENTLY).toEqual([]);
+  await vi.waitFor(accepts, PATIENTLY);
   return program;
 }
 

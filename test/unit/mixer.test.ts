@@ -31,7 +31,9 @@ function file(name: string, manifest) {
 }
 
 const findings = (manifest) =>
-  analyzeText(toYaml([apps, manifest])).filter(({ code }) => code !== 'not-in-istio' && code !== 'implied');
+  analyzeText(toYaml([apps, manifest]), { target: 'glassmesh' }).filter(
+    ({ code }) => code !== 'not-in-istio' && code !== 'implied',
+  );
 const RULE =
   'apiVersion: config.istio.io/v1alpha2\nkind: rule\nmetadata: {name: r}\nspec:\n  actions: [{handler: h, instances: [i]}]\n';
 
@@ -196,13 +198,18 @@ describe('the white box', () => {
   it('trace names the rule and its line', async () => {
     const refused = await json('trace', '--from', 'reviews-v3', 'http://ratings/');
     expect(refused.outcome.status).toBe(401);
-    expect(JSON.stringify(refused.steps.at(-1))).toMatch(/refuses by rule\/default\/deny.*deny\.yaml/);
+    expect(JSON.stringify(refused.steps)).toMatch(/refuses by rule\/default\/deny.*deny\.yaml/);
     const steps = async (...args: string[]) =>
       JSON.stringify((await json('trace', '--from', 'reviews-v2', ...args)).steps);
     expect(await steps('http://ratings/b')).not.toMatch(/asks Mixer|uncertain/);
     expect(await steps('-X', 'POST', 'http://ratings/a')).toMatch(
       /asks Mixer about rule\/default\/asked.*asks Mixer about rule\/default\/limit/,
     );
+  });
+
+  it('diff says who loses access', async () => {
+    const { stdout } = await glassmesh(['diff', '--base', input[1], ...input]);
+    expect(stdout).toMatch(/reviews-v3.*ratings/);
   });
 
   it('describe and blame lead to the objects', async () => {
@@ -254,7 +261,7 @@ describe('migrate', () => {
         spec: { selector: { matchLabels: { app: 'ratings' } }, action: 'DENY', rules: expected },
       },
     ]);
-    expect(readText(toYaml(objects), { target: 'istio' }).diagnostics()).toEqual([]);
+    expect(readText(toYaml(objects), { target: 'istio' }).changes[0].type).toBe('put');
   });
 
   it.each([

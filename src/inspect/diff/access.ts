@@ -1,8 +1,10 @@
 // Who gains or loses access: the compiled filters of both sides, tried with each kind of caller and request that they name.
+
 import { compareText, groupBy, present, unique, uniqueBy } from '../../base/collections.ts';
 import { equal } from '../../base/equal.ts';
 import type { Compiler } from '../../compile/compiler.ts';
 import type { Listener } from '../../envoy/types.ts';
+import { subjectOfPod } from '../../mesh/mixer/peers.ts';
 import { spiffeId } from '../../mesh/spiffe.ts';
 import { type RbacTest, testOf } from '../trace/rbac-match.ts';
 import {
@@ -182,12 +184,14 @@ export type Identities = ReadonlyMap<string, Credentials>;
 
 export function identitiesIn(compiler: Compiler): Identities {
   return new Map(
-    compiler
-      .proxies()
-      .map(({ id, namespace, serviceAccount, ips }) => [
-        id,
-        { principal: spiffeId(compiler.db, namespace, serviceAccount), source: ips[0] },
-      ]),
+    compiler.proxies().map(({ id, name, namespace, serviceAccount, ips }) => [
+      id,
+      {
+        principal: spiffeId(compiler.db, namespace, serviceAccount),
+        subject: subjectOfPod(compiler.db, namespace, name),
+        source: ips[0],
+      },
+    ]),
   );
 }
 

@@ -1,7 +1,7 @@
 import { groupBy, present, uniqueBy } from '../../base/collections.ts';
-import { type Attempt, judge, partsOf, type RbacTest } from '../trace/rbac-match.ts';
+import { type Attempt, judge, namesSubject, partsOf, type RbacTest } from '../trace/rbac-match.ts';
 
-export type Credentials = Pick<Attempt, 'principal' | 'source'>;
+export type Credentials = Pick<Attempt, 'principal' | 'subject' | 'source'>;
 
 /** A workload of the mesh, on each side of a change. */
 export interface Caller {
@@ -46,11 +46,11 @@ function classify(callers: readonly Caller[], tests: readonly RbacTest[]): Calle
 /** The workloads, the identities that only rules name, and one that nothing names. */
 export function meshCallers(workloads: readonly Caller[], tests: readonly RbacTest[]): CallerClass[] {
   const known = new Set(workloads.flatMap(({ before, after }) => [before.principal, after.principal]));
-  const named = present(tests.map(({ authenticated }) => authenticated?.principalName?.exact)).filter(
-    (id) => !known.has(id),
-  );
+  const named = present(
+    tests.filter((test) => !namesSubject(test)).map(({ authenticated }) => authenticated?.principalName?.exact),
+  ).filter((id) => !known.has(id));
   const strangers = [...named.map((id) => [id, id]), [OTHER_IDENTITIES, 'spiffe://other/ns/-/sa/-']].map(
-    ([name = '', principal]) => unchanging(name, { principal, source: ANY_ADDRESS }),
+    ([name = '', principal]) => unchanging(name, { principal, subject: '', source: ANY_ADDRESS }),
   );
   return classify([...workloads, ...uniqueBy(strangers, ({ name }) => name)], tests);
 }

@@ -68,7 +68,7 @@ export function inboundDoors(
 /** A sample's token is taken to be good. */
 export function accessThrough(
   door: Door | undefined,
-  caller: Pick<Attempt, 'principal' | 'source'>,
+  caller: Pick<Attempt, 'principal' | 'subject' | 'source'>,
   port: number,
   sample: Sample,
 ): Access {
@@ -83,6 +83,7 @@ export function accessThrough(
   const { source } = caller;
   const connection = {
     principal: door.identifies ? caller.principal : undefined,
+    subject: caller.subject,
     source,
     remote: source,
     port,

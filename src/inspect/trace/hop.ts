@@ -14,6 +14,7 @@ export interface TlsLayer {
   readonly certificate?: 'mesh' | 'other';
   /** The SPIFFE id in a certificate from the mesh. */
   readonly principal?: string;
+  readonly subject?: string;
   /** The names of which the server's certificate must have one. */
   readonly accepts?: readonly Envoy<'envoy.type.matcher.v3.StringMatcher'>[];
 }
@@ -38,6 +39,8 @@ export interface Hop extends Flow {
   readonly config: ProxyConfig;
   /** The proxy's own SPIFFE id. */
   readonly principal: string;
+  /** Of its certificate, if that is known. */
+  readonly subject?: string;
   /** The TLS session that ended here. */
   readonly terminated?: TlsLayer;
   /** The server name that a listener filter read. */

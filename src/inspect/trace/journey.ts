@@ -116,6 +116,7 @@ export class Journey {
       proxy,
       config,
       principal: this.#world.principalOf(proxy),
+      subject: this.#world.subjectOf?.(proxy),
       lacksSecret: (name) => this.#world.lacksSecret(proxy, name),
       now: this.#now,
       send,

@@ -1,6 +1,7 @@
 import { field } from '../../base/origin.ts';
 import { behind, entryAddress, lookUp } from '../../mesh/directory.ts';
 import { canonicalHost, isIp } from '../../mesh/ip.ts';
+import { subjectOfPod } from '../../mesh/mixer/peers.ts';
 import { objects } from '../../mesh/objects.ts';
 import { spiffeId } from '../../mesh/spiffe.ts';
 import { addressesOf } from '../../view/client.ts';
@@ -50,6 +51,7 @@ export function meshSurroundings(compiler: ConfigSource, proxies: readonly Proxy
       return secret !== undefined && !objects('Secret').named(db, own, secret);
     },
     principalOf: ({ namespace, serviceAccount }) => spiffeId(db, namespace, serviceAccount),
+    subjectOf: ({ namespace, name }) => subjectOfPod(db, namespace, name),
     compile(proxy) {
       const { meshConfig: config, diagnostics } = compiler.compile(proxy);
       return { config, diagnostics };

@@ -18,6 +18,8 @@ export type RbacTest = Permission & Principal;
 export interface Attempt {
   /** The id in the client's certificate: none without one, and `unknown` if it is not the mesh's. */
   readonly principal?: string;
+  /** Of that certificate. Mixer's rules know a workload by it. */
+  readonly subject?: string;
   readonly source?: string;
   /** The client, as far as `x-forwarded-for` is trusted. */
   readonly remote?: string;
@@ -75,6 +77,9 @@ function ofRequest(test: RbacTest, request: HttpRequest | undefined): Leaf | und
   return [path !== '' && holds, `the path ${shown(':path', path)}`];
 }
 
+export const namesSubject = ({ authenticated }: RbacTest): boolean =>
+  authenticated?.principalName?.exact?.startsWith('OU=') ?? false;
+
 function leaf(test: RbacTest, attempt: Attempt): Leaf {
   const { principal, port, sni = '' } = attempt;
   const { authenticated, metadata, destinationPortRange: ports, requestedServerName } = test;
@@ -82,6 +87,11 @@ function leaf(test: RbacTest, attempt: Attempt): Leaf {
   if (authenticated) {
     if (!principal) return [false, 'a caller without mutual TLS'];
     const { principalName } = authenticated;
+    if (namesSubject(test))
+      return [
+        attempt.subject === undefined ? undefined : attempt.subject === principalName?.exact,
+        `the workload of the caller ${principal}`,
+      ];
     return [
       !principalName || (principal === 'unknown' ? undefined : matchesString(principalName, principal)),
       `the caller ${principal}`,

@@ -15,6 +15,7 @@ export function attemptOf(hop: Hop, layer: Layer): Attempt {
   const request = layer === 'http' ? hop.request : undefined;
   return {
     principal: terminated?.principal ?? (terminated?.certificate && 'unknown'),
+    subject: terminated?.subject,
     source,
     remote: request ? hop.remote : source,
     destination: destination.host,

@@ -28,5 +28,7 @@ export interface Surroundings {
   /** Whether the Secret behind an SDS name is known not to be in the input. */
   lacksSecret(proxy: ProxyIdentity, name: string): boolean;
   principalOf(proxy: ProxyIdentity): string;
+  /** Of its certificate. A config dump does not tell. */
+  subjectOf?(proxy: ProxyIdentity): string | undefined;
   compile(proxy: ProxyIdentity): { readonly config: ProxyConfig; readonly diagnostics: readonly Diagnostic[] };
 }

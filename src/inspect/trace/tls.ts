@@ -109,6 +109,7 @@ export function startTls(
     alpn: typeof announced === 'string' ? announced.split(',') : (own.alpnProtocols ?? (isHttp ? ['http/1.1'] : [])),
     certificate,
     principal: certificate === 'mesh' ? hop.principal : undefined,
+    subject: certificate === 'mesh' ? hop.subject : undefined,
     accepts: acceptedNames(own),
   };
 }

@@ -73,10 +73,17 @@ export function replicaOf(db: Database, member: Member): Replica {
   };
 }
 
+const subjectOf = (workload: Replica['workload']): string => `OU=${unitOf(workload)}`;
+
+export function subjectOfPod(db: Database, namespace: string, name: string): string | undefined {
+  const pod = objects('Pod').named(db, namespace, name);
+  return pod && subjectOf(podWorkload(db, pod));
+}
+
 const memberFacts = query('facts of a pod', (db, member: Member, keys: readonly string[]) => {
   const replica = replicaOf(db, member);
   return {
-    subject: `OU=${unitOf(replica.workload)}`,
+    subject: subjectOf(replica.workload),
     ips: replica.ips.map(canonicalHost),
     facts: factsOf(db, replica, keys),
   };

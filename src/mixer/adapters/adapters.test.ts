@@ -70,7 +70,7 @@ describe('memquota', () => {
     const { context, handler, ask, admitted } = quotaOf({ maxAmount: 2 });
     const { lease } = ask();
     expect(admitted(3)).toBe(1);
-    for (const _twice of [1, 2]) handler.release(lease);
+    for (const _twice of [1, 2]) void handler.release(lease);
     expect(admitted(3)).toBe(1);
     context.time += MIXER_LIMITS.leaseMs;
     expect(admitted(3)).toBe(2);
@@ -101,7 +101,7 @@ describe('listchecker', () => {
         { ...contextOf(), download: async () => text },
       );
       expect([listed, other].map((value) => handler.check({ value }).allow)).toEqual([!blacklist, blacklist]);
-      handler.close();
+      void handler.close();
     }
   });
 
@@ -117,7 +117,7 @@ describe('listchecker', () => {
     expect(context.warnings).toEqual([expect.stringMatching(/last copy holds.*entry 1 is no address/)]);
     context.time += 1;
     expect(() => handler.check({ value: '10.0.0.1' })).toThrow('ttl');
-    handler.close();
+    void handler.close();
   });
 });
 
@@ -138,7 +138,7 @@ describe('prometheus', () => {
     ],
   ])('shows %j', async (definition, line) => {
     const adapter = prometheus();
-    adapter.create({ metrics: [definition] }, contextOf()).report([instance('x\n"', 2), instance('x\n"', 3)]);
+    void adapter.create({ metrics: [definition] }, contextOf()).report([instance('x\n"', 2), instance('x\n"', 3)]);
     expect(await adapter.metrics()).toContain(line);
   });
 
@@ -148,7 +148,7 @@ describe('prometheus', () => {
       { metrics: [metric('COUNTER')], metricsExpirationPolicy: { metricsExpiryDuration: '1m' } },
       context,
     );
-    handler.report(Array.from({ length: MIXER_LIMITS.labelSets + 7 }, (_, at) => instance(at)));
+    void handler.report(Array.from({ length: MIXER_LIMITS.labelSets + 7 }, (_, at) => instance(at)));
     expect(await adapter.metrics()).toContain('istio_m{a="overflow"} 7');
     context.time += 60_000;
     expect(await adapter.metrics()).not.toContain('istio_m{');
@@ -158,9 +158,9 @@ describe('prometheus', () => {
     const [adapter, rival] = [prometheus(), contextOf('rival')];
     const first = adapter.create({ metrics: [metric('COUNTER')] }, contextOf());
     const edited = adapter.create({ metrics: [metric('GAUGE')] }, contextOf());
-    first.close();
-    adapter.create({ metrics: [metric('COUNTER')] }, rival).report([instance('theirs')]);
-    edited.report([instance('mine')]);
+    void first.close();
+    void adapter.create({ metrics: [metric('COUNTER')] }, rival).report([instance('theirs')]);
+    void edited.report([instance('mine')]);
     expect(await adapter.metrics()).toMatch(/istio_m gauge\nistio_m\{a="mine"\} 1\n$/);
     expect(rival.warnings).toEqual([expect.stringContaining('h already defines istio_m')]);
   });

@@ -1,5 +1,5 @@
 // What a kubelet does with the containers that injection adds: their volumes, variables, user and capabilities.
-import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { findEnvoy } from '../../../src/agent/find-envoy.ts';
@@ -105,6 +105,8 @@ export async function startKubelet() {
 
   return {
     join: network.join,
+    addHost: (name: string, address: string) => appendFileSync(hosts, `${address} ${name}\n`),
+    containerOf,
     volumeWith,
     inContainer,
     start,
