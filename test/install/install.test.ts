@@ -1,11 +1,13 @@
 // Installs the working tree as a stranger would, with empty caches. TEST_NODES names the `bin` folders of the versions
 // of Node to try, with colons between them.
+
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { blocksOf } from '../manual/pages.ts';
+import { INGRESS } from '../support/mesh.ts';
 import { request } from '../support/requests.ts';
 import { Stranger } from './stranger.ts';
 
@@ -49,6 +51,18 @@ test('it installs as a command in a home folder', async () => {
   expect(printed).toContain(`glassmesh ${manifest.version}`);
 });
 
+const DASHBOARD = /dashboard[^\n]*?http:\/\/(127\.0\.0\.1:\d+)(\S*)/i;
+
+/** The page, each file that it names, and the API behind it. */
+async function expectDashboard(output: string) {
+  const [, address, path] = DASHBOARD.exec(output);
+  const page = await request(address, path || '/');
+  const files = page.body.match(/(?<=(src|href)=")[^"]+/g);
+  expect(files).toContain('main.js');
+  for (const file of files) expect((await request(address, `${path || '/'}${file}`)).status, file).toBe(200);
+  expect((await request(address, '/api/v1/proxies')).body).toContain('storefront.default');
+}
+
 const INSTALLS = [
   ...NODES.map((node) => ({ node, from: 'a file', source: tarball })),
   { node: NODES.at(-1), from: 'a git URL', source: `git+file://${clone.folder}` },
@@ -59,7 +73,9 @@ describe.each(INSTALLS)('from $from, on Node $version', ({ node, from, source, v
   const save = (name: string, text: string) => run(`cat > ${name}`, text);
   const blockOf = (page: string, name: string) =>
     blocksOf(page).find(({ text }) => text.split('\n')[0].endsWith(` ${name}`)).text;
-  const stateOf = (file: string) => JSON.parse(readFileSync(join(folder, file), 'utf8'));
+  const gatewayIn = (file: string) => JSON.parse(readFileSync(join(folder, file), 'utf8')).gateways[INGRESS][80];
+  const typeCheck = (args: string) =>
+    run(`${clone.folder}/node_modules/.bin/tsc --strict --noEmit --module nodenext ${args}`);
 
   beforeAll(async () => {
     await save('package.json', '{"private": true, "type": "module"}');
@@ -72,11 +88,31 @@ describe.each(INSTALLS)('from $from, on Node $version', ({ node, from, source, v
     expect(await run('id -u')).not.toBe('0\n');
   });
 
-  test('up serves the example', async () => {
-    await start('glassmesh up --state-file up.json', /Ctrl-C/);
-    const { gateways } = stateOf('up.json');
-    const { status, body } = await request(gateways['istio-ingressgateway.istio-system'][80], '/');
+  test('up serves the example, and its dashboard', async () => {
+    const output = await start('glassmesh up --state-file up.json', /Ctrl-C/);
+    const { status, body } = await request(gatewayIn('up.json'), '/');
     expect({ status, shop: JSON.parse(body).shop }).toEqual({ status: 200, shop: 'The Glass Teapot' });
+    await expectDashboard(output);
+  });
+
+  test('dashboard shows files', async () => {
+    await expectDashboard(await start('glassmesh dashboard -f example --listen 0', DASHBOARD));
+  });
+
+  test("the example's tests pass", async () => {
+    expect(await run('glassmesh test -f example')).toMatch(/\d+ passed/);
+  });
+
+  test("the docs' adapter decides requests, and its types hold", async () => {
+    for (const name of ['api-key.ts', 'api-key.yaml']) await save(name, blockOf('docs/mixer.md', name));
+    await start(
+      'glassmesh up -f example/workloads.yaml -f example/gateway.yaml -f api-key.yaml --adapter api-key.ts --state-file keys.json',
+      /Ctrl-C/,
+    );
+    const withKey = (key: string) => request(gatewayIn('keys.json'), '/private/', { headers: { 'x-api-key': key } });
+    expect(await withKey('guess')).toMatchObject({ status: 401, body: 'unknown API key' });
+    expect(JSON.parse((await withKey('secret')).body).headers['x-user']).toBe('ann');
+    await typeCheck(`--typeRoots ${clone.folder}/node_modules/@types --types node api-key.ts`);
   });
 
   test("the library runs the docs' script, and its types hold", async () => {
@@ -85,10 +121,6 @@ describe.each(INSTALLS)('from $from, on Node $version', ({ node, from, source, v
     expect(await run('node check.mjs')).toContain('virtualInbound');
 
     await save('check.ts', `${script}\n// @ts-expect-error\nconfig.clusters[0]?.noSuchField;\n`);
-    await save(
-      'tsconfig.json',
-      JSON.stringify({ compilerOptions: { strict: true, noEmit: true, module: 'nodenext' } }),
-    );
-    await run(`${clone.folder}/node_modules/.bin/tsc`);
+    await typeCheck('check.ts');
   });
 });
