@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -37,10 +38,24 @@ export function listenTcp(handle: (client: Socket) => Promise<void>, port = 0): 
   return listen(server, port);
 }
 
+/** Below the ports that the system hands out by itself, and below Kubernetes' node ports. */
+const [FIRST_SPARE_PORT, SPARE_PORTS] = [20_000, 10_000];
+let lastSpare = randomInt(SPARE_PORTS);
+
+/**
+ * A port on which another process will listen later. One that the system chose could meanwhile go to the next server that
+ * asks for any port, and that server would then get the other's requests.
+ */
 export async function freePort(): Promise<number> {
-  const { port, close } = await listen(createServer());
-  close();
-  return port;
+  for (let tries = 1; ; tries++) {
+    try {
+      const { port, close } = await listen(createServer(), FIRST_SPARE_PORT + (++lastSpare % SPARE_PORTS));
+      close();
+      return port;
+    } catch (error) {
+      if (tries === SPARE_PORTS) throw error;
+    }
+  }
 }
 
 export async function connected(socket: Socket): Promise<Socket> {
