@@ -24,6 +24,10 @@ export const LIMITS = {
   envoyRegexLength: 64 * KIB,
   xdsRequestBytes: 16 * MIB,
   xdsNames: 250_000,
+  /** In one protobuf message. A request has three lists of names. */
+  messageFields: 800_000,
+  /** What a proxy says of itself. */
+  xdsNodeBytes: MIB,
   xdsStreams: 256,
   /** An object and its old version, of up to 3 MiB each. */
   reviewBytes: 7 * MIB,

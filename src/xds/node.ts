@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { fromBinary } from '../envoy/from-binary.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
 import type { Envoy, JsonObject } from '../envoy/types.ts';
+import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ProxyIdentity, ProxyRole } from '../view/identity.ts';
 import { GrpcError } from './grpc-stream.ts';
 import { byContent } from './memo.ts';
@@ -25,6 +26,8 @@ const parseExtensions = byContent((bytes): readonly string[] => {
 
 /** Reads an encoded `envoy.config.core.v3.Node` as Istio's agent writes it. */
 export function identityOfNode(bytes: Buffer): ProxyIdentity {
+  if (bytes.length > LIMITS.xdsNodeBytes)
+    throw new GrpcError('resourceExhausted', `a node may have at most ${inMebibytes(LIMITS.xdsNodeBytes)}`);
   const node = new WireMessage(bytes);
   const [nodeType, ip = '', id = '', domain, ...surplus] = node.text(1).split('~');
   const role = (Object.keys(NODE_TYPES) as ProxyRole[]).find((known) => NODE_TYPES[known] === nodeType);

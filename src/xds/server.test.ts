@@ -41,6 +41,16 @@ test.each([
   ['is over the size limit', header(MAX_REQUEST_BYTES + 1), status.RESOURCE_EXHAUSTED],
   ['is compressed', header(1, 1), status.UNIMPLEMENTED],
   ['is not protobuf', Buffer.concat([header(2), Buffer.from([0x0a, 0x7f])]), status.INVALID_ARGUMENT],
+  [
+    'has a million empty names',
+    clusterRequest({ resourceNamesSubscribe: Array(1e6).fill('') }),
+    status.INVALID_ARGUMENT,
+  ],
+  [
+    'has a large node',
+    clusterRequest({ node: { ...SIDECAR_NODE, cluster: 'a'.repeat(1 << 20) } }),
+    status.RESOURCE_EXHAUSTED,
+  ],
   ['has no node', clusterRequest({ node: undefined }), status.INVALID_ARGUMENT],
   ['has a node of no Istio proxy', clusterRequest({ node: { id: 'énvoy' } }), status.INVALID_ARGUMENT],
 ])('a first request that %s ends its stream alone', async (_what, bytes, code) => {

@@ -1,5 +1,6 @@
 // The discovery messages are read and written field by field, so that their large parts are neither copied nor parsed twice.
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
+import { LIMITS } from '../resources/limits.ts';
 
 /** Where the values of one length-delimited field are. */
 interface Span {
@@ -15,7 +16,9 @@ export function eachField(
   visit: (number: number, tagAt: number, start: number, end: number) => void,
 ): void {
   const reader = new BinaryReader(bytes);
-  while (reader.pos < reader.len) {
+  for (let count = 1; reader.pos < reader.len; count++) {
+    // An empty field takes two bytes on the wire, and a hundred once it is read.
+    if (count > LIMITS.messageFields) throw new RangeError(`a message may have at most ${LIMITS.messageFields} fields`);
     const tagAt = reader.pos;
     const [number, wireType] = reader.tag();
     if (wireType !== WireType.LengthDelimited) {
