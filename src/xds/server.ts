@@ -7,6 +7,7 @@ import { GrpcError, GrpcStream } from './grpc-stream.ts';
 import { identityOfNode } from './node.ts';
 import { parseRequest } from './request.ts';
 import type { ProxyStatus } from './status.ts';
+import { TooManyFields } from './wire.ts';
 
 export interface XdsHost {
   /** Admits a stream, or throws a GrpcError. */
@@ -42,6 +43,7 @@ export function wellFormed<Value>(parse: () => Value): Value {
   try {
     return parse();
   } catch (error) {
+    if (error instanceof TooManyFields) throw new GrpcError('resourceExhausted', error.message);
     throw error instanceof GrpcError ? error : new GrpcError('invalidArgument', 'the request is not valid protobuf');
   }
 }

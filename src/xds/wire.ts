@@ -11,6 +11,8 @@ interface Span {
   end: number;
 }
 
+export class TooManyFields extends RangeError {}
+
 export function eachField(
   bytes: Uint8Array,
   visit: (number: number, tagAt: number, start: number, end: number) => void,
@@ -18,7 +20,8 @@ export function eachField(
   const reader = new BinaryReader(bytes);
   for (let count = 1; reader.pos < reader.len; count++) {
     // An empty field takes two bytes on the wire, and a hundred once it is read.
-    if (count > LIMITS.messageFields) throw new RangeError(`a message may have at most ${LIMITS.messageFields} fields`);
+    if (count > LIMITS.messageFields)
+      throw new TooManyFields(`a message may have at most ${LIMITS.messageFields} fields`);
     const tagAt = reader.pos;
     const [number, wireType] = reader.tag();
     if (wireType !== WireType.LengthDelimited) {
