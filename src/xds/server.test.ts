@@ -44,7 +44,7 @@ test.each([
   [
     'has a million empty names',
     clusterRequest({ resourceNamesSubscribe: Array(1e6).fill('') }),
-    status.INVALID_ARGUMENT,
+    status.RESOURCE_EXHAUSTED,
   ],
   [
     'has a large node',
