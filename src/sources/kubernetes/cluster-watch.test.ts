@@ -1,18 +1,20 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { type Call, event, page, scriptedApi, stored } from '../../../test/support/scripted-api.ts';
 import { ClusterWatch } from './cluster-watch.ts';
+import { WATCHED_KINDS } from './watched-kinds.ts';
 
 const PATIENT = { timeout: 30_000, interval: 5 };
 
 async function watching() {
   const watches = new Map<string, Call>();
-  const server = { isAway: false, slow: '' };
+  /** With `lists`, the test answers them. */
+  const server: { isAway: boolean; lists?: Map<string, Call> } = { isAway: false };
   const { api } = await scriptedApi((call) => {
     if (server.isAway) return call.reply(503, {});
-    if (!call.query.watch) return call.reply(200, page('1', []));
     const plural = call.path.split('/').at(-1);
+    if (!call.query.watch) return server.lists?.set(plural, call) ?? call.reply(200, page('1', []));
     watches.set(plural, call);
-    if (plural !== server.slow) call.response.flushHeaders();
+    call.response.flushHeaders();
   });
   const failures = new Set<string>();
   const watch = new ClusterWatch(api, ({ message }) => failures.add(message));
@@ -48,9 +50,9 @@ test("an object that got past the webhook is refused by the webhook's rules", as
 });
 
 test('after an outage, the changes of one kind wait for the other kinds', async () => {
-  const { watch, watches, server, failures, updates, send } = await watching();
-  await vi.waitUntil(() => watches.has('destinationrules') && watches.has('virtualservices'), PATIENT);
-  Object.assign(server, { isAway: true, slow: 'destinationrules' });
+  const { watch, watches, server, failures, updates } = await watching();
+  await vi.waitUntil(() => watches.size === WATCHED_KINDS.length, PATIENT);
+  Object.assign(server, { isAway: true, lists: new Map() });
   for (const plural of ['destinationrules', 'virtualservices']) {
     watches.get(plural).response.destroy();
     watches.delete(plural);
@@ -60,9 +62,11 @@ test('after an outage, the changes of one kind wait for the other kinds', async 
     PATIENT,
   );
   server.isAway = false;
-  await send('virtualservices', routes);
+  const list = async (plural: string, object: object) =>
+    (await vi.waitUntil(() => server.lists.get(plural), PATIENT)).reply(200, page('3', [object]));
+  await list('virtualservices', routes);
   await vi.waitUntil(() => watch.objects.get('VirtualService/default/web'), PATIENT);
-  await send('destinationrules', rule);
+  await list('destinationrules', rule);
   await expect
     .poll(() => updates, PATIENT)
     .toEqual([['put VirtualService/default/web', 'put DestinationRule/default/web']]);

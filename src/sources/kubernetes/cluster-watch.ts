@@ -13,7 +13,7 @@ export interface ClusterUpdate extends Taken {
 }
 
 /** After an outage, how long the changes of one kind wait for the other kinds to catch up. */
-const LONGEST_HOLD_MS = 5000;
+const LONGEST_HOLD_MS = 30_000;
 
 /** Follows all of the mesh's inputs in a cluster. */
 export class ClusterWatch {

@@ -107,8 +107,8 @@ export class Reflector<Item> {
   }
 
   #onFailure(error: GlassmeshError): void {
-    // 504 is the answer to a version from the future, as after a restore of etcd.
-    if (hasStatus(error, 404, 410, 504)) this.#resourceVersion = undefined;
+    // Only a list says when all that was missed has come. A server that merely refuses is spared one.
+    if (!hasStatus(error, 401, 403, 429)) this.#resourceVersion = undefined;
     if (hasStatus(error, 404) && (!this.#known.size || ++this.#misses >= MISSES_UNTIL_GONE)) {
       this.#removeAllBut(new Set());
       this.#becomeCurrent();
