@@ -13,21 +13,19 @@ const upgrade = (enabled: boolean) =>
 
 let kubelet: Awaited<ReturnType<typeof startKubelet>>;
 let replica: Awaited<ReturnType<typeof startReplica>>;
+let home: Awaited<ReturnType<typeof kubelet.join>>;
 let web: Awaited<ReturnType<typeof kubelet.run>>;
 
 const statusOf = async (path: string) =>
   (await runProgram('curl', ['-sm20', '-o', '/dev/null', '-w', '%{http_code}', `http://${web.ipv4}:8080${path}`]))
     .stdout;
 
-/** The Deployment's pod under a service account, in a network of its own. */
-async function startMixer(serviceAccountName: string) {
+/** The Deployment's pod under a service account. */
+async function startMixer(serviceAccountName: string, sandbox: typeof home) {
   const { spec } = (await cluster.api.call('GET', '/apis/apps/v1/namespaces/istio-system/deployments/glassmesh-mixer'))
     .spec.template;
   const metadata = { name: `as-${serviceAccountName}`, namespace: 'istio-system', labels: { test: 'mixer' } };
-  const [sandbox, pod] = await Promise.all([
-    kubelet.join(),
-    cluster.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec: { ...spec, serviceAccountName } }),
-  ]);
+  const pod = await cluster.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec: { ...spec, serviceAccountName } });
   const container = await kubelet.containerOf(pod, spec.containers[0]);
   const args = container.args.map((each) => each.replace('$(POD_IP)', sandbox.ipv4));
   return { ...kubelet.start(kubelet.inContainer(sandbox, { ...container, args })), ip: sandbox.ipv4 };
@@ -35,6 +33,8 @@ async function startMixer(serviceAccountName: string) {
 
 beforeAll(async () => {
   kubelet = await startKubelet();
+  home = await kubelet.join();
+  kubelet.addHost('glassmesh-mixer.istio-system.svc', home.ipv4);
   replica = await startReplica({ webhooks: true, args: ['--xds', '[::]:15012'] });
   await cluster.createNamespace(namespace, { 'istio-injection': 'enabled' });
   const metadata = { name: 'web', namespace, labels: { app: 'web' } };
@@ -76,9 +76,12 @@ test("without the chart's Mixer a rule runs in the proxy, and one that cannot sa
 
 test("the chart's Mixer decides, and no other account can be one", async () => {
   await upgrade(true);
-  const [real, other] = await Promise.all([startMixer('glassmesh-mixer'), startMixer('glassmesh')]);
-  kubelet.addHost('glassmesh-mixer.istio-system.svc', real.ip);
-  await until('the check', async () => (await statusOf('/far')) === '403', 90);
+  const [real, other] = await Promise.all([
+    startMixer('glassmesh-mixer', home),
+    startMixer('glassmesh', await kubelet.join()),
+  ]);
+  await expect.poll(real.output, { timeout: 30_000 }).toContain('Mixer, mutual TLS');
+  await until('the check', async () => (await statusOf('/far')) === '403');
   expect([await statusOf('/once'), await statusOf('/once')]).toEqual(['200', '429']);
   await until('the refusal', () => other.output().includes('only istio-system/glassmesh-mixer may be a Mixer'));
   const ready = ({ ip }) => fetch(`http://${ip}:42422/ready`).then(({ status }) => status);
