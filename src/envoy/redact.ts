@@ -30,7 +30,7 @@ const TOKEN =
 /** `name = "value"` in a script, `"name": "value"` in JSON, and `("name", "value")` in a call. */
 const QUOTED_SETTING = /(?<![\w-])([\w-]{1,60})((?:["']\]? ?[:=,]| ?[:=]) ?["'])([^"'\n]{1,4096})/g;
 const QUERY_PARAMETER = /([?&])([\w.-]{1,60})=[^&\s"]+/g;
-const URL_PASSWORD = /(:\/\/[^\s/:@]{1,200}:)[^\s/@]{1,200}@/g;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,200}@/g;
 const PRIVATE_JWK_MEMBER = /^(k|d|p|q|dp|dq|qi)$/;
 
 const withoutKeys = (text: string): string => (ENCODED_KEY.test(text) ? REDACTED : text.replace(PEM_KEY, REDACTED));

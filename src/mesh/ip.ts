@@ -1,4 +1,5 @@
-import { isIP, isIPv6, SocketAddress } from 'node:net';
+import { isIP, isIPv6 } from 'node:net';
+import { canonicalIp } from '../resources/mixer/expression/functions.ts';
 
 export const isIp = (text: string): boolean => isIP(text) !== 0;
 
@@ -7,7 +8,5 @@ export const isIpv6 = (address: string): boolean => address.includes(':');
 
 /** One spelling for each address or name: IPv6 compressed and without a zone, IPv4-mapped as IPv4, names in lower case. */
 export function canonicalHost(host: string): string {
-  if (!isIPv6(host)) return host.toLowerCase();
-  const { address } = new SocketAddress({ address: host.replace(/%.*/, ''), family: 'ipv6' });
-  return address.replace(/^::ffff:(?=\d+\.)/, '');
+  return (isIPv6(host) && canonicalIp(host)) || host.toLowerCase();
 }

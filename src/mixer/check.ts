@@ -4,7 +4,7 @@ import type { Engine, Program } from './engine.ts';
 import type { ReadyRule, Subject } from './program.ts';
 import { messageOf } from './running-handler.ts';
 
-export interface HeaderChange {
+interface HeaderChange {
   clears: boolean;
   values: string[];
 }

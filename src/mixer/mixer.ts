@@ -1,5 +1,6 @@
 import { createServer, type Server } from 'node:http';
 import { createSecureServer, type Http2SecureServer, type ServerHttp2Session } from 'node:http2';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TLSSocket } from 'node:tls';
 import { IDENTITY_PATTERNS } from '../view/mixer/facts.ts';
 import { boundStrangers } from '../xds/transport.ts';
@@ -12,6 +13,7 @@ import { Tally } from './tally.ts';
 /** A check carries request headers, of which Envoy takes up to 60 KiB. */
 const SETTINGS = { maxConcurrentStreams: 4096, maxHeaderListSize: 256 * 1024, initialWindowSize: 1 << 20 };
 const HANDSHAKE_PATIENCE_MS = 10_000;
+const DRAIN_MS = 1000;
 const KEEPALIVE_MS = 30_000;
 
 /** One replica. Its servers are not listening yet, and should not before it `isReady`. */
@@ -23,6 +25,7 @@ export class Mixer {
   readonly #engine: Engine;
   readonly #tally = new Tally();
   readonly #surroundings: Surroundings;
+  readonly #sessions = new Set<ServerHttp2Session>();
   readonly #parts = new Set<string>();
 
   constructor(surroundings: Surroundings) {
@@ -64,6 +67,13 @@ export class Mixer {
     for (const [part, value] of Object.entries(update)) if (value) this.#parts.add(part);
   }
 
+  /** Sends the proxies elsewhere, and gives the calls in progress time to end. A stream of reports never does. */
+  async drain(): Promise<void> {
+    this.grpc.close();
+    for (const session of this.#sessions) session.close();
+    if (this.#sessions.size) await sleep(DRAIN_MS);
+  }
+
   close(): Promise<void> {
     return this.#engine.close();
   }
@@ -72,6 +82,7 @@ export class Mixer {
     const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
     const namespace = IDENTITY_PATTERNS.namespace?.exec(certificate?.subjectAltName?.replace('URI:', '') ?? '')?.[1];
     const expires = Date.parse(certificate?.validTo ?? '');
+    this.#sessions.add(session.once('close', () => this.#sessions.delete(session)));
     session.setLocalWindowSize(16 << 20);
     session.on('stream', (stream, headers) => {
       services.accept(stream, headers, namespace);

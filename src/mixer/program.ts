@@ -15,13 +15,13 @@ export interface Subject {
 
 type Of<Result> = (subject: Subject) => Result;
 
-export interface ReadyAction {
+interface ReadyAction {
   readonly action: MixerAction;
   readonly instance: Of<unknown>;
   readonly amount: Of<number>;
 }
 
-export interface ReadyVariant {
+interface ReadyVariant {
   readonly matches: Of<Value>;
   readonly actions: readonly ReadyAction[];
   readonly edits: readonly (Omit<MixerRule['edits'][number], 'values'> & { readonly values: readonly Of<Value>[] })[];

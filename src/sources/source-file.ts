@@ -113,6 +113,9 @@ function locationOf({ file, line, document }: PlacedDocument, span: Span): Locat
 
 /** Goes by the text alone, since the document may be broken, cut short or of a misspelt kind. */
 export function mayHoldKeys(text: string): boolean {
-  if (/kind\W{1,9}secret|PRIVATE KEY|LS0tLS1CRUdJT|private_?key\W{1,200}inline|\0/i.test(text)) return true;
+  if (
+    /kind\W{1,9}secret|PRIVATE KEY|LS0tLS1CRUdJT|private_?key\W{1,200}inline|rediss?:\/\/[^\s@]{1,400}@|\0/i.test(text)
+  )
+    return true;
   return /(^|[\s"'{,])(string)?data\W?\s?:/i.test(text) && !/kind\W{1,9}ConfigMap/.test(text);
 }

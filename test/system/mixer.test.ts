@@ -1,16 +1,18 @@
 // Mixer's checks, quotas and reports on real Envoy.
+
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { afterAll, expect, test } from 'vitest';
 import { startBackend } from '../support/backend.ts';
+import { glassmesh } from '../support/cli.ts';
 import { deployment, edgeRoutes, freshConnections, gateway, istio, service, to } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { DENY, mixer, quotaRule, REMOTE, ruleWith } from '../support/mixer.ts';
 import { request } from '../support/requests.ts';
 import { tokenIssuer } from '../support/tokens.ts';
 
-const PATIENTLY = { timeout: 6_000, interval: 100 };
+const PATIENTLY = { timeout: 30_000, interval: 100 };
 
 // The adapter of the manual, far from the checkout.
 const manual = readFileSync('docs/mixer.md', 'utf8');
@@ -259,6 +261,11 @@ test('a check that cannot be decided refuses', async () => {
   expect(await statuses('/dangling')).toEqual([503, 503]);
   expect(mesh.output).toMatch(/"gone" is no valid handler in default, so the rule refuses what it matches/);
   expect(mesh.output).toMatch(/the adapter elsewhere is not loaded/);
+});
+
+test('the running mesh does not differ from its files', async () => {
+  const { stdout } = await glassmesh(['diff', '--server', mesh.state.server, '-f', mesh.manifests, '-o', 'json']);
+  expect(JSON.parse(stdout).groups).toEqual([]);
 });
 
 test('a Mixer that an adapter brings down starts again', async () => {

@@ -1,4 +1,5 @@
 // Mixer's objects in the compiler and in the commands that look into it.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { loadAll } from 'js-yaml';
@@ -11,6 +12,7 @@ import { glassmesh } from '../support/cli.ts';
 import { flatten, mentions, TestMesh } from '../support/compile.ts';
 import { deployment, service, toYaml } from '../support/manifests.ts';
 import { DENY, mixer, quotaRule, REMOTE, ruleWith } from '../support/mixer.ts';
+import { tracer } from '../support/trace.ts';
 
 const apps = [
   service('ratings'),
@@ -83,6 +85,14 @@ describe('reading', () => {
     expect(findings(manifest)).toContainEqual(
       expect.objectContaining({ code, message: expect.stringContaining(words) }),
     );
+  });
+
+  it("never shows a store's password", () => {
+    const [found] = readText(
+      JSON.stringify(mixer('redisquota', 'h', { redisServerUrl: 'redis://:sesame@store', nope: 1 })),
+    ).diagnostics();
+    expect(found.code).toBe('unknown-field');
+    expect(JSON.stringify(found)).not.toContain('sesame');
   });
 
   it('finds nothing wrong with sound rules, and refuses them for istiod', () => {
@@ -201,7 +211,7 @@ describe('the white box', () => {
     expect(JSON.stringify(refused.steps)).toMatch(/refuses by rule\/default\/deny.*deny\.yaml/);
     const steps = async (...args: string[]) =>
       JSON.stringify((await json('trace', '--from', 'reviews-v2', ...args)).steps);
-    expect(await steps('http://ratings/b')).not.toMatch(/asks Mixer|uncertain/);
+    expect(await steps('http://ratings/b')).not.toMatch(/asks Mixer|may /);
     expect(await steps('-X', 'POST', 'http://ratings/a')).toMatch(
       /asks Mixer about rule\/default\/asked.*asks Mixer about rule\/default\/limit/,
     );
@@ -262,6 +272,18 @@ describe('migrate', () => {
       },
     ]);
     expect(readText(toYaml(objects), { target: 'istio' }).changes[0].type).toBe('put');
+    const [before, after] = [rules, objects].map((each) => {
+      const trace = tracer([apps, each]);
+      return ['shop', 'reviews-v2'].flatMap((from) =>
+        [
+          ['/a', { x: '1' }],
+          ['/b', { x: '1' }],
+          ['/b', {}],
+        ].map(([path, headers]) => trace(from, `http://ratings${path}`, { headers }).status),
+      );
+    });
+    expect(after).toEqual(before);
+    expect(before).toContain(403);
   });
 
   it.each([

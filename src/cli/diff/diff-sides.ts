@@ -1,4 +1,5 @@
 // Loads the two sides of a diff, whatever each is, and compares them.
+
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { Compiler } from '../../compile/compiler.ts';
@@ -10,6 +11,7 @@ import { type Configs, type Group, groupChanges } from '../../inspect/diff/group
 import { unpackConfigs } from '../../inspect/diff/packed-configs.ts';
 import { snapshotOf } from '../../inspect/diff/snapshot.ts';
 import { lendKeys } from '../../inspect/fetched-keys.ts';
+import { idOf } from '../../resources/kinds.ts';
 import { findProxy } from '../../server/find-proxy.ts';
 import type { RunningMesh } from '../../server/running-mesh.ts';
 import { separateDumps } from '../../sources/config-dump.ts';
@@ -113,6 +115,8 @@ async function againstServer(
     return compared(known, mapConfigs(dumpConfigs({ source, inputs, dumps }, false), redact));
   }
   lendKeys(running.issuers, source);
+  if (running.mixers)
+    source.apply([{ type: 'put', id: idOf(running.mixers), kind: 'ConfigMap', resource: running.mixers }]);
   const own = source.proxies();
   const ids = new Set(own.map(({ id }) => id));
   const { configs, diagnostics } = snapshotOf(source, [...own, ...running.guests.filter(({ id }) => !ids.has(id))]);

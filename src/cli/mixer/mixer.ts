@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { connect } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
@@ -12,7 +13,6 @@ import { formatAddress, type Listening, listen, parseAddress, reachable } from '
 import { WATCH_MIXER } from '../../server/mixer/protocol.ts';
 import { createReplica } from '../../server/mixer/replica.ts';
 import { StateDir } from '../../server/state-dir.ts';
-import { isInPod } from '../../sources/kubernetes/kubeconfig.ts';
 import { callGrpc } from '../../xds/grpc-call.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 import { addressOf, say, untilStopped } from '../serve/serve-report.ts';
@@ -27,7 +27,7 @@ const NOTHING = new Uint8Array();
 async function watchOf(options: MixerRunOptions, signal: AbortSignal): Promise<Watch> {
   const given = addressOf(options.xds, '--xds');
   if (options.stateDir === undefined) {
-    if (!given && !isInPod())
+    if (!given && !existsSync(options.tokenFile))
       throw new GlassmeshError('no-input', 'Mixer needs a control plane', {
         help: 'give it the --state-dir of a `serve`',
       });
@@ -91,6 +91,7 @@ export async function run(_operands: string[], options: MixerRunOptions): Promis
     ports.push(served);
     say(`Mixer, mutual TLS: ${formatAddress(served.address)}`);
     await stopped;
+    await mixer.drain();
     return 0;
   } finally {
     ending.abort();

@@ -15,7 +15,7 @@ export interface Condition {
 }
 
 /** Envoy tries them one by one, for each request. */
-export const MOST_TESTS = 200;
+const MOST_TESTS = 200;
 
 export const exactly = (test: Test): Condition => ({ may: test, must: test, size: typeof test === 'boolean' ? 0 : 1 });
 

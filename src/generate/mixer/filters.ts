@@ -6,8 +6,9 @@ import type { Envoy, Filter } from '../../envoy/types.ts';
 import { CLIENT_STATE } from '../../view/mixer/facts.ts';
 import type { Layer } from '../security/rule.ts';
 import { editFilters, joiningFilter, removalFilter } from './header-filters.ts';
-import type { Plan, Remote } from './plan.ts';
+import type { Plan } from './plan.ts';
 import { denyFilter, FILTER_PREFIX, gateOf, type Step } from './rbac.ts';
+import type { Remote } from './remote.ts';
 import { MIXER_SERVICE, serviceWith } from './services.ts';
 
 type Action = Envoy<'envoy.config.route.v3.RateLimit.Action'>;

@@ -4,7 +4,7 @@ import { any } from '../../envoy/any.ts';
 import type { Envoy, Filter, HttpConnectionManager, HttpFilter } from '../../envoy/types.ts';
 import type { Layer, RbacPolicy } from '../security/rule.ts';
 import type { Test } from './condition.ts';
-import type { Denial } from './plan.ts';
+import type { Denial } from './denials.ts';
 
 export type Step = Pick<Filter & HttpFilter, 'name' | 'typedConfig'>;
 export type Mark = Envoy<'envoy.type.matcher.v3.MetadataMatcher'>;
@@ -75,3 +75,6 @@ export const replyMappers = (denials: readonly Denial[]): ReplyMappers =>
     };
     return from(each, { filter: { extensionFilter }, statusCode: each.status, body: { inlineString: each.message } });
   });
+
+export const isDenialMapper = ({ filter }: ReplyMappers[number]): boolean =>
+  /matched_policy\[\d{4}:rule\//.test(String(filter?.extensionFilter?.typedConfig?.expression));

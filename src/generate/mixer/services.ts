@@ -6,9 +6,9 @@ import type { Cluster, Envoy } from '../../envoy/types.ts';
 import { MIXER_IDENTITY, mixerAddresses } from '../../mesh/mixer/address.ts';
 import { TICKET_HEADER } from '../../view/mixer/facts.ts';
 import { MESH_ROOT, WORKLOAD_CERTIFICATE } from '../sds.ts';
-import type { Remote } from './plan.ts';
+import type { Remote } from './remote.ts';
 
-export const MIXER_CLUSTER = 'glassmesh-mixer';
+const MIXER_CLUSTER = 'glassmesh-mixer';
 
 /** The default, 1,024, would refuse checks that Mixer has room for. */
 const MOST_CALLS = 65_536;

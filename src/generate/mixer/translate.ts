@@ -1,15 +1,12 @@
 // From Mixer's expressions to Envoy's tests.
-import { present, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
-import { peersOf, type WorkloadFacts, workloadKey } from '../../mesh/mixer/peers.ts';
-import { evaluator } from '../../resources/mixer/expression/evaluate.ts';
+import { isAboutCaller, overCallers, peersOf, type WorkloadFacts } from '../../mesh/mixer/peers.ts';
 import {
   type Call,
   type Expression,
   ExpressionError,
   emptyValue,
   isLiteral,
-  readsOf,
   type Value,
 } from '../../resources/mixer/expression/expression.ts';
 import { FUNCTIONS, globOf, type StrictOperator } from '../../resources/mixer/expression/functions.ts';
@@ -24,34 +21,24 @@ import {
   type TextTest,
 } from './predicate.ts';
 
-const keysOf = (expression: Expression): (string | undefined)[] =>
-  readsOf(expression).map((name) => workloadKey(name, 'source'));
-
 /** What depends only on who calls is worked out for each workload. Envoy then tells them apart by their certificates. */
 function byCaller(db: Database, expression: Expression, holds: (value: Value | undefined) => boolean): Condition {
-  const evaluate = evaluator<WorkloadFacts>(expression, ({ name }) => {
-    const key = workloadKey(name, 'source') ?? '';
-    return (facts) => facts[key];
-  });
+  const { keys, evaluate } = overCallers(expression);
   try {
     const usual = holds(evaluate({}));
     const differs = (facts: WorkloadFacts): boolean => holds(evaluate(facts)) !== usual;
-    const exceptions = peersOf(db, unique(present(keysOf(expression))).sort()).flatMap(
-      ({ subject, facts, variants = [] }) => {
-        const others = variants.flatMap((each) => (differs(each.facts) === differs(facts) ? [] : each.ips));
-        if (!differs(facts) && !others.length) return [];
-        const isOther = inRanges('directRemoteIp', others);
-        return allOf(certified({ exact: subject }), differs(facts) ? not(isOther) : isOther);
-      },
-    );
+    const exceptions = peersOf(db, keys).flatMap(({ subject, facts, variants = [] }) => {
+      const others = variants.flatMap((each) => (differs(each.facts) === differs(facts) ? [] : each.ips));
+      if (!differs(facts) && !others.length) return [];
+      const isOther = inRanges('directRemoteIp', others);
+      return allOf(certified({ exact: subject }), differs(facts) ? not(isOther) : isOther);
+    });
     return usual ? not(anyOf(exceptions)) : anyOf(exceptions);
   } catch (error) {
     if (error instanceof ExpressionError) return unknown('a function that can fail');
     throw error;
   }
 }
-
-const isAboutCaller = (expression: Expression): boolean => keysOf(expression).every(Boolean);
 
 function isThere(db: Database, expression: Expression): Condition {
   if (isAboutCaller(expression)) return byCaller(db, expression, (value) => value !== undefined);

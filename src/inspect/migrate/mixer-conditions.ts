@@ -1,10 +1,9 @@
 // Mixer's expressions as the conditions of an AuthorizationPolicy, where there are such.
-import { groupBy, present, unique } from '../../base/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
-import { factsOf, replicaOf, type WorkloadFacts, workloadKey } from '../../mesh/mixer/peers.ts';
+import { factsOf, isAboutCaller, overCallers, replicaOf } from '../../mesh/mixer/peers.ts';
 import { objects } from '../../mesh/objects.ts';
 import { podWorkload } from '../../mesh/workload.ts';
-import { evaluator } from '../../resources/mixer/expression/evaluate.ts';
 import {
   type Call,
   type Expression,
@@ -39,19 +38,9 @@ export function both(left: Alternatives, right: Alternatives): Alternatives {
 
 const constant = (holds: boolean): Alternatives => (holds ? [[]] : []);
 
-const keysOf = (expression: Expression): (string | undefined)[] =>
-  readsOf(expression).map((name) => workloadKey(name, 'source'));
-export const isAboutCaller = (expression: Expression): boolean => keysOf(expression).every(Boolean);
-
 /** A policy knows a caller by its service account, which serves if all of an account's pods are alike. */
 export function byAccounts(db: Database, expression: Expression, holds: (value: unknown) => boolean): Alternatives {
-  const keys = unique(present(keysOf(expression)));
-  const evaluate = evaluator<WorkloadFacts>(
-    expression,
-    ({ name }) =>
-      (facts) =>
-        facts[workloadKey(name, 'source') ?? ''],
-  );
+  const { keys, evaluate } = overCallers(expression);
   const usual = holds(evaluate({}));
   const accounts = groupBy(keys.length ? objects('Pod').all(db) : [], (pod) =>
     podWorkload(db, pod).identity.replace('spiffe://', ''),

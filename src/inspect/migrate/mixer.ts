@@ -4,7 +4,7 @@ import type { Database } from '../../base/database.ts';
 import { parseServiceHost } from '../../mesh/host.ts';
 import { selects } from '../../mesh/labels.ts';
 import type { MixerAction, MixerRule } from '../../mesh/mixer/model.ts';
-import { replicaOf } from '../../mesh/mixer/peers.ts';
+import { isAboutCaller, replicaOf } from '../../mesh/mixer/peers.ts';
 import { mixerRule } from '../../mesh/mixer/rules.ts';
 import { objects } from '../../mesh/objects.ts';
 import { isHttp } from '../../mesh/protocol.ts';
@@ -22,7 +22,6 @@ import {
   both,
   byAccounts,
   exactValue,
-  isAboutCaller,
   type Term,
   Unsayable,
 } from './mixer-conditions.ts';

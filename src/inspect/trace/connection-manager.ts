@@ -1,5 +1,6 @@
 import { field } from '../../base/origin.ts';
 import type { HttpConnectionManager, Listener } from '../../envoy/types.ts';
+import { isDenialMapper } from '../../generate/mixer/rbac.ts';
 import { close, findNamed, type Hop, reply, step } from './hop.ts';
 import { runHttpFilters } from './http-filters.ts';
 import { normalizePath } from './path.ts';
@@ -88,7 +89,7 @@ export function enterManager(hop: Hop, manager: HttpConnectionManager, listener:
     steps,
     runHttpFilters({ ...hop, ...withClient(hop, request, manager), failure: 503 }, manager, routes),
   );
-  if (!manager.localReplyConfig?.mappers?.some(({ statusCode }) => statusCode)) return way;
+  if (!manager.localReplyConfig?.mappers?.some((mapper) => mapper.statusCode && !isDenialMapper(mapper))) return way;
   const message = 'localReplyConfig may change the status of an answer from this proxy';
   return after([step(hop, 'filter', message, cite(field(manager, 'localReplyConfig')), 'uncertain')], way);
 }

@@ -23,7 +23,7 @@ export interface FirstAspect {
   readonly params?: Fields;
 }
 
-export interface FirstAdapter {
+interface FirstAdapter {
   readonly name?: string;
   readonly kind?: string;
   readonly impl: string;
@@ -36,7 +36,7 @@ export interface FirstRule {
   readonly rules?: readonly FirstRule[];
 }
 
-export interface FirstMetric {
+interface FirstMetric {
   readonly name: string;
   readonly kind: string;
   readonly description?: string;

@@ -1,5 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
+import type { ResourceOf } from '../../resources/kinds.ts';
 import { objects } from '../objects.ts';
 import { SYSTEM_NAMESPACE } from '../settings.ts';
 
@@ -12,7 +13,7 @@ export interface MixerAddress {
 export const MIXER_NAME = 'glassmesh-mixer';
 /** The ConfigMap in which a control plane notes its own threads. No user's can have this name. */
 export const BUILT_IN_NAME = `${MIXER_NAME}:built-in`;
-export const MIXER_PORT = 15004;
+const MIXER_PORT = 15004;
 
 /** In Mixer's certificate. It is no SPIFFE id, so no workload can pass for Mixer. */
 export const MIXER_IDENTITY = 'glassmesh://mixer';
@@ -29,11 +30,11 @@ export function parseAddresses(text: string): (MixerAddress | undefined)[] {
     });
 }
 
+export const builtInMixers = (db: Database): ResourceOf<'ConfigMap'> | undefined =>
+  objects('ConfigMap').named(db, SYSTEM_NAMESPACE, BUILT_IN_NAME);
+
 export function mixerAddresses(db: Database): readonly MixerAddress[] {
-  const { data } =
-    objects('ConfigMap').named(db, SYSTEM_NAMESPACE, MIXER_NAME) ??
-    objects('ConfigMap').named(db, SYSTEM_NAMESPACE, BUILT_IN_NAME) ??
-    {};
+  const { data } = objects('ConfigMap').named(db, SYSTEM_NAMESPACE, MIXER_NAME) ?? builtInMixers(db) ?? {};
   const addresses = parseAddresses(data?.addresses ?? `${MIXER_NAME}.${SYSTEM_NAMESPACE}.svc:${MIXER_PORT}`);
   return addresses.flatMap((each) => from(field(data, 'addresses'), each) ?? []);
 }

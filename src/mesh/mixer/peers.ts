@@ -4,7 +4,8 @@ import type { Database } from '../../base/database.ts';
 import { query } from '../../base/query.ts';
 import type { ResourceOf } from '../../resources/kinds.ts';
 import { WORKLOAD_ATTRIBUTES } from '../../resources/mixer/expression/attributes.ts';
-import { splitEntry } from '../../resources/mixer/expression/expression.ts';
+import { type Evaluator, evaluator } from '../../resources/mixer/expression/evaluate.ts';
+import { type Expression, readsOf, splitEntry } from '../../resources/mixer/expression/expression.ts';
 import { canonicalHost } from '../ip.ts';
 import { objects } from '../objects.ts';
 import { serviceTargetsOf } from '../service-targets.ts';
@@ -123,3 +124,20 @@ const namespacesWithPeers = query('namespaces with peers', (db) =>
 export const peersOf = query('peers', (db, keys: readonly string[]): readonly Peer[] =>
   keys.length ? namespacesWithPeers(db).flatMap((namespace) => peersIn(db, namespace, keys)) : [],
 );
+
+const callerKeysIn = (expression: Expression): (string | undefined)[] =>
+  readsOf(expression).map((name) => workloadKey(name, 'source'));
+
+/** Whether its value follows from the calling workload alone. */
+export const isAboutCaller = (expression: Expression): boolean => callerKeysIn(expression).every(Boolean);
+
+/** Such an expression as a function of a workload's facts, with the keys that it reads. */
+export const overCallers = (
+  expression: Expression,
+): { readonly keys: string[]; readonly evaluate: Evaluator<WorkloadFacts> } => ({
+  keys: unique(present(callerKeysIn(expression))).sort(),
+  evaluate: evaluator(expression, ({ name }) => {
+    const key = workloadKey(name, 'source') ?? '';
+    return (facts) => facts[key];
+  }),
+});

@@ -1,7 +1,7 @@
 // Mixer's kinds. An object keeps the spelling that it was written in, so that a path in it is a path in the user's file.
 import type { Fields } from '../../envoy/json.ts';
 
-export const MIXER_GROUP = 'config.istio.io';
+const MIXER_GROUP = 'config.istio.io';
 export const MIXER_VERSION = `${MIXER_GROUP}/v1alpha2`;
 
 /** With `remote`, a rule goes to Mixer even where the proxy could decide it. */
@@ -44,7 +44,7 @@ export const OTHER_DECIDERS = words('bypass opa rbac servicecontrol apikey autho
 export const isTemplate = (name: string): name is Template => Object.hasOwn(TEMPLATES, name);
 export const isBuiltInAdapter = (name: string): name is BuiltInAdapter => Object.hasOwn(ADAPTERS, name);
 
-export interface ActionSpec {
+interface ActionSpec {
   readonly handler: string;
   readonly instances?: readonly string[];
   readonly name?: string;

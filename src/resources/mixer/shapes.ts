@@ -22,7 +22,7 @@ export const duration: Shape = {
 export const EXPRESSION: Shape = { type: 'string', isExpression: true };
 const expressions = mapOf(EXPRESSION);
 
-export const MOST_BUCKETS = 100;
+const MOST_BUCKETS = 100;
 
 const headerOperations = list(
   fields({ name: text, values: list(EXPRESSION), operation: choice('REPLACE', 'REMOVE', 'APPEND') }, 'name'),

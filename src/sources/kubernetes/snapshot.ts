@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { TARGETS } from '../../base/target.ts';
+import { redact } from '../../envoy/redact.ts';
 import { SETTINGS_ID } from '../../mesh/settings.ts';
 import { idOf, type Resource } from '../../resources/kinds.ts';
 import type { Container } from '../../resources/kubernetes.ts';
@@ -30,6 +31,9 @@ function shareable(resources: readonly Resource[]): Resource[] {
   ).add(SETTINGS_ID);
   return resources.flatMap((resource) => {
     if (resource.kind === 'ConfigMap' && !named.has(idOf(resource))) return [];
+    // A store's URL may hold its password, and a custom adapter's parameters anything.
+    if (resource.kind === 'handler' || resource.kind === 'redisquota')
+      return { ...resource, spec: redact(resource.spec) } as Resource;
     if (resource.kind !== 'Pod') return resource;
     const { containers, initContainers } = resource.spec;
     const cleared = {

@@ -44,7 +44,7 @@ export interface Ticket extends Site {
   readonly edits?: readonly ObjectId[];
 }
 
-export const ownEnd = ({ side }: Pick<Site, 'side'>): 'source' | 'destination' =>
+const ownEnd = ({ side }: Pick<Site, 'side'>): 'source' | 'destination' =>
   side === 'inbound' ? 'destination' : 'source';
 export const peerEnd = ({ side }: Pick<Site, 'side'>): 'source' | 'destination' =>
   side === 'inbound' ? 'source' : 'destination';

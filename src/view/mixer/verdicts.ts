@@ -25,7 +25,7 @@ export const listRefusal = ({ blacklist }: ListParams): Refusal => ({
   message: blacklist ? 'on the black list' : 'not on the white list',
 });
 
-export const UNDECIDED_STATUS = 503;
+const UNDECIDED_STATUS = 503;
 
 export const undecided = (rule: ObjectId): Refusal => ({
   status: UNDECIDED_STATUS,

@@ -14,7 +14,7 @@ const atEitherEnd = (end: string): [string, ValueType][] => [
   [`${end}.port`, 'INT64'],
 ];
 
-export const ATTRIBUTES: ReadonlyMap<string, ValueType> = new Map([
+const ATTRIBUTES: ReadonlyMap<string, ValueType> = new Map([
   ...atEitherEnd('source'),
   ...atEitherEnd('destination'),
   ...typed('STRING', 'destination.service.name destination.service.namespace destination.service.uid'),

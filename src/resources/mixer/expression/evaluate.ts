@@ -56,7 +56,7 @@ export const constantValue = (expression: Expression): Value | undefined =>
   evaluator(expression, () => () => undefined)(undefined);
 
 /** Works out what its literal arguments settle. A call that fails stays, and fails for each request. */
-export function simplify(expression: Call): Expression {
+function simplify(expression: Call): Expression {
   const { op, type, args } = expression;
   const [first, second, third] = args as [Expression, Expression, Expression];
   if (op === '&&' || op === '||') {

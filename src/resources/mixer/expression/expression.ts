@@ -66,7 +66,6 @@ export const read = (name: string, type: ValueType = 'STRING'): Read => ({ op: '
 export const call = (op: Operator, type: ValueType, ...args: Expression[]): Call => ({ op, type, args });
 
 export const TRUE = literal('BOOL', true);
-export const FALSE = literal('BOOL', false);
 
 export const isLiteral = (expression: Expression): expression is Literal => expression.op === 'literal';
 
