@@ -11,7 +11,7 @@ import { callsIn } from './pages.ts';
 
 const PROGRAMS = ['glassmesh', 'curl', 'node', 'sed', 'grep', 'head', 'tail', 'test'];
 /** They never end, or they act on a cluster or on the machine. Other suites run them. */
-const NOT_HERE = /^(serve|agent|bootstrap|dashboard|mixer serve)\b|--(kubeconfig|watch)\b/;
+const NOT_HERE = /^(serve|agent|bootstrap|dashboard|mixer(?! rule))\b|--(kubeconfig|watch)\b/;
 /** The port on which the docs put the gateway. */
 const GATEWAY_PORT = /(?<=-p |localhost:)8080/g;
 

@@ -10,7 +10,7 @@ import { readText } from '../../src/sources/texts.ts';
 import { analyzeText } from '../support/analyze.ts';
 import { glassmesh } from '../support/cli.ts';
 import { flatten, mentions, TestMesh } from '../support/compile.ts';
-import { deployment, service, toYaml } from '../support/manifests.ts';
+import { deployment, istio, service, toYaml } from '../support/manifests.ts';
 import { DENY, mixer, quotaRule, REMOTE, ruleWith } from '../support/mixer.ts';
 import { tracer } from '../support/trace.ts';
 
@@ -80,6 +80,7 @@ describe('reading', () => {
       'mixer-reference',
       'another namespace',
     ],
+    [ruleWith('r', V3, DENY), 'identity-without-mtls', 'port 80 of ratings.shop'],
     ['rules:\n- aspects: [{kind: denials}]', 'mixer-needs-subject', 'Mixer 0.1'],
   ])('reports %j', (manifest, code, words) => {
     expect(findings(manifest)).toContainEqual(
@@ -97,7 +98,7 @@ describe('reading', () => {
 
   it('finds nothing wrong with sound rules, and refuses them for istiod', () => {
     const rules = [ruleWith('deny', V3, DENY), quotaRule('limit', RATINGS, { maxAmount: 1 })];
-    expect(findings(rules)).toEqual([]);
+    expect(findings([rules, istio('PeerAuthentication', 'all', { mtls: { mode: 'STRICT' } })])).toEqual([]);
     const errors = readText(toYaml(rules), { target: 'istio' })
       .diagnostics()
       .filter(({ severity }) => severity === 'error');

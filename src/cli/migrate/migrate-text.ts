@@ -41,7 +41,10 @@ function ingressLines({ annotations, requests }: PlacedMigration): string[] {
 
 const earlyLines = ({ early }: PlacedMigration): string[] => [
   "Early Istio's objects",
-  ...early.map((each) => `  ${each.object} (${formatPlace(each)}): ${each.becomes.join(', ') || 'nothing'}`),
+  ...early.map(
+    (each) =>
+      `  ${each.object} (${formatPlace(each)}): ${each.becomes.includes(each.object) ? 'stays' : each.becomes.join(', ') || 'nothing'}`,
+  ),
 ];
 
 export function formatMigration(migration: PlacedMigration): string {

@@ -154,7 +154,9 @@ export function mixerSuccessors(
       try {
         const manifests = policiesFor(db, rule, notes);
         if (manifests.length)
-          notes.push('A policy answers "RBAC: access denied", whatever message a denier or a list had.');
+          notes.push(
+            'Delete each rule once its policy is applied. The answer is then "RBAC: access denied", whatever it was.',
+          );
         const becomes = manifests.map(({ metadata }) =>
           objectId('AuthorizationPolicy', metadata.namespace, metadata.name),
         );

@@ -1,10 +1,12 @@
-import { present } from '../../../base/collections.ts';
+import { groupBy, present } from '../../../base/collections.ts';
 import type { Database } from '../../../base/database.ts';
+import { hasMixerRules } from '../../../mesh/mixer/rules.ts';
 import { decidingPolicy } from '../../../mesh/peer-authentication.ts';
 import { idOf } from '../../../resources/kinds.ts';
 import type { ResolvedProxy } from '../../../view/proxy.ts';
 import type { AccessPolicy, AccessRule } from '../../../view/security/authorization.ts';
 import { tlsUses } from '../client-tls.ts';
+import { checksForKnownCallers } from '../mixer.ts';
 import {
   type CallerCondition,
   callerConditions,
@@ -87,6 +89,25 @@ function diagnose(
   };
 }
 
+function* mixerFindings({ db, proxies }: Survey): Generator<Finding> {
+  const exposed = hasMixerRules(db)
+    ? proxies.filter((proxy) => proxy.role === 'sidecar' && !refusesAnonymous(db, proxy))
+    : [];
+  const open = exposed.flatMap((proxy) =>
+    guardedPorts(db, proxy)
+      .filter(({ identity }) => identity === 'maybe' || identity === 'never')
+      .flatMap(({ port }) => checksForKnownCallers(db, proxy, port).map((object) => ({ object, proxy, port }))),
+  );
+  for (const [object, places] of groupBy(open, (each) => each.object)) {
+    yield {
+      object,
+      path: ['spec', 'match'],
+      message: `${object} goes by the caller's identity or labels, but ${placesText(places)} takes plaintext, which has neither and so is not checked`,
+      help: 'add a PeerAuthentication with mtls.mode STRICT for those pods',
+    };
+  }
+}
+
 export const identityWithoutMtls: Rule = {
   code: 'identity-without-mtls',
   severity: 'warning',
@@ -94,6 +115,7 @@ export const identityWithoutMtls: Rule = {
     where traffic is or may be plaintext. Without mutual TLS the condition never matches. Under PERMISSIVE, a caller can step
     round a rule that keeps it out by sending plaintext. Make the port STRICT.`,
   *check(survey) {
+    yield* mixerFindings(survey);
     for (const { object, policy, proxies } of policyUses(survey)) {
       if (policy.action === 'AUDIT') continue;
       for (const [at, rule] of policy.rules.entries()) {
