@@ -7,6 +7,14 @@ import { throttled } from './throttle.ts';
 const INTERVAL_MS = 1000;
 const PATIENCE_MS = 5000;
 
+/** Bans name the latest versions, so only a compiler that has its input can take them. */
+export function learnBans(compiler: Compiler, facts: Facts): void {
+  compiler.learn(
+    facts,
+    [...facts.keys()].filter((key) => key.startsWith('bans ')),
+  );
+}
+
 /**
  * Exchanges facts between a loaded compiler and the cluster. A replica writes a fact when its own knowledge changes,
  * never because another's differs, so two that disagree cannot write for ever. Returns the way to finish.
@@ -16,10 +24,7 @@ export function shareFacts(
   store: Pick<FactStore, 'facts' | 'onChange' | 'write'>,
   report: Report,
 ): () => Promise<void> {
-  compiler.learn(
-    store.facts,
-    [...store.facts.keys()].filter((key) => key.startsWith('bans ')),
-  );
+  learnBans(compiler, store.facts);
   // So the first run also removes the facts about objects that went while nothing ran.
   let before: Facts = new Map(store.facts);
   let latest = before;

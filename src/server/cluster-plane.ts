@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { Compiler } from '../compile/compiler.ts';
-import { shareFacts } from '../kubernetes/fact-keeper.ts';
+import { learnBans, shareFacts } from '../kubernetes/fact-keeper.ts';
 import { FactStore } from '../kubernetes/fact-store.ts';
 import { Election } from '../kubernetes/leader.ts';
 import { persist } from '../kubernetes/retry.ts';
@@ -102,10 +102,13 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
     compiler.learn(store.facts);
     const { changes, diagnostics } = objects.take();
     diagnostics.forEach(show);
+    // Before any port opens, or the first proxy to return would be sent what it has already rejected.
+    compiler.apply(changes);
+    learnBans(compiler, store.facts);
     const plane = await startControlPlane({
       ...options,
       compiler,
-      changes,
+      changes: [],
       inputs: objects.view([]),
       roots,
       agents: { hosts: [DISCOVERY_NAME, ...(options.hosts ?? [])], tokens: new TokenCallers(api) },

@@ -187,7 +187,9 @@ test('when all replicas restart, bad filters stay withheld and the last accepted
     await expect.poll(() => statusOf('newcomer')).toMatch(/Accepted Withheld.*not today/);
     const store = new FactStore(cluster.api, () => {});
     onTestFinished(() => store.stop());
-    await expect.poll(() => [...store.facts.keys()].some((key) => key.startsWith('bans '))).toBe(true);
+    await expect
+      .poll(() => [...store.facts].some(([key, text]) => key.startsWith('bans ') && text.includes('newcomer')))
+      .toBe(true);
 
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     await startBoth();
