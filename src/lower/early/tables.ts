@@ -1,6 +1,8 @@
 // Finds what early Istio's objects say about one host.
+
 import { present, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
+import type { Lookup } from '../../base/input.ts';
 import { EGRESS_ANNOTATION, type EgressRuleSpec } from '../../resources/early/routing.ts';
 import { whyNoEgress } from '../../resources/early/routing-rules.ts';
 import { parseServiceHost, serviceHost } from '../../resources/host.ts';
@@ -34,7 +36,9 @@ function externalNameOf(service: Service | undefined): string | undefined {
 }
 
 export const rulesNaming = objects('RouteRule').index(hostsNamedBy);
-export const policiesFor = objects('DestinationPolicy').index((policy) => [destinationOf(policy)]);
+export const policiesFor: Lookup<ResourceOf<'DestinationPolicy'>> = objects('DestinationPolicy').index((policy) => [
+  destinationOf(policy),
+]);
 export const egressRulesFor = objects('EgressRule').index((rule) => [egressHostOf(rule)]);
 
 const EVERY_HOST = '';
