@@ -34,6 +34,9 @@ function account(name: string, scope: '' | 'Cluster', rules: object[]) {
 let reader: string[];
 
 beforeAll(async () => {
+  // Other files' pods are on no node, as no real one is, so they are endpoints in a snapshot and not on the cluster.
+  const others = '--field-selector=metadata.namespace!=default,metadata.namespace!=istio-system';
+  await cluster.kubectl(['delete', 'services', '-A', others]);
   await Promise.all([cluster.createNamespace('shop'), cluster.createNamespace('vault')]);
   await cluster.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'shop-node' } });
   const pod = meshPod('shop', 'shop', '10.4.0.1', { app: 'shop' });
