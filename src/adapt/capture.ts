@@ -1,8 +1,9 @@
 // Which connections Istio's iptables rules would hand to a sidecar.
+
 import { BlockList, isIP, isIPv6 } from 'node:net';
+import type { HostPort } from '../base/address.ts';
 import { type CaptureSettings, captureSettings, captureTextsOf } from '../resources/capture-settings.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import type { HostPort } from './local-pod.ts';
 
 export const OUTBOUND_LISTENER_PORT = 15001;
 export const INBOUND_LISTENER_PORT = 15006;

@@ -1,7 +1,8 @@
+import { isLoopback } from '../base/address.ts';
 import type { Bootstrap, Envoy } from '../envoy/types.ts';
 import { localizeCluster } from './local-cluster.ts';
 import { localizeListener } from './local-listener.ts';
-import { isLoopback, LOOPBACK, type LocalPod } from './local-pod.ts';
+import { LOOPBACK, type LocalPod } from './local-pod.ts';
 import { mapItems } from './rewrite.ts';
 
 /**

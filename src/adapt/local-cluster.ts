@@ -1,9 +1,10 @@
+import { type HostPort, isLoopback } from '../base/address.ts';
 import { present } from '../base/collections.ts';
 import { any, typeNameOf } from '../envoy/any.ts';
 import type { Cluster, ClusterLoadAssignment, TransportSocket } from '../envoy/types.ts';
 import { localizeEndpoints } from './local-endpoints.ts';
 import { localizeFields } from './local-fields.ts';
-import { type HostPort, isLoopback, LOOPBACK, type LocalPod, SWITCH_FIELD } from './local-pod.ts';
+import { LOOPBACK, type LocalPod, SWITCH_FIELD } from './local-pod.ts';
 
 const PLAINTEXT: TransportSocket = {
   name: 'envoy.transport_sockets.raw_buffer',

@@ -1,6 +1,7 @@
+import { isLoopback } from '../base/address.ts';
 import { any } from '../envoy/any.ts';
 import type { ClusterLoadAssignment, Envoy } from '../envoy/types.ts';
-import { isIpAddress, isLoopback, LOOPBACK, type LocalPod } from './local-pod.ts';
+import { isIpAddress, LOOPBACK, type LocalPod } from './local-pod.ts';
 import { mapItems, withFields } from './rewrite.ts';
 
 type LbEndpoint = Envoy<'envoy.config.endpoint.v3.LbEndpoint'>;

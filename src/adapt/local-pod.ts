@@ -1,9 +1,5 @@
+import type { HostPort } from '../base/address.ts';
 import { hash } from '../base/equal.ts';
-
-export interface HostPort {
-  readonly host: string;
-  readonly port: number;
-}
 
 /** Where one pod's Envoy finds the rest of the mesh when all of it runs on one machine. */
 export interface LocalPod {
@@ -26,9 +22,6 @@ export const ANY_ADDRESS = '0.0.0.0';
 export const LOOPBACK = '127.0.0.1';
 
 export const isIpAddress = (host: string): boolean => host.includes(':') || /^\d+\.\d+\.\d+\.\d+$/.test(host);
-
-export const isLoopback = (host: string): boolean =>
-  host === 'localhost' || host === '::1' || (host.startsWith('127.') && isIpAddress(host));
 
 /** The socket of the listener that would bind `host:port`. Hosts are hashed, since a socket's path is short. */
 export function listenerSocket(socketFolder: string, { host, port }: HostPort): string {

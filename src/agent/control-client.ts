@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
+import type { HostPort } from '../base/address.ts';
 import type { KeyPair } from '../identity/certificate.ts';
 import { DISCOVERY_NAME } from '../lower/injection/layout.ts';
-import type { HostPort } from '../xds/bootstrap.ts';
 import { WORKLOAD_HEADER } from '../xds/certificate-service.ts';
 import { callGrpc, onlyResponse } from '../xds/grpc-call.ts';
 

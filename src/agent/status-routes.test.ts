@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startBackend } from '../../test/support/backend.ts';
 import { request } from '../../test/support/requests.ts';
-import { ANY_LOCAL_PORT, formatAddress, listen } from '../server/listen.ts';
+import { formatHostPort } from '../base/address.ts';
+import { ANY_LOCAL_PORT, listen } from '../server/listen.ts';
 import { statusServers } from './status-routes.ts';
 
 async function scrape(application: Parameters<typeof startBackend>[0], seconds: number) {
@@ -11,7 +12,7 @@ async function scrape(application: Parameters<typeof startBackend>[0], seconds: 
   const status = await listen(servers.get(1), ANY_LOCAL_PORT, 'a test');
   onTestFinished(() => Promise.all([close(), status.close()]));
   const headers = { 'x-prometheus-scrape-timeout-seconds': String(seconds) };
-  return (await request(formatAddress(status.address), '/metrics', { headers })).body;
+  return (await request(formatHostPort(status.address), '/metrics', { headers })).body;
 }
 
 test("the application gets most of the scrape's time, and its last line is ended", async () => {

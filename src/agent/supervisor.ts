@@ -1,6 +1,7 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sizeOf } from './file-size.ts';
 import { type Program, startTethered } from './tethered-process.ts';
 
 export interface Death {
@@ -23,8 +24,6 @@ const LONGEST_DELAY_MS = 10_000;
 const STEADY_MS = 10_000;
 const OUTPUT_BYTES = 2000;
 const OUTPUT_LINES = 5;
-
-const sizeOf = (file = ''): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 async function lastLines(file: string | undefined, since: number): Promise<string> {
   if (!file) return '';

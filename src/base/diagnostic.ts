@@ -54,3 +54,7 @@ export function formatPath(path: FieldPath): string {
     })
     .join('');
 }
+
+/** Equal for the same finding, whichever proxy has it and wherever its line has moved. */
+export const findingKey = ({ code, object, path, message }: Diagnostic): string =>
+  JSON.stringify([code, object, path, message]);

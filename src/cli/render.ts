@@ -1,6 +1,7 @@
 import { byIdentity } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
-import type { RenderedConfig } from '../server/rendering.ts';
+import { indented } from '../base/words.ts';
+import type { RenderedConfig } from '../inspect/rendering.ts';
 import { readMesh } from './input/mesh-reader.ts';
 import type { InputOptions } from './options.ts';
 import { write } from './output/output.ts';
@@ -16,8 +17,6 @@ interface Format {
   proxy(id: string, config: RenderedConfig, isFirst: boolean): Piece[];
   end(isEmpty: boolean): string;
 }
-
-const indented = (text: string, spaces: number): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 
 /** Unless a person is looking, each resource takes one line, which is a third of the size. */
 function jsonFormat(): Format {

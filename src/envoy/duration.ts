@@ -36,8 +36,5 @@ export function formatDuration(nanos: bigint): string {
   return `${nanos < 0n ? '-' : ''}${size / SECOND}${formatFraction(size % SECOND)}s`;
 }
 
-/** The canonical form of a number of seconds. */
-export const seconds = (count: number): string => formatDuration(BigInt(Math.round(count * 1e9)));
-
 /** The length of a canonical duration. */
 export const toSeconds = (duration: string): number => Number.parseFloat(duration);

@@ -1,5 +1,7 @@
 // The rules that Envoy's API puts on single fields, in the language of protoc-gen-validate.
+
 import { base64Decode } from '@bufbuild/protobuf/wire';
+import { counted } from '../base/words.ts';
 import { parseDuration } from './duration.ts';
 import { envoySchema } from './envoy-schema.ts';
 import type { Fields } from './json.ts';
@@ -44,7 +46,6 @@ function lengthOf(kind: string, value: string): number {
 }
 
 const sizeOf = (value: object): number => (Array.isArray(value) ? value : Object.keys(value)).length;
-const counted = (count: unknown, noun: string): string => `${count} ${noun}${Number(count) === 1 ? '' : 's'}`;
 
 function numeric(kind: string, value: unknown): number | bigint {
   // A duration too long to parse is far above every bound.
@@ -87,7 +88,7 @@ const RULES: Readonly<Record<string, (argument: never, site: Site) => Rule>> = {
   maxBytes: (count: string) =>
     must(
       (value: string) => value.length * 3 <= Number(count) || new TextEncoder().encode(value).length <= Number(count),
-      `have at most ${counted(count, 'byte')}`,
+      `have at most ${counted(Number(count), 'byte')}`,
     ),
   prefix: (start: string) => must((value: string) => value.startsWith(start), `start with "${start}"`),
   suffix: (end: string) => must((value: string) => value.endsWith(end), `end with "${end}"`),
@@ -101,11 +102,11 @@ const RULES: Readonly<Record<string, (argument: never, site: Site) => Rule>> = {
     return must((value: string) => !names.includes(value), `not be ${names.join(' or ')}`);
   },
   minItems: (count: string) =>
-    must((list: object) => sizeOf(list) >= Number(count), `have at least ${counted(count, 'item')}`),
+    must((list: object) => sizeOf(list) >= Number(count), `have at least ${counted(Number(count), 'item')}`),
   maxItems: (count: string) =>
-    must((list: object) => sizeOf(list) <= Number(count), `have at most ${counted(count, 'item')}`),
+    must((list: object) => sizeOf(list) <= Number(count), `have at most ${counted(Number(count), 'item')}`),
   minPairs: (count: string) =>
-    must((map: object) => sizeOf(map) >= Number(count), `have at least ${counted(count, 'key')}`),
+    must((map: object) => sizeOf(map) >= Number(count), `have at least ${counted(Number(count), 'key')}`),
   unique: () => must((list: unknown[]) => new Set(list).size === list.length, 'have no item twice'),
 };
 

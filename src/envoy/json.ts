@@ -20,3 +20,9 @@ export function parseJsonObject(text: string | undefined): JsonObject | undefine
     return undefined;
   }
 }
+
+/** The fields of a Struct that are strings. */
+export function stringsOf(fields: unknown): Record<string, string> {
+  const entries = isObject(fields) ? Object.entries(fields) : [];
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}

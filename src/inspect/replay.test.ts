@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inspecting } from '../../test/support/inspect.ts';
 import { deployment, insertHttpFilter, istio, service } from '../../test/support/manifests.ts';
-import * as blame from '../server/answers/blame.ts';
+import * as blame from './answers/blame.ts';
 import { replay } from './replay.ts';
 
 test('a replay blames the lines of a withheld filter, as the files do', () => {

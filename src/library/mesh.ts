@@ -2,10 +2,9 @@ import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { TARGETS, type TargetName } from '../base/target.ts';
 import { Compiler } from '../compile/compiler.ts';
-import { redactKeys, redactKeyText } from '../envoy/redact.ts';
 import { analyze as findAll, inReadingOrder } from '../inspect/analyze/analyze.ts';
-import { findProxy } from '../server/find-proxy.ts';
-import { type RenderedConfig, renderConfig } from '../server/rendering.ts';
+import { findProxy } from '../inspect/find-proxy.ts';
+import { type RenderedConfig, renderWithoutKeys } from '../inspect/rendering.ts';
 import { type Inputs, readFiles } from '../sources/files.ts';
 
 export interface LoadOptions {
@@ -86,7 +85,7 @@ export function compile(mesh: Mesh, proxy: string): CompiledProxy {
   const { config, diagnostics, withheld } = compiler.compile(identity);
   return {
     id: identity.id,
-    config: renderConfig(target === 'istio' ? redactKeyText(config) : redactKeys(config)),
+    config: renderWithoutKeys(config, target === 'istio'),
     diagnostics: inReadingOrder(diagnostics, inputs),
     withheld,
   };

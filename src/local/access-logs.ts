@@ -1,14 +1,13 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findProxy } from '../server/find-proxy.ts';
+import { sizeOf } from '../agent/file-size.ts';
+import { findProxy } from '../inspect/find-proxy.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { MeshEvent } from './events.ts';
 
 /** Envoy writes its logs out this often. */
 const POLL_MS = 200;
-
-const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 /** The access logs that the user asked to see. Each has a file, apart from its Envoy's own messages. */
 export class AccessLogs {

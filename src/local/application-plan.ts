@@ -1,4 +1,4 @@
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
 import type { Container } from '../resources/kubernetes.ts';

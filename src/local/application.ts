@@ -1,12 +1,12 @@
 import { delimiter, dirname } from 'node:path';
-import { type HostPort, isLoopback } from '../adapt/local-pod.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
+import { formatHostPort, type HostPort, isLoopback } from '../base/address.ts';
 import { equal } from '../base/equal.ts';
 import type { ApplicationPlan } from './application-plan.ts';
 import { startEcho } from './echo.ts';
 import { type PodContext, supervise } from './pod-context.ts';
 import type { PodPlan } from './pod-plan.ts';
-import { dial, formatHostPort, freePort, type Listening, onLoopback } from './sockets.ts';
+import { dial, freePort, type Listening, onLoopback } from './sockets.ts';
 
 function proxyVariables(port: number): Record<string, string> {
   const url = `http://${formatHostPort(onLoopback(port))}`;

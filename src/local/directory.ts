@@ -1,5 +1,5 @@
 // A connection takes one of the answers of the cluster's DNS and of kube-proxy, at random.
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import type { Database } from '../base/database.ts';
 import { behind, lookUp } from '../mesh/directory.ts';
 

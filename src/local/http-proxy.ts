@@ -1,7 +1,7 @@
 import { Agent, createServer, type IncomingMessage, request, type ServerOptions, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import { type Listening, listen, parseHostPort, splice } from './sockets.ts';
 import { tunnel } from './switch.ts';
 

@@ -1,6 +1,7 @@
+import { formatHostPort } from '../base/address.ts';
 import type { ReplicaAddresses } from '../server/mixer/protocol.ts';
 import type { RunningPod } from './running-pod.ts';
-import { formatHostPort, type Listening, onLoopback } from './sockets.ts';
+import { type Listening, onLoopback } from './sockets.ts';
 
 /** The contents of `--state-file`. Each address is `127.0.0.1:PORT`. */
 export interface MeshState {

@@ -1,5 +1,6 @@
 import { isIP, isIPv6, type Socket } from 'node:net';
-import { type HostPort, isLoopback, LOOPBACK } from '../adapt/local-pod.ts';
+import { LOOPBACK } from '../adapt/local-pod.ts';
+import { type HostPort, isLoopback } from '../base/address.ts';
 import type { Database } from '../base/database.ts';
 import { entryAddress } from '../mesh/directory.ts';
 import { ForbiddenAddress } from '../server/dial.ts';

@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import type { Socket } from 'node:net';
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import { CLUSTER_DOMAIN } from '../mesh/host.ts';
 import { canonicalHost } from '../mesh/ip.ts';
 import { connectTo, ForbiddenAddress, type Resolver, routableAddresses, systemResolver } from '../server/dial.ts';

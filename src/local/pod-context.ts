@@ -1,5 +1,5 @@
-import type { HostPort } from '../adapt/local-pod.ts';
 import { type Supervised, Supervisor } from '../agent/supervisor.ts';
+import type { HostPort } from '../base/address.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { redactText } from '../envoy/redact.ts';
 import type { MeshEvent, ProcessName } from './events.ts';

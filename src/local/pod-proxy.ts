@@ -8,6 +8,7 @@ import { askAdmin, awaitedResources, envoyArguments, hasRequestsInFlight, isServ
 import type { MetricsOwner } from '../agent/metrics/exposition.ts';
 import type { Supervisor } from '../agent/supervisor.ts';
 import { withTelemetry } from '../agent/telemetry-bootstrap.ts';
+import { formatHostPort } from '../base/address.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { GlassmeshError } from '../base/error.ts';
@@ -19,7 +20,7 @@ import { cannotWrite } from '../sources/write-file.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
 import { type PodContext, supervise } from './pod-context.ts';
-import { dial, formatHostPort, type Listening, listenTcp, onLoopback, splice } from './sockets.ts';
+import { dial, type Listening, listenTcp, onLoopback, splice } from './sockets.ts';
 import { serveStatus } from './status-server.ts';
 
 /** Where a bootstrap's parts come from. */

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import { canonicalHost } from '../mesh/ip.ts';
 
 /** A connection's two ends, as the mesh sees them. */

@@ -1,7 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { capturesInbound, capturesOutbound, INBOUND_LISTENER_PORT, OUTBOUND_LISTENER_PORT } from '../adapt/capture.ts';
-import { ANY_ADDRESS, type HostPort, isLoopback, LOOPBACK, type LocalPod, listenerSocket } from '../adapt/local-pod.ts';
+import { ANY_ADDRESS, LOOPBACK, type LocalPod, listenerSocket } from '../adapt/local-pod.ts';
+import { type HostPort, isLoopback } from '../base/address.ts';
 import { Application } from './application.ts';
 import { GatewayPorts } from './gateway-ports.ts';
 import { startHttpProxy } from './http-proxy.ts';

@@ -2,7 +2,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { type HostPort, LOOPBACK } from '../adapt/local-pod.ts';
+import { LOOPBACK } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import { canonicalHost } from '../mesh/ip.ts';
 
 /** A server on 127.0.0.1. Closing it ends its connections too. */
@@ -97,7 +98,5 @@ export function parseHostPort(text: string, defaultPort?: number): HostPort | un
   const port = digits ? Number(digits) : defaultPort;
   return host && port && port <= 65535 ? { host: canonicalHost(host), port } : undefined;
 }
-
-export const formatHostPort = ({ host, port }: HostPort): string => `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 
 export const onLoopback = (port: number): HostPort => ({ host: LOOPBACK, port });

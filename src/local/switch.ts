@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
-import { type HostPort, SWITCH_FIELD } from '../adapt/local-pod.ts';
+import { SWITCH_FIELD } from '../adapt/local-pod.ts';
+import { formatHostPort, type HostPort } from '../base/address.ts';
 import { type Flow, parseProxyHeader, startsProxyHeader } from './proxy-protocol.ts';
-import { formatHostPort, type Listening, listenTcp, nextChunk, parseHostPort, splice } from './sockets.ts';
+import { type Listening, listenTcp, nextChunk, parseHostPort, splice } from './sockets.ts';
 
 /** Where the connections that one pod's Envoy makes can go. */
 export interface SwitchRoutes {

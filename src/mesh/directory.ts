@@ -1,16 +1,13 @@
 // What a cluster's DNS and kube-proxy know.
+
 import { isIP } from 'node:net';
+import type { HostPort } from '../base/address.ts';
 import type { Database } from '../base/database.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
 import type { SliceEndpoint } from '../resources/kubernetes.ts';
 import { CLUSTER_DOMAIN, serviceHost } from './host.ts';
 import { canonicalHost } from './ip.ts';
 import { objects } from './objects.ts';
-
-interface HostPort {
-  readonly host: string;
-  readonly port: number;
-}
 
 type Service = ResourceOf<'Service'>;
 type Slice = ResourceOf<'EndpointSlice'>;

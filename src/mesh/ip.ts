@@ -1,5 +1,5 @@
 import { isIP, isIPv6 } from 'node:net';
-import { canonicalIp } from '../resources/mixer/expression/functions.ts';
+import { canonicalIp } from '../base/address.ts';
 
 export const isIp = (text: string): boolean => isIP(text) !== 0;
 

@@ -1,3 +1,4 @@
+import { someOf } from '../base/words.ts';
 /** What a patch is tested on, from the outside in, as fields of its `match`. */
 export const CONDITIONS = [
   'proxy.proxyVersion',
@@ -53,7 +54,7 @@ const EMPTY: Partial<Record<Condition, string>> = {
 
 export function listValues(values: readonly MatchValue[]): string {
   const shown = values.slice(0, SHOWN).map((value) => JSON.stringify(value));
-  return values.length > SHOWN ? `${shown.join(', ')} and ${values.length - SHOWN} more` : shown.join(', ');
+  return someOf(shown, SHOWN, values.length);
 }
 
 export function describeMiss({ condition, wanted, found }: Miss): string {

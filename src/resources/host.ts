@@ -23,3 +23,6 @@ export function parseServiceHost(host: string): { readonly name: string; readonl
   const [name = '', namespace = ''] = host.split('.', 2);
   return serviceHost(name, namespace) === host ? { name, namespace } : undefined;
 }
+
+/** Whether a header's name is that of the request's host. */
+export const isAuthority = (name: string): boolean => /^(host|:authority)$/i.test(name);

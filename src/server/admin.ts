@@ -4,19 +4,19 @@ import type { Diagnostic } from '../base/diagnostic.ts';
 import type { PlaceOrigin } from '../base/origin.ts';
 import { redact } from '../envoy/redact.ts';
 import type { SecretSummary } from '../identity/summary.ts';
+import { findProxy } from '../inspect/find-proxy.ts';
 import type { Answerer } from '../inspect/inspection.ts';
+import { renderConfig } from '../inspect/rendering.ts';
 import { replay } from '../inspect/replay.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import type { HistoryEntry } from './change-log.ts';
 import type { ProfileInput } from './dashboard/profiler.ts';
-import { findProxy } from './find-proxy.ts';
 import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
 import { localApp } from './local-app.ts';
 import { type ProxyAccess, proxyApi } from './proxy-api.ts';
 import { allRegistrations, registration } from './registration.ts';
-import { renderConfig } from './rendering.ts';
 import { runningMesh } from './running-mesh.ts';
 import { traceRunning } from './trace-running.ts';
 
@@ -91,15 +91,15 @@ export function adminApi(subject: AdminSubject): Hono {
     })
     .get(
       '/api/v1/blame',
-      answering(() => import('./answers/blame.ts')),
+      answering(() => import('../inspect/answers/blame.ts')),
     )
     .get(
       '/api/v1/describe',
-      answering(() => import('./answers/describe.ts')),
+      answering(() => import('../inspect/answers/describe.ts')),
     )
     .get(
       '/api/v1/explain',
-      answering(() => import('./answers/explain.ts')),
+      answering(() => import('../inspect/answers/explain.ts')),
     )
     .get('/v1/registration', (context) => context.json(allRegistrations(compiler.db) as object))
     .get('/v1/registration/:key{.+}', (context) =>

@@ -1,11 +1,11 @@
 // On a cluster, the admin API answers only the holder of a Kubernetes token, and only with what they may read.
 import { unique } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { findProxy } from '../inspect/find-proxy.ts';
 import type { Viewer } from '../kubernetes/viewers.ts';
 import { ApiError } from '../sources/kubernetes/api.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyReport } from './admin.ts';
-import { findProxy } from './find-proxy.ts';
 
 export type Answer = (request: Request) => Response | Promise<Response>;
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
+import type { HostPort } from '../base/address.ts';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { Compiler } from '../compile/compiler.ts';
@@ -18,7 +19,6 @@ import type { InjectorOptions } from '../lower/injection/inject-pod.ts';
 import { DISCOVERY_NAME } from '../lower/injection/layout.ts';
 import type { KubeApi } from '../sources/kubernetes/api.ts';
 import { type ClusterUpdate, ClusterWatch } from '../sources/kubernetes/cluster-watch.ts';
-import type { HostPort } from '../xds/bootstrap.ts';
 import { guardAdmin } from './cluster-admin.ts';
 import {
   type ControlPlane,

@@ -1,4 +1,5 @@
 import { createServer, type Server } from 'node:http';
+import { formatHostPort, type HostPort } from '../base/address.ts';
 import { once } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
@@ -10,7 +11,7 @@ import { type MeshCa, pluggedCa } from '../identity/plugged-ca.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import { connectingBootstrap, type HostPort } from '../xds/bootstrap.ts';
+import { connectingBootstrap } from '../xds/bootstrap.ts';
 import type { XdsForm } from '../xds/resource-types.ts';
 import { type Deliveries, XdsServer } from '../xds/server.ts';
 import type { ProxyStatus } from '../xds/status.ts';
@@ -22,7 +23,7 @@ import type { Answer } from './cluster-admin.ts';
 import { type Dial, guardedDial } from './dial.ts';
 import { fetchKeySet } from './fetch-key-set.ts';
 import { KeySetKeeper } from './key-set-keeper.ts';
-import { ANY_LOCAL_PORT, formatAddress, type Listening, listen, reachable, requireLoopback } from './listen.ts';
+import { ANY_LOCAL_PORT, type Listening, listen, reachable, requireLoopback } from './listen.ts';
 import { PlaneMetrics } from './metrics.ts';
 import { MixerHost, type MixerOptions } from './mixer/host.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
@@ -224,7 +225,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     await state?.write('address', xds);
     finishRecord = state && keepRecord(compiler, state, (diagnostic) => emit({ type: 'diagnostic', diagnostic }));
     return {
-      url: `http://${formatAddress(admin)}`,
+      url: `http://${formatHostPort(admin)}`,
       xds,
       plaintextXds,
       metrics: metrics.registry,

@@ -1,9 +1,10 @@
 // Connections to hosts that the input names. None goes to a link-local address, where clouds serve credentials.
+
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { BlockList, connect, isIPv6, type Socket } from 'node:net';
-import type { HostPort } from '../adapt/local-pod.ts';
+import type { HostPort } from '../base/address.ts';
 import { canonicalHost } from '../mesh/ip.ts';
 
 export type Resolver = (host: string) => Promise<readonly LookupAddress[]>;

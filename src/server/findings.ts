@@ -1,7 +1,5 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
-
-export const keyOf = ({ code, object, path, message }: Diagnostic): string =>
-  JSON.stringify([code, object, path, message]);
+import { findingKey } from '../base/diagnostic.ts';
 
 /** What fails is tried again every few seconds. */
 const QUIET_MS = 60_000;
@@ -34,7 +32,7 @@ export class Findings {
   }
 
   #count(diagnostic: Diagnostic, change: number): number {
-    const key = keyOf(diagnostic);
+    const key = findingKey(diagnostic);
     const count = (this.#holders.get(key) ?? 0) + change;
     if (count) this.#holders.set(key, count);
     else this.#holders.delete(key);

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { type AddressInfo, isIPv4, isIPv6, type Server, type Socket } from 'node:net';
+import type { AddressInfo, Server, Socket } from 'node:net';
+import { formatHostPort, type HostPort, isLoopback } from '../base/address.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { LIMITS } from '../resources/limits.ts';
-import type { HostPort } from '../xds/bootstrap.ts';
 
 export const ANY_LOCAL_PORT: HostPort = { host: '127.0.0.1', port: 0 };
 
@@ -16,14 +16,6 @@ export interface Listening {
   readonly address: HostPort;
   /** Also ends every open connection. */
   close(): Promise<void>;
-}
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
-}
-
-export function formatAddress({ host, port }: HostPort): string {
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 /** `HOST:PORT`, `[IPV6]:PORT`, or a port on 127.0.0.1. */
@@ -55,7 +47,7 @@ export async function listen(server: Server, { host, port }: HostPort, purpose: 
     const reason = REASONS[cause.code ?? ''] ?? cause.message;
     throw new GlassmeshError(
       'cannot-listen',
-      `cannot listen on ${formatAddress({ host, port })} for ${purpose}: ${reason}`,
+      `cannot listen on ${formatHostPort({ host, port })} for ${purpose}: ${reason}`,
       { cause },
     );
   });

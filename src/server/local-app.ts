@@ -1,7 +1,7 @@
 import { Hono, type HonoRequest } from 'hono';
+import { isLoopback } from '../base/address.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
-import { isLoopback } from './listen.ts';
 
 /**
  * A web page can reach loopback: from its own origin, or under its own host name once that resolves to 127.0.0.1.

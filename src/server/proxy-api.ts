@@ -1,13 +1,14 @@
 // The part of the admin API that talks to the proxies themselves.
+
 import { Hono, type HonoRequest } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import type { HostPort } from '../base/address.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { isObject } from '../envoy/json.ts';
 import { redact } from '../envoy/redact.ts';
 import { readConfigDump } from '../sources/config-dump.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import type { HostPort } from '../xds/bootstrap.ts';
 import { type EnvoyAdmin, LogLevels, type LogRequest } from './log-levels.ts';
 import { expectedBootstrap } from './shown-bootstrap.ts';
 

@@ -1,4 +1,5 @@
 import { completeBootstrap } from '../agent/bootstrap.ts';
+import type { HostPort } from '../base/address.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { REDACTED, redact } from '../envoy/redact.ts';
@@ -6,7 +7,7 @@ import type { Bootstrap } from '../envoy/types.ts';
 import { targetOf } from '../mesh/objects.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { resolveProxy } from '../view/proxy.ts';
-import { connectingBootstrap, type HostPort } from '../xds/bootstrap.ts';
+import { connectingBootstrap } from '../xds/bootstrap.ts';
 
 const ISSUED = '[issued when the proxy starts]';
 

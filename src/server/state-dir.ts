@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { HostPort } from '../base/address.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { reasonOf } from '../base/system-error.ts';
 import type { Roots } from '../identity/authority.ts';
 import { writePrivately } from '../sources/write-file.ts';
-import type { HostPort } from '../xds/bootstrap.ts';
 
 interface Contents {
   roots: Roots;

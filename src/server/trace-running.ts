@@ -1,10 +1,10 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
 import type { Compiler } from '../compile/compiler.ts';
+import { findOrigin } from '../inspect/find-origin.ts';
 import { replay } from '../inspect/replay.ts';
 import { meshSurroundings } from '../inspect/trace/mesh-surroundings.ts';
 import { parseCall } from '../inspect/trace/request.ts';
 import { type Trace, trace } from '../inspect/trace/trace.ts';
-import { findOrigin } from './find-origin.ts';
 import { knownProxies } from './inspection.ts';
 
 /** `headers` has one on each line. */

@@ -1,10 +1,11 @@
 // Reads what an Envoy's admin interface answers to /config_dump, whichever control plane made the config.
+
 import { present, uniqueBy } from '../base/collections.ts';
 import { type Diagnostic, formatPath } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { decode } from '../envoy/decode.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
-import { type Fields, isObject } from '../envoy/json.ts';
+import { type Fields, isObject, stringsOf } from '../envoy/json.ts';
 import { redactText } from '../envoy/redact.ts';
 import { camelCase } from '../envoy/schema.ts';
 import type { Envoy, EnvoyTypeName } from '../envoy/types.ts';
@@ -27,11 +28,6 @@ function collect(value: unknown, ...path: string[]): Fields[] {
   if (!isObject(value)) return [];
   const [name, ...rest] = path;
   return name === undefined ? [value] : collect(value[name] ?? value[camelCase(name)], ...rest);
-}
-
-function stringsOf(fields: unknown): Record<string, string> {
-  const entries = isObject(fields) ? Object.entries(fields) : [];
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
 }
 
 /** Istio's node id is `sidecar~IP~POD.NAMESPACE~DOMAIN`. Any other Envoy counts as a gateway, named by its own id. */

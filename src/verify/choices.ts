@@ -1,7 +1,6 @@
 // For fields that exclude each other although the API does not make them a oneof.
+import { snakeCase } from '../base/words.ts';
 import { NONE, type Problems, problem } from './problem.ts';
-
-const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 export function atMostOne<Value>(value: Value, subject: string, ...names: (keyof Value & string)[]): Problems {
   const [first, second] = names.filter((name) => value[name] !== undefined);

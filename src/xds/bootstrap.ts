@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import type { HostPort } from '../base/address.ts';
 import { any } from '../envoy/any.ts';
 import type { Bootstrap, Cluster, Envoy } from '../envoy/types.ts';
 import { CONTROL_PLANE_NAME, type Credential } from '../identity/credential.ts';
@@ -7,11 +8,6 @@ import { DISCOVERY_NAME } from '../lower/injection/layout.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { nodeOf } from './node.ts';
 import type { XdsForm } from './resource-types.ts';
-
-export interface HostPort {
-  readonly host: string;
-  readonly port: number;
-}
 
 type TlsContext = Envoy<'envoy.extensions.transport_sockets.tls.v3.CommonTlsContext'>;
 

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { fromBinary } from '../envoy/from-binary.ts';
-import { type Fields, isObject } from '../envoy/json.ts';
+import { type Fields, isObject, stringsOf } from '../envoy/json.ts';
 import type { Envoy, JsonObject } from '../envoy/types.ts';
 import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ProxyIdentity, ProxyRole } from '../view/identity.ts';
@@ -10,11 +10,6 @@ import { valuesOf, WireMessage } from './wire.ts';
 
 const NODE_TYPES: Readonly<Record<ProxyRole, string>> = { sidecar: 'sidecar', gateway: 'router' };
 const EXTENSIONS_FIELD = 9;
-
-function stringsOf(fields: unknown): Record<string, string> {
-  const entries = isObject(fields) ? Object.entries(fields) : [];
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
-}
 
 // Envoy lists some 500 extensions on every stream, and every Envoy of one build lists the same.
 const parseExtensions = byContent((bytes): readonly string[] => {

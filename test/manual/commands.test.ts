@@ -62,8 +62,8 @@ test.each(withCommands)('%s', async (page) => {
   for (const block of blocksOf(page)) await follow(terminal, block);
 });
 
-test('the examples of --help', async () => {
-  const terminal = await Terminal.open();
-  const lines = new Set(Object.values(EXAMPLES).flatMap((examples) => Object.values(examples)));
-  for (const line of lines) if (terminal.canRun(line)) await expectRuns(terminal, line);
+const examples = new Set(Object.values(EXAMPLES).flatMap((byPurpose) => Object.values(byPurpose)));
+
+test.each([...examples].filter(runsOnExample))('--help shows %s', async (line) => {
+  await expectRuns(await Terminal.open(), line);
 });

@@ -1,8 +1,8 @@
 import { Compiler } from '../../src/compile/compiler.ts';
+import { findOrigin } from '../../src/inspect/find-origin.ts';
 import { meshSurroundings } from '../../src/inspect/trace/mesh-surroundings.ts';
 import { parseCall } from '../../src/inspect/trace/request.ts';
 import { trace } from '../../src/inspect/trace/trace.ts';
-import { findOrigin } from '../../src/server/find-origin.ts';
 import { readText } from '../../src/sources/texts.ts';
 import { type Manifest, toYaml } from './manifests.ts';
 

@@ -1,19 +1,12 @@
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import type { Handler, Hono } from 'hono';
+import { formatHostPort, type HostPort } from '../../base/address.ts';
 import { pageFiles } from '../../server/dashboard/page.ts';
 import { profileApi, savedProfile } from '../../server/dashboard/profiler.ts';
 import { prometheusTraffic } from '../../server/dashboard/prometheus.ts';
-import {
-  ANY_LOCAL_PORT,
-  formatAddress,
-  type Listening,
-  listen,
-  parseAddress,
-  requireLoopback,
-} from '../../server/listen.ts';
+import { ANY_LOCAL_PORT, type Listening, listen, parseAddress, requireLoopback } from '../../server/listen.ts';
 import { localApp } from '../../server/local-app.ts';
-import type { HostPort } from '../../xds/bootstrap.ts';
 import { fetchJson } from '../input/remote.ts';
 import { write } from '../output/output.ts';
 import { untilStopped } from '../serve/serve-report.ts';
@@ -64,7 +57,7 @@ export async function run(_operands: string[], options: DashboardOptions): Promi
     app.get(`${API}:name{(?:page/)?[a-z]+}`, answer).post(`${API}page/profile`, answer);
     const listening = await open(app, chosen);
     const stopped = untilStopped();
-    await write(`The dashboard is at http://${formatAddress(listening.address)}/\nCtrl-C stops it.\n`);
+    await write(`The dashboard is at http://${formatHostPort(listening.address)}/\nCtrl-C stops it.\n`);
     await stopped;
     await listening.close();
     return 0;

@@ -11,8 +11,8 @@ import { type Configs, type Group, groupChanges } from '../../inspect/diff/group
 import { unpackConfigs } from '../../inspect/diff/packed-configs.ts';
 import { snapshotOf } from '../../inspect/diff/snapshot.ts';
 import { lendKeys } from '../../inspect/fetched-keys.ts';
+import { findProxy } from '../../inspect/find-proxy.ts';
 import { idOf } from '../../resources/kinds.ts';
-import { findProxy } from '../../server/find-proxy.ts';
 import type { RunningMesh } from '../../server/running-mesh.ts';
 import { separateDumps } from '../../sources/config-dump.ts';
 import type { Inputs } from '../../sources/files.ts';

@@ -1,10 +1,9 @@
 import { uniqueBy } from '../../base/collections.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
-import { redactKeys, redactKeyText } from '../../envoy/redact.ts';
+import { findingKey } from '../../base/diagnostic.ts';
 import type { SecretSummary } from '../../identity/summary.ts';
-import { findProxy } from '../../server/find-proxy.ts';
-import { keyOf } from '../../server/findings.ts';
-import { type RenderedConfig, renderConfig } from '../../server/rendering.ts';
+import { findProxy } from '../../inspect/find-proxy.ts';
+import { type RenderedConfig, renderWithoutKeys } from '../../inspect/rendering.ts';
 import type { InputOptions } from '../options.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 import { fetchJson } from './remote.ts';
@@ -48,8 +47,7 @@ async function fileReader(options: InputOptions, implyProxies: boolean | undefin
     config: async (id) => {
       const { config, diagnostics } = compiler.compile(identityOf(id));
       for (const diagnostic of diagnostics) found.add(diagnostic);
-      // A prediction of istiod's config stays exact in all but a real key.
-      return renderConfig(options.target === 'istio' && !dumps.length ? redactKeyText(config) : redactKeys(config));
+      return renderWithoutKeys(config, options.target === 'istio' && !dumps.length);
     },
     secrets: async (id) => {
       const { describeSecrets } = await import('../../server/inspection.ts');
@@ -57,6 +55,6 @@ async function fileReader(options: InputOptions, implyProxies: boolean | undefin
       if (dump) return dump.secrets.map((await import('../../identity/summary.ts')).summarize);
       return describeSecrets(compiler.db, identityOf(id), compiler.compile(identityOf(id)).config);
     },
-    report: () => printDiagnostics(uniqueBy(found, keyOf).map((diagnostic) => inputs.locate(diagnostic))),
+    report: () => printDiagnostics(uniqueBy(found, findingKey).map((diagnostic) => inputs.locate(diagnostic))),
   };
 }

@@ -1,6 +1,6 @@
+import { isLoopback } from '../../base/address.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
-import { isLoopback } from '../../server/listen.ts';
 
 type Query = Readonly<Record<string, string | undefined>>;
 

@@ -18,7 +18,7 @@ export async function run([proxy, type, name]: string[], options: BlameOptions):
     options,
     'blame',
     question,
-    () => import('../../server/answers/blame.ts'),
+    () => import('../../inspect/answers/blame.ts'),
   );
   printDiagnostics(diagnostics);
   if (options.output === 'json') await printJson(blame);

@@ -1,7 +1,7 @@
 import { groupBy, present, sortedEntries } from '../../base/collections.ts';
 import { formatPlace } from '../../base/diagnostic.ts';
 import type { PlacedOrigin } from '../../base/origin.ts';
-import { counted, someOf } from '../../base/words.ts';
+import { counted, indented, someOf } from '../../base/words.ts';
 import type { Pipeline } from '../../inspect/describe/filters.ts';
 import type { MeshDescription } from '../../inspect/describe/mesh.ts';
 import type { DescribedRoute } from '../../inspect/describe/routes.ts';
@@ -13,7 +13,7 @@ type Rows = readonly (readonly string[])[];
 
 const NAMES_SHOWN = 3;
 
-const indent = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+const indent = (text: string): string => indented(text, 2);
 const table = (header: readonly string[], rows: Rows): string =>
   formatTable(
     header,

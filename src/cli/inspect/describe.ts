@@ -11,8 +11,8 @@ interface DescribeOptions extends InputOptions {
 export async function run(operands: string[], options: DescribeOptions): Promise<number> {
   // istioctl has `describe pod NAME`.
   const question = { proxy: operands.join('/') || undefined, namespace: options.namespace };
-  const load = (): Promise<typeof import('../../server/answers/describe.ts')> =>
-    import('../../server/answers/describe.ts');
+  const load = (): Promise<typeof import('../../inspect/answers/describe.ts')> =>
+    import('../../inspect/answers/describe.ts');
   const { diagnostics, ...description } = await ask(options, 'describe', question, load);
   printDiagnostics(diagnostics);
   if (options.output === 'json') await printJson(description);

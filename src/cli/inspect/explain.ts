@@ -47,7 +47,7 @@ export async function run([object]: string[], options: ExplainOptions): Promise<
       options,
       'explain',
       { object, proxy, namespace },
-      () => import('../../server/answers/explain.ts'),
+      () => import('../../inspect/answers/explain.ts'),
     );
   } catch (error) {
     // People keep the options of the `analyze` that gave them the code.

@@ -14,8 +14,7 @@ interface HistoryOptions {
 
 const PROXIES_SHOWN = 4;
 
-const listed = ({ count, first }: Some<string>): string =>
-  first.slice(0, PROXIES_SHOWN).join(', ') + (count > PROXIES_SHOWN ? ` and ${count - PROXIES_SHOWN} more` : '');
+const listed = ({ count, first }: Some<string>): string => someOf(first, PROXIES_SHOWN, count);
 
 function formatEntry({ number, time, milliseconds, objects, took, rejected, pending, effects }: HistoryEntry): string {
   const answers = Object.entries({ 'taken by': took, 'rejected by': rejected, 'no answer from': pending })

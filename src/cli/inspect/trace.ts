@@ -16,7 +16,7 @@ interface TraceOptions extends InputOptions {
 async function traceLocally(call: Call, options: TraceOptions): Promise<Trace> {
   const [{ loadSource }, { findOrigin }, { trace }, { meshSurroundings }, { dumpSurroundings }] = await Promise.all([
     import('../input/load-source.ts'),
-    import('../../server/find-origin.ts'),
+    import('../../inspect/find-origin.ts'),
     import('../../inspect/trace/trace.ts'),
     import('../../inspect/trace/mesh-surroundings.ts'),
     import('../../inspect/trace/dump-surroundings.ts'),

@@ -1,3 +1,4 @@
+import { someOf } from '../../base/words.ts';
 import type { Change } from '../../inspect/change-summary.ts';
 import { fieldLines } from '../diff/diff-lines.ts';
 import { printable } from './printable.ts';
@@ -8,9 +9,8 @@ const CHANGES_SHOWN = 8;
 const LONGEST_LINE = 400;
 
 function linesOf({ type, action, names, count, fields = [], moreFields }: Change): string[] {
-  const more = count > NAMES_SHOWN ? ` and ${count - NAMES_SHOWN} more` : '';
   return [
-    `${SIGNS[action]} ${type} ${names.slice(0, NAMES_SHOWN).join(', ')}${more}`.trimEnd(),
+    `${SIGNS[action]} ${type} ${someOf(names, NAMES_SHOWN, count)}`.trimEnd(),
     ...[...fieldLines(fields), ...(moreFields ? [`  ... and ${moreFields} more fields`] : [])].map(
       (line) => `  ${line}`,
     ),

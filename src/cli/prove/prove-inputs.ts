@@ -1,8 +1,8 @@
 import { findEnvoy } from '../../agent/find-envoy.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
+import { findingKey } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { Model } from '../../local/sandbox/model.ts';
-import { keyOf } from '../../server/findings.ts';
 import { type Inputs, readFiles } from '../../sources/files.ts';
 import { readAtRef } from '../../sources/git-ref.ts';
 import { InputSet } from '../../sources/input-set.ts';
@@ -40,8 +40,8 @@ export function envoyFor({ envoy }: ProveOptions): Promise<string> {
 export function diagnosticPrinter(before?: () => void): (diagnostic: Diagnostic) => void {
   const seen = new Set<unknown>();
   return (diagnostic) => {
-    if (diagnostic.code === 'command-not-allowed' || seen.has(keyOf(diagnostic))) return;
-    seen.add(keyOf(diagnostic));
+    if (diagnostic.code === 'command-not-allowed' || seen.has(findingKey(diagnostic))) return;
+    seen.add(findingKey(diagnostic));
     before?.();
     printDiagnostics([diagnostic]);
   };

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { formatPlace } from '../../base/diagnostic.ts';
-import { counted } from '../../base/words.ts';
+import { counted, indented } from '../../base/words.ts';
 import type { Coverage } from '../../local/test/coverage.ts';
 import type { Evidence, TestResult, TestRun } from '../../local/test/result.ts';
 import { describeGroup } from '../diff/diff-text.ts';
@@ -10,12 +10,12 @@ import { printable } from '../output/printable.ts';
 
 const GROUPS_SHOWN = 5;
 
-const indented = (text: string, width: number): string => text.trimEnd().replace(/^(?=.)/gm, ' '.repeat(width));
+const block = (text: string, width: number): string => indented(text.trimEnd(), width);
 
 function evidenceParts({ request, trace, observed, findings }: Evidence, color: boolean): string[] {
   return [
-    ...(observed.length ? [`What Envoy did:\n${indented(observed.map(printable).join('\n'), 2)}`] : []),
-    ...(trace ? [`What the config says of ${printable(request)}:\n${indented(formatTrace(trace), 2)}`] : []),
+    ...(observed.length ? [`What Envoy did:\n${block(observed.map(printable).join('\n'), 2)}`] : []),
+    ...(trace ? [`What the config says of ${printable(request)}:\n${block(formatTrace(trace), 2)}`] : []),
     ...findings.map((finding) => formatDiagnostic(finding, { color })),
   ];
 }
@@ -36,8 +36,8 @@ export function formatResult(result: TestResult, color: boolean): string {
   const { passed, name, notes } = result;
   const word = passed ? 'ok  ' : 'FAIL';
   const mark = color ? styleText(passed ? 'green' : 'red', word, { validateStream: false }) : word;
-  const lines = [`  ${mark}  ${printable(name)}`, ...notes.map((note) => indented(printable(note), 8))];
-  return `${lines.join('\n')}\n${passed ? '' : `\n${indented(formatFailure(result, color), 4)}\n\n`}`;
+  const lines = [`  ${mark}  ${printable(name)}`, ...notes.map((note) => block(printable(note), 8))];
+  return `${lines.join('\n')}\n${passed ? '' : `\n${block(formatFailure(result, color), 4)}\n\n`}`;
 }
 
 function coverageLines({ percent, routes, patches }: Coverage, listed: boolean): string[] {

@@ -1,7 +1,7 @@
 import type { Compiler } from '../../compile/compiler.ts';
 import { redact } from '../../envoy/redact.ts';
 import type { Bootstrap } from '../../envoy/types.ts';
-import { findProxy } from '../../server/find-proxy.ts';
+import { findProxy } from '../../inspect/find-proxy.ts';
 import { fetchJson } from '../input/remote.ts';
 import type { InputOptions } from '../options.ts';
 import { printJson, printYaml } from '../output/output.ts';

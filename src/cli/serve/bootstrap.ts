@@ -3,7 +3,7 @@ import { withTelemetry } from '../../agent/telemetry-bootstrap.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { Compiler } from '../../compile/compiler.ts';
 import { Authority } from '../../identity/authority.ts';
-import { findProxy } from '../../server/find-proxy.ts';
+import { findProxy } from '../../inspect/find-proxy.ts';
 import { parseAddress, reachable, requireLoopback } from '../../server/listen.ts';
 import { StateDir } from '../../server/state-dir.ts';
 import { readFiles } from '../../sources/files.ts';

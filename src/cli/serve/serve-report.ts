@@ -1,6 +1,6 @@
+import { formatHostPort, type HostPort } from '../../base/address.ts';
 import type { ControlPlane, ControlPlaneOptions, PlaneEvent } from '../../server/control-plane.ts';
-import { formatAddress, parseAddress } from '../../server/listen.ts';
-import type { HostPort } from '../../xds/bootstrap.ts';
+import { parseAddress } from '../../server/listen.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 
 /** What `serve` takes whether it follows files or a cluster. */
@@ -25,8 +25,8 @@ export function showEvent(event: PlaneEvent): void {
 }
 
 export function announce({ url, xds, plaintextXds, mixer }: ControlPlane): void {
-  say(`xDS, mutual TLS:  ${formatAddress(xds)}`);
-  if (plaintextXds) say(`xDS, plaintext:   ${formatAddress(plaintextXds)} (no secrets)`);
-  for (const { metrics } of mixer.replicas) say(`Mixer's metrics:  http://${formatAddress(metrics)}/metrics`);
+  say(`xDS, mutual TLS:  ${formatHostPort(xds)}`);
+  if (plaintextXds) say(`xDS, plaintext:   ${formatHostPort(plaintextXds)} (no secrets)`);
+  for (const { metrics } of mixer.replicas) say(`Mixer's metrics:  http://${formatHostPort(metrics)}/metrics`);
   say(`admin API:        ${url}`);
 }

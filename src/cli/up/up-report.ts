@@ -1,3 +1,4 @@
+import { formatHostPort } from '../../base/address.ts';
 import { present, unique } from '../../base/collections.ts';
 import type { MeshEvent } from '../../local/events.ts';
 import type { LocalMesh } from '../../local/local-mesh.ts';
@@ -5,7 +6,6 @@ import type { MeshState } from '../../local/mesh-state.ts';
 import type { PodPlan } from '../../local/pod-plan.ts';
 import type { RunningPod } from '../../local/running-pod.ts';
 import { type GatewayRequest, gatewayRequests, workloadRequest } from '../../local/sample-requests.ts';
-import { formatHostPort } from '../../local/sockets.ts';
 import { printable } from '../output/printable.ts';
 import { formatRollout } from '../output/rollout.ts';
 import { formatTable } from '../output/table.ts';

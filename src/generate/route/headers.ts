@@ -1,13 +1,13 @@
 import { nonEmpty, present, sortedEntries } from '../../base/collections.ts';
 import { field, from } from '../../base/origin.ts';
 import type { Envoy, Route } from '../../envoy/types.ts';
+import { isAuthority } from '../../resources/host.ts';
 import type { Istio } from '../../resources/istio.ts';
 
 type Headers = Istio<'istio.networking.v1alpha3.Headers'>;
 type Operations = Istio<'istio.networking.v1alpha3.Headers.HeaderOperations'>;
 type HeaderOption = Envoy<'envoy.config.core.v3.HeaderValueOption'>;
 
-const isAuthority = (name: string): boolean => /^(host|:authority)$/i.test(name);
 // Envoy refuses changes to these.
 const isReserved = (name: string): boolean => name.startsWith(':') || isAuthority(name);
 

@@ -1,6 +1,7 @@
 import { compareText, groupBy, uniqueBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { Diagnostic, ObjectId, Severity } from '../../base/diagnostic.ts';
+import { findingKey } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { Compiler } from '../../compile/compiler.ts';
 import { ingressProblems } from '../../lower/ingress/problems.ts';
@@ -51,7 +52,7 @@ export function surveyMesh(
   ];
   const ofCompiling = uniqueBy(
     [...compiled.flatMap(({ diagnostics }) => diagnostics), ...ingressProblems(db)],
-    ({ code, object, path, message }) => `${code} ${object} ${path} ${message}`,
+    findingKey,
   );
   const proxies = views.flatMap((view) => view.proxies);
   const diagnostics = [...source.diagnostics(), ...ofCompiling];

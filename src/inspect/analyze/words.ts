@@ -2,7 +2,7 @@
 
 import { unique } from '../../base/collections.ts';
 import { type FieldPath, formatPath } from '../../base/diagnostic.ts';
-import { someOf } from '../../base/words.ts';
+import { snakeCase, someOf } from '../../base/words.ts';
 import type { Labels } from '../../mesh/labels.ts';
 import { nearest } from '../../resources/nearest.ts';
 import type { Patch } from '../../view/patch.ts';
@@ -25,9 +25,6 @@ export const formatLabels = (labels: Labels = {}): string =>
   Object.entries(labels)
     .map((pair) => pair.join('='))
     .join(', ');
-
-export const snakeCase = (name: string): string =>
-  name.replace(/(?<=[a-z\d])[A-Z]/g, (next) => `_${next.toLowerCase()}`);
 
 /** A path in canonical JSON, as Envoy's documentation spells it. */
 export const fieldName = (path: FieldPath): string =>

@@ -3,7 +3,7 @@ import { besides, envoyFilter, lua, patch, ROUTER, shop } from '../../../test/su
 import { inspecting } from '../../../test/support/inspect.ts';
 import { deployment, istio, toYaml } from '../../../test/support/manifests.ts';
 import { formatPath } from '../../base/diagnostic.ts';
-import * as blame from '../../server/answers/blame.ts';
+import * as blame from '../answers/blame.ts';
 
 const WEB = 'outbound|80||web.default.svc.cluster.local';
 const timeout = (connect_timeout) => patch('CLUSTER', 'MERGE', { cluster: { name: WEB } }, { connect_timeout });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { besides, envoyFilter, GATEWAY, lua, patch, ROUTER, shop } from '../../../test/support/compile.ts';
 import { inspecting } from '../../../test/support/inspect.ts';
 import { istio } from '../../../test/support/manifests.ts';
-import * as describe from '../../server/answers/describe.ts';
+import * as describe from '../answers/describe.ts';
 
 const insert = (name, spec = {}, metadata = {}) =>
   envoyFilter(

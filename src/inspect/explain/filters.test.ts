@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { besides, envoyFilter, GATEWAY, lua, patch, ROUTER, shop } from '../../../test/support/compile.ts';
 import { inspecting } from '../../../test/support/inspect.ts';
 import { deployment, istio, toYaml } from '../../../test/support/manifests.ts';
-import * as explain from '../../server/answers/explain.ts';
+import * as explain from '../answers/explain.ts';
 
 const stamp = envoyFilter('stamp', [
   patch('HTTP_FILTER', 'INSERT_BEFORE', besides(ROUTER, 'GATEWAY', { portNumber: 80 }), lua('stamp')),

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { GATEWAY, shop } from '../../../test/support/compile.ts';
 import { inspecting } from '../../../test/support/inspect.ts';
 import { istio, to } from '../../../test/support/manifests.ts';
-import * as explain from '../../server/answers/explain.ts';
+import * as explain from '../answers/explain.ts';
 
 const balance = (name, host, simple, metadata) =>
   istio('DestinationRule', name, { host, trafficPolicy: { loadBalancer: { simple } } }, metadata);

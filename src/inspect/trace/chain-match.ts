@@ -1,5 +1,5 @@
 import { hasAddress } from '../../adapt/capture.ts';
-import { isLoopback } from '../../adapt/local-pod.ts';
+import { isLoopback } from '../../base/address.ts';
 import { present, unique } from '../../base/collections.ts';
 import type { Envoy, FilterChain } from '../../envoy/types.ts';
 import { isIp } from '../../mesh/ip.ts';

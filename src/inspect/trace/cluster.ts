@@ -1,4 +1,4 @@
-import type { HostPort } from '../../adapt/local-pod.ts';
+import type { HostPort } from '../../base/address.ts';
 import { unique } from '../../base/collections.ts';
 import { field, type Source } from '../../base/origin.ts';
 import { unpack } from '../../envoy/any.ts';

@@ -1,4 +1,4 @@
-import type { HostPort } from '../../adapt/local-pod.ts';
+import type { HostPort } from '../../base/address.ts';
 import type { Origin } from '../../base/origin.ts';
 import type { ProxyConfig } from '../../compile/proxy-config.ts';
 import type { Envoy, JsonObject } from '../../envoy/types.ts';

@@ -1,11 +1,12 @@
 // What happens between proxies: DNS, traffic capture, kube-proxy and the application at the end.
+
 import {
   capturesInbound,
   capturesOutbound,
   INBOUND_LISTENER_PORT,
   OUTBOUND_LISTENER_PORT,
 } from '../../adapt/capture.ts';
-import { isLoopback } from '../../adapt/local-pod.ts';
+import { isLoopback } from '../../base/address.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { someOf } from '../../base/words.ts';

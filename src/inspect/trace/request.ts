@@ -1,4 +1,4 @@
-import type { HostPort } from '../../adapt/local-pod.ts';
+import type { HostPort } from '../../base/address.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { JsonObject } from '../../envoy/json.ts';
 import { isSecretName, REDACTED, redactText } from '../../envoy/redact.ts';

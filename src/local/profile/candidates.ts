@@ -1,9 +1,9 @@
+import { formatHostPort } from '../../base/address.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import type { PodPlan } from '../pod-plan.ts';
 import type { Model } from '../sandbox/model.ts';
 import type { Request } from '../sandbox/request.ts';
 import { callersOf, gatewaySamples, meshTargets } from '../sandbox/samples.ts';
-import { formatHostPort } from '../sockets.ts';
 
 const MOST_CALLERS = 5;
 const MOST_TRACED = 200;

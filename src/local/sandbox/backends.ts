@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { isIP, type Socket } from 'node:net';
-import { type HostPort, isLoopback } from '../../adapt/local-pod.ts';
+import { formatHostPort, type HostPort, isLoopback } from '../../base/address.ts';
 import { CLUSTER_DOMAIN } from '../../mesh/host.ts';
 import { echoHandlers } from '../echo.ts';
 import { Outside } from '../outside.ts';
 import { protocolServer } from '../protocol-server.ts';
-import { dial, formatHostPort, type Listening, listenTcp, onLoopback, splice } from '../sockets.ts';
+import { dial, type Listening, listenTcp, onLoopback, splice } from '../sockets.ts';
 import { forwardingHandlers } from './forward.ts';
 import { type Arrival, type Script, scriptedHandlers } from './scripted-handlers.ts';
 

@@ -1,7 +1,8 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProbeRecord } from '../../adapt/local-probe.ts';
+import { sizeOf } from '../../agent/file-size.ts';
 import type { RunningPod } from '../running-pod.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -27,8 +28,6 @@ interface Start {
 const BEGUN = /^(http\.(?!admin\.).*\.downstream_rq_total|tcp\..*\.downstream_cx_total)$/;
 /** How long a record may be late. A connection that stays open never gives one. */
 const PATIENCE_MS = 1500;
-
-const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 async function linesFrom(file: string, start = 0): Promise<string[]> {
   return sizeOf(file) > start ? (await text(createReadStream(file, { start }))).split('\n').slice(0, -1) : [];

@@ -1,6 +1,6 @@
+import { canonicalIp } from '../../base/address.ts';
 import { isObject } from '../../envoy/json.ts';
 import { isRange } from '../../resources/mixer/check-params.ts';
-import { canonicalIp } from '../../resources/mixer/expression/functions.ts';
 import { LIST_DEFAULTS, type ListParams, millisecondsOf } from '../../resources/mixer/params.ts';
 import { readYaml } from '../../resources/yaml.ts';
 import { type ListTest, listRefusal, listTest } from '../../view/mixer/verdicts.ts';

@@ -1,3 +1,4 @@
+import { isAuthority } from '../host.ts';
 import type { Istio } from '../istio.ts';
 import { quote, type Report } from '../report.ts';
 import { mustBe, type Syntax } from '../syntax.ts';
@@ -7,8 +8,6 @@ type Headers = Istio<'istio.networking.v1alpha3.Headers'>;
 export const isToken = (name: string): boolean => /^[-!#$%&'*+.^`|~\w]+$/.test(name);
 
 export const isJwtClaim = (name: string): boolean => /^@request\.auth\.claims(\..|\[.+\]$)/is.test(name);
-
-const isAuthority = (name: string): boolean => /^(host|:authority)$/i.test(name);
 
 const changeable: Syntax = (name) => {
   if (!name) return 'must not be empty';

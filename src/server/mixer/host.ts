@@ -1,3 +1,4 @@
+import { formatHostPort } from '../../base/address.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { Compiler } from '../../compile/compiler.ts';
@@ -10,7 +11,7 @@ import type { Update } from '../../mixer/policy.ts';
 import { type Change, idOf, type Resource } from '../../resources/kinds.ts';
 import type { XdsServer } from '../../xds/server.ts';
 import type { Dial } from '../dial.ts';
-import { ANY_LOCAL_PORT, formatAddress, reachable } from '../listen.ts';
+import { ANY_LOCAL_PORT, reachable } from '../listen.ts';
 import { feed } from './feed.ts';
 import { type ReplicaAddresses, WATCH_MIXER } from './protocol.ts';
 import type { MixerThread } from './thread.ts';
@@ -121,7 +122,7 @@ export class MixerHost {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: { name: BUILT_IN_NAME, namespace: SYSTEM_NAMESPACE },
-      data: { addresses: this.replicas.map(({ grpc }) => formatAddress(reachable(grpc))).join() },
+      data: { addresses: this.replicas.map(({ grpc }) => formatHostPort(reachable(grpc))).join() },
     };
     compiler.apply([{ type: 'put', id: idOf(resource), kind: 'ConfigMap', resource }]);
   }

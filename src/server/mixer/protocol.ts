@@ -1,7 +1,7 @@
 // Between the control plane and a Mixer, be that a thread or a process.
+import type { HostPort } from '../../base/address.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import type { Update } from '../../mixer/policy.ts';
-import type { HostPort } from '../../xds/bootstrap.ts';
 
 /** On the xDS port. Each response is an `Update` in JSON. */
 export const WATCH_MIXER = '/glassmesh.v1.Mixer/Watch';

@@ -1,8 +1,10 @@
 // The thread in which `up` and `serve` run Mixer.
+
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { isLoopback } from '../../base/address.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { type Dial, guardedDial } from '../dial.ts';
-import { ANY_LOCAL_PORT, isLoopback, listen } from '../listen.ts';
+import { ANY_LOCAL_PORT, listen } from '../listen.ts';
 import type { FromThread, ThreadSettings, ToThread } from './protocol.ts';
 import { createReplica } from './replica.ts';
 

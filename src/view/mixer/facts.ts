@@ -1,8 +1,8 @@
 // The attributes that differ from request to request. For each: the facts that Envoy sends, and how Mixer reads them.
+import { canonicalIp } from '../../base/address.ts';
 import { CLUSTER_DOMAIN } from '../../mesh/host.ts';
 import { type WorkloadFacts, workloadKey } from '../../mesh/mixer/peers.ts';
 import { splitEntry, type Value } from '../../resources/mixer/expression/expression.ts';
-import { canonicalIp } from '../../resources/mixer/expression/functions.ts';
 import { peerEnd, type Site, serviceAttribute } from './site.ts';
 
 /** Where a network filter keeps the connection's own address, which a request's X-Forwarded-For cannot change. */

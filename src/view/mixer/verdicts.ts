@@ -1,7 +1,9 @@
 // What a denier and a list say, for the adapters and for the proxies that stand in for them.
+
 import ipaddr from 'ipaddr.js';
+import { canonicalIp } from '../../base/address.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
-import { canonicalIp, lowerAscii, searchFor } from '../../resources/mixer/expression/functions.ts';
+import { lowerAscii, searchFor } from '../../resources/mixer/expression/functions.ts';
 import { type DenierParams, type ListParams, RPC_CODES } from '../../resources/mixer/params.ts';
 
 /** With an HTTP status and body. */

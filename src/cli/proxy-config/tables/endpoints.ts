@@ -1,6 +1,6 @@
+import { formatHostPort } from '../../../base/address.ts';
 import { compareText } from '../../../base/collections.ts';
 import type { ClusterLoadAssignment, Envoy } from '../../../envoy/types.ts';
-import { formatAddress } from '../../../server/listen.ts';
 import { type Filters, hostOf, type SectionOf, sameText } from './section.ts';
 
 type Member = Envoy<'envoy.config.endpoint.v3.LbEndpoint'>;
@@ -10,7 +10,7 @@ const statusOf = (member: Member): string => member.healthStatus ?? 'HEALTHY';
 
 function addressOf({ endpoint }: Member): string {
   const [host, port] = [hostOf(endpoint?.address), endpoint?.address?.socketAddress?.portValue];
-  return port === undefined ? host : formatAddress({ host, port });
+  return port === undefined ? host : formatHostPort({ host, port });
 }
 
 /** The assignment with only the endpoints that the filters let through, if there are any. */

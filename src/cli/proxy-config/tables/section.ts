@@ -1,5 +1,5 @@
 import type { Envoy } from '../../../envoy/types.ts';
-import type { RenderedConfig } from '../../../server/rendering.ts';
+import type { RenderedConfig } from '../../../inspect/rendering.ts';
 
 /** The flags of `proxy-config` that narrow what it shows, with istioctl's meanings. */
 export interface Filters {

@@ -1,8 +1,9 @@
+import { snakeCase } from '../../../base/words.ts';
 import { effectsOf, valueAt } from '../effects.ts';
 import { mergesOf } from '../merges.ts';
 import type { Rule } from '../rule.ts';
 import { atValue } from '../survey.ts';
-import { listOf, snakeCase, titleOf } from '../words.ts';
+import { listOf, titleOf } from '../words.ts';
 
 export const mergeDropsFields: Rule = {
   code: 'merge-drops-fields',

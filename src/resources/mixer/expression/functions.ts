@@ -1,6 +1,7 @@
 // What each operator and function does to values that are there.
-import { isIP, isIPv6, SocketAddress } from 'node:net';
+
 import { RE2JS } from 're2js';
+import { canonicalIp } from '../../../base/address.ts';
 import { byText } from '../../../base/cached.ts';
 import { ExpressionError, type Operator, type Value } from './expression.ts';
 
@@ -25,12 +26,6 @@ export const searchFor = byText((pattern): ((text: string) => boolean) => {
   if (regex.programSize() > MOST_INSTRUCTIONS) throw new ExpressionError('the pattern is too large');
   return (text) => regex.matcher(asBytes(text)).find();
 });
-
-export function canonicalIp(text: string): string | undefined {
-  if (!isIPv6(text)) return isIP(text) ? text : undefined;
-  const { address } = new SocketAddress({ address: text.replace(/%.*/, ''), family: 'ipv6' });
-  return address.replace(/^::ffff:(?=\d+\.)/, '');
-}
 
 export function globOf(pattern: string): readonly ['==' | 'startsWith' | 'endsWith', string] {
   if (pattern.endsWith('*')) return ['startsWith', pattern.slice(0, -1)];

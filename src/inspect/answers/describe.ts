@@ -1,8 +1,8 @@
 import type { DatabaseMode } from '../../base/database.ts';
-import { describeMesh, type MeshDescription } from '../../inspect/describe/mesh.ts';
-import { describeWorkload, type WorkloadDescription } from '../../inspect/describe/workload.ts';
-import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
+import { describeMesh, type MeshDescription } from '../describe/mesh.ts';
+import { describeWorkload, type WorkloadDescription } from '../describe/workload.ts';
 import { findProxy } from '../find-proxy.ts';
+import { type Inspection, refuseDumps } from '../inspection.ts';
 
 interface Question {
   readonly proxy?: string;

@@ -1,7 +1,7 @@
 import type { DatabaseMode } from '../../base/database.ts';
-import { type Blame, type BlameQuery, blameProxy } from '../../inspect/blame/blame.ts';
-import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
+import { type Blame, type BlameQuery, blameProxy } from '../blame/blame.ts';
 import { findProxy } from '../find-proxy.ts';
+import { type Inspection, refuseDumps } from '../inspection.ts';
 
 export const modeFor = (): DatabaseMode => 'recording';
 

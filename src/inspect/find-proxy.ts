@@ -1,5 +1,6 @@
 import { uniqueBy } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { someOf } from '../base/words.ts';
 import { nearest } from '../resources/nearest.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 
@@ -12,7 +13,7 @@ const MAX_LISTED = 10;
 
 function listed(proxies: readonly NamedPod[]): string {
   const ids = proxies.slice(0, MAX_LISTED).map(({ id }) => id);
-  return ids.join(', ') + (proxies.length > MAX_LISTED ? ` and ${proxies.length - MAX_LISTED} more` : '');
+  return someOf(ids, MAX_LISTED, proxies.length);
 }
 
 /** Controllers name a pod after its workload, and label it with what they added. */

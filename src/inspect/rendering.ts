@@ -1,4 +1,5 @@
 import type { ProxyConfig } from '../compile/proxy-config.ts';
+import { redactKeys, redactKeyText } from '../envoy/redact.ts';
 
 /** A proxy's config as `render` prints it: each type is one list, in the order in which it is sent. */
 export type RenderedConfig = { readonly [Kind in keyof ProxyConfig]: ProxyConfig[Kind][number] };
@@ -12,3 +13,7 @@ export function renderConfig(config: ProxyConfig): RenderedConfig {
     extensionConfigs: config.extensionConfigs.flat(),
   };
 }
+
+/** Without private keys. A prediction of istiod's config stays exact in all but a real key. */
+export const renderWithoutKeys = (config: ProxyConfig, isPrediction: boolean): RenderedConfig =>
+  renderConfig(isPrediction ? redactKeyText(config) : redactKeys(config));

@@ -1,15 +1,15 @@
 import type { DatabaseMode } from '../../base/database.ts';
 import type { Compiler } from '../../compile/compiler.ts';
-import type { Explanation } from '../../inspect/explain/explanation.ts';
-import { explainFilters } from '../../inspect/explain/filters.ts';
-import { explainMixer } from '../../inspect/explain/mixer.ts';
-import { explainObject } from '../../inspect/explain/other-kinds.ts';
-import { findObject, writtenObjects } from '../../inspect/find-object.ts';
-import { type Inspection, refuseDumps } from '../../inspect/inspection.ts';
 import type { Resource } from '../../resources/kinds.ts';
 import { isMixerKind } from '../../resources/mixer/kinds.ts';
 import type { MixerResource } from '../../resources/mixer/parts.ts';
+import type { Explanation } from '../explain/explanation.ts';
+import { explainFilters } from '../explain/filters.ts';
+import { explainMixer } from '../explain/mixer.ts';
+import { explainObject } from '../explain/other-kinds.ts';
+import { findObject, writtenObjects } from '../find-object.ts';
 import { findProxy } from '../find-proxy.ts';
+import { type Inspection, refuseDumps } from '../inspection.ts';
 
 interface Question {
   /** Without one, every EnvoyFilter and every rule of Mixer's. */
