@@ -6,7 +6,7 @@ import { enumJson, isPopulated, zeroOf } from './scalar.ts';
 import type { Field, MessageType, Schema } from './schema.ts';
 import { ANY, isWellKnown, JSON_FORMS } from './well-known.ts';
 
-export interface Finding {
+interface Finding {
   /** From the root of the JSON, spelt as it is there. */
   readonly path: FieldPath;
   readonly message: string;

@@ -18,7 +18,7 @@ export interface AdmissionRequest {
   readonly dryRun?: boolean;
 }
 
-export interface JsonPatchOperation {
+interface JsonPatchOperation {
   readonly op: 'add' | 'remove' | 'replace';
   readonly path: string;
   readonly value?: unknown;

@@ -18,7 +18,7 @@ export interface PodContext {
   readonly intercept?: (pod: string, application: HostPort | undefined) => Promise<HostPort>;
 }
 
-export const logFileOf = ({ logFolder }: PodContext, { pod, program }: ProcessName): string =>
+const logFileOf = ({ logFolder }: PodContext, { pod, program }: ProcessName): string =>
   `${logFolder}/${pod}.${program.toLowerCase()}.log`;
 
 /** Keeps one of a pod's processes running, and tells the user when it dies and when it is back. */

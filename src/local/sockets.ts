@@ -59,7 +59,7 @@ export async function freePort(): Promise<number> {
   }
 }
 
-export async function connected(socket: Socket): Promise<Socket> {
+async function connected(socket: Socket): Promise<Socket> {
   await once(ignoreErrors(socket), 'connect');
   return socket;
 }

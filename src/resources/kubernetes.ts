@@ -1,10 +1,10 @@
 // Kubernetes' objects, trimmed to the fields that the mesh reads. A field that the API server defaults is required here.
 
 export type StringMap = Readonly<Record<string, string>>;
-export type TransportProtocol = 'TCP' | 'UDP' | 'SCTP';
+type TransportProtocol = 'TCP' | 'UDP' | 'SCTP';
 export type IpFamily = 'IPv4' | 'IPv6';
 
-export interface OwnerReference {
+interface OwnerReference {
   readonly apiVersion?: string;
   readonly kind: string;
   readonly name: string;
@@ -98,7 +98,7 @@ export interface LabelSelector {
   }[];
 }
 
-export interface WorkloadSpec {
+interface WorkloadSpec {
   readonly selector: LabelSelector;
   readonly template: { readonly metadata?: Pick<Metadata, 'labels' | 'annotations'>; readonly spec: PodSpec };
   /** A StatefulSet's headless Service. */
@@ -112,20 +112,20 @@ export interface EndpointPort {
   readonly appProtocol?: string;
 }
 
-export interface TargetReference {
+interface TargetReference {
   readonly kind?: string;
   readonly name?: string;
   readonly namespace?: string;
 }
 
-export interface EndpointAddress {
+interface EndpointAddress {
   readonly ip: string;
   readonly hostname?: string;
   readonly nodeName?: string;
   readonly targetRef?: TargetReference;
 }
 
-export interface EndpointSubset {
+interface EndpointSubset {
   readonly addresses?: readonly EndpointAddress[];
   readonly notReadyAddresses?: readonly EndpointAddress[];
   readonly ports?: readonly EndpointPort[];
@@ -141,7 +141,7 @@ export interface SliceEndpoint {
   readonly targetRef?: TargetReference;
 }
 
-export interface WorkloadBody {
+interface WorkloadBody {
   readonly spec: WorkloadSpec;
 }
 

@@ -59,7 +59,7 @@ export interface Rollout extends Deliveries {
   readonly milliseconds: number;
 }
 
-export interface Step {
+interface Step {
   /** The user's own objects behind the changes, for the history. */
   readonly edited?: readonly ObjectId[];
   /** Runs first, as a part of the same change. */

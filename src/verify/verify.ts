@@ -20,8 +20,8 @@ import { both, type Problem, type Problems } from './problem.ts';
 import { type Check, type MessageHook, Walker } from './walker.ts';
 
 export type { Extensions } from './catalog.ts';
-export type { Problem } from './problem.ts';
-export { type SetProblem, verifyListenerSet, verifyNames } from './sets.ts';
+
+export { verifyListenerSet, verifyNames } from './sets.ts';
 
 const rulesOnly = new Walker();
 

@@ -55,7 +55,7 @@ const ruleForHost = query('ruleForHost', (db, client: RuleClient, host: string, 
 );
 
 /** The rule of a client that no rule singles out. */
-export const commonRuleFor = query('commonRule', (db, { host, namespace }: Service) =>
+const commonRuleFor = query('commonRule', (db, { host, namespace }: Service) =>
   withEarlyRules(db, findRule(db, undefined, host, namespace), undefined, host),
 );
 

@@ -16,7 +16,7 @@ import { trafficPolicyFor } from './traffic-policy.ts';
 
 type Ingress = Istio<'istio.networking.v1alpha3.IstioIngressListener'>;
 
-export interface Backend {
+interface Backend {
   readonly service: Pick<Service, 'host' | 'name' | 'namespace' | 'registry' | 'meshExternal' | 'passthroughPorts'>;
   readonly port: ServicePort;
 }

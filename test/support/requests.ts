@@ -25,7 +25,7 @@ export interface Answer {
   json: any;
 }
 
-export function hostAndPort(address: string) {
+function hostAndPort(address: string) {
   const { hostname: host, port } = new URL(`tcp://${address}`);
   return { host, port: Number(port) };
 }

@@ -16,7 +16,7 @@ export type Permission = Envoy<'envoy.config.rbac.v3.Permission'>;
 export type Principal = Envoy<'envoy.config.rbac.v3.Principal'>;
 type ValueMatcher = Envoy<'envoy.type.matcher.v3.ValueMatcher'>;
 
-export interface Setting {
+interface Setting {
   /** The policy's. */
   readonly namespace: string;
   readonly trustDomains: readonly string[];

@@ -17,7 +17,7 @@ export interface TotalMiss extends Miss {
 /** The `cause` of the findings that say why a patch, or a whole object, matches nothing. */
 export const MISS = 'miss';
 
-export const depthOf = ({ condition }: Miss): number => CONDITIONS.indexOf(condition);
+const depthOf = ({ condition }: Miss): number => CONDITIONS.indexOf(condition);
 
 export const totalMisses = byIdentity(({ runs }: Survey): readonly TotalMiss[] =>
   runs.flatMap((run) => {

@@ -14,7 +14,7 @@ export interface AnalyzeOptions {
   readonly namePatterns?: readonly string[];
 }
 
-export interface Result extends PatchOutcome {
+interface Result extends PatchOutcome {
   readonly view: View;
 }
 

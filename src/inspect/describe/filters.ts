@@ -8,7 +8,7 @@ import { originsWithin, patchIndexOf } from '../blame/attribution.ts';
 import { chainName } from '../diff/item-names.ts';
 import { holds } from '../trace/listener.ts';
 
-export interface DescribedFilter {
+interface DescribedFilter {
   readonly level: 'listener' | 'network' | 'http';
   readonly name: string;
   /** What put it there, and then the patches and policies that shape it. None for one of Istio's own. */

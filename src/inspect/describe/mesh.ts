@@ -8,7 +8,7 @@ import { explainFilters } from '../explain/filters.ts';
 import { writtenObjects } from '../find-object.ts';
 import type { Inspection, Position } from '../inspection.ts';
 
-export interface FilterReach extends Position {
+interface FilterReach extends Position {
   readonly object: ObjectId;
   readonly priority: number;
   /** What it says that it is for. */

@@ -13,7 +13,7 @@ import { type Pipeline, pipelinesOf } from './filters.ts';
 import { type AppliedObject, objectsOn } from './policies.ts';
 import { type DescribedRoute, routesOf } from './routes.ts';
 
-export interface DescribedPort {
+interface DescribedPort {
   /** The one that the pod listens on. 0 stands for all others, which are passed through. */
   readonly port: number;
   /** `AUTO` is detected on each connection. */

@@ -47,7 +47,7 @@ interface Entrance {
   readonly plain?: Pair<Door | undefined>;
 }
 
-export const EVERY_WORKLOAD = 'every workload of the mesh';
+const EVERY_WORKLOAD = 'every workload of the mesh';
 const MOST_SAMPLES = 1000;
 const RANK: readonly Access[] = ['denied', 'external', 'allowed'];
 

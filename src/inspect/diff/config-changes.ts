@@ -19,7 +19,7 @@ const TYPES = {
   bootstrap: 'bootstrap',
 } as const;
 
-export type ChangeType = (typeof TYPES)[keyof typeof TYPES] | 'proxy';
+type ChangeType = (typeof TYPES)[keyof typeof TYPES] | 'proxy';
 
 /** What became of one resource, or of a whole proxy. */
 export interface ResourceChange {

@@ -61,7 +61,7 @@ export function examplesOf({ db }: Compiler): Example[] {
 }
 
 /** Gives what a request comes to, in words. */
-export function resultsIn(compiler: Compiler): (example: Example) => string {
+function resultsIn(compiler: Compiler): (example: Example) => string {
   const proxies = compiler.proxies();
   const world = meshSurroundings(compiler, proxies);
   return ({ plan, url }) => {

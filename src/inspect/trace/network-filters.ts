@@ -13,7 +13,7 @@ import { after, cite, fork, type Way } from './way.ts';
 
 const NETWORK = 'envoy.extensions.filters.network';
 
-export const NETWORK_MODELS: FilterModels = {
+const NETWORK_MODELS: FilterModels = {
   [`${NETWORK}.set_filter_state.v3.Config`]: passes,
   [`${NETWORK}.mongo_proxy.v3.MongoProxy`]: passes,
   [`${NETWORK}.mysql_proxy.v3.MySQLProxy`]: passes,

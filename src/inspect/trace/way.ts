@@ -28,7 +28,7 @@ export interface Ending {
   readonly request?: { readonly host: string; readonly path: string };
 }
 
-export interface Branch {
+interface Branch {
   /** From 0 to 1, of the requests that get as far as the fork. */
   readonly share: number;
   readonly way: Way;

@@ -21,7 +21,7 @@ export const membersOn = (db: Database, host: string, gateway: IngressGateway): 
   membersAt(db, host).filter((member) => equal(member.gateway, gateway));
 
 /** The Ingress, if any, that makes every path of its host a regex. */
-export function regexMaker(members: readonly Member[]): Member | undefined {
+function regexMaker(members: readonly Member[]): Member | undefined {
   return members.find(({ nginx: { usesRegex, rewrite }, entries }) =>
     entries.some(({ path }) => usesRegex || (rewrite && rewrite.target.path !== path?.path)),
   );

@@ -9,7 +9,7 @@ import { requireOwnNetwork } from '../../support/own-network.ts';
 import { ETCD } from './etcd.ts';
 import { startDaemon, until } from './programs.ts';
 
-export const API_PORT = 6443;
+const API_PORT = 6443;
 
 /** Writes a kubeconfig for the holder of a token, and returns its path. */
 export function writeKubeconfig(folder: string, name: string, token: string) {

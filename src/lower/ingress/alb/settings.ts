@@ -12,7 +12,7 @@ import type { Listener } from './actions.ts';
 import { SERVICE_SETTINGS } from './load-balancer.ts';
 
 /** What one member brings to its group. */
-export interface Share {
+interface Share {
   readonly listeners: readonly Listener[];
   readonly sslPort?: number;
   readonly allowed?: readonly Range[];

@@ -36,11 +36,7 @@ const LOCATION: Format<Location> = {
 /** A text as the substitution of a regex. */
 export const asSubstitution = (text: string): string => text.replaceAll('\\', '\\\\');
 
-export function redirectTo(
-  source: Source,
-  { scheme, authority, path, keeps }: Location,
-  redirectCode: number,
-): HttpRule {
+function redirectTo(source: Source, { scheme, authority, path, keeps }: Location, redirectCode: number): HttpRule {
   const uri = keeps ? undefined : path.startsWith('/') ? path : `/${path}`;
   const stripQuery = keeps !== 'path and query' || undefined;
   const regexRewrite =

@@ -17,7 +17,7 @@ import { readConnection, readProxying } from './proxying.ts';
 import { readRedirect, redirectBy } from './redirects.ts';
 import { type Rewrite, readRewrite } from './rewrite.ts';
 
-export interface Access {
+interface Access {
   readonly allowed?: readonly Range[];
   readonly denied?: readonly Range[];
   readonly rangeSource: Source;
