@@ -82,7 +82,7 @@ test('rules on the direct peer read the restored address, however deep they are'
     virtualHosts: [{ name: 'a' }, { typedPerFilterConfig: { rbac: { notId: principal } } }],
   });
   const original = routes({ directRemoteIp: { addressPrefix: '10.0.0.0' } });
-  const localized = localizeRoutes(original);
+  const localized = localizeRoutes(original, pod);
   expect(localized).toEqual(routes({ sourceIp: { addressPrefix: '10.0.0.0' } }));
   expect(localized.virtualHosts?.[0]).toBe(original.virtualHosts[0]);
 });

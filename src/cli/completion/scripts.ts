@@ -42,7 +42,8 @@ const fish = `function __glassmesh_complete
   set -l word (commandline -ct)
   set -l lines (glassmesh __complete -- (commandline -opc)[2..] "$word" 2>/dev/null)
   if test "$lines" = ${FILES}
-    __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$word")
+    set -l flag (string match -r -- '^--[^=]*=' "$word")
+    string join -- \\n "$flag"(__fish_complete_path (string replace -r -- '^--[^=]*=' '' "$word"))
   else
     string join -- \\n $lines
   end
