@@ -44,8 +44,8 @@ export type SigningResult = { readonly id: number } & ({ readonly value: unknown
 
 export const DAY_SECONDS = 24 * 60 * 60;
 
-/** An idle thread is ended, for its memory. */
-const IDLE_MS = 10_000;
+/** An idle thread is ended, for its memory. Starting one costs as much as a hundred certificates. */
+const IDLE_MS = 5 * 60_000;
 
 /** A certificate costs milliseconds of CPU, so a thousand proxies that start together would stall the compiler. */
 class SigningThread {
