@@ -3,6 +3,7 @@ import { TARGETS, type Target } from '../../base/target.ts';
 import { objectId } from '../../resources/kinds.ts';
 import type { KubeApi } from './api.ts';
 import { type ClusterObject, ClusterObjects, readClusterObject, type Taken } from './cluster-objects.ts';
+import { Discovery } from './discovery.ts';
 import { Reflector } from './reflector.ts';
 import { WATCHED_KINDS, type WatchedKind } from './watched-kinds.ts';
 
@@ -22,6 +23,8 @@ export class ClusterWatch {
   readonly synced: Promise<unknown>;
   readonly #reflectors: readonly Reflector<ClusterObject>[];
   readonly #report: (failure: Diagnostic) => void;
+  readonly #stopping = new AbortController();
+  readonly #discovery: Discovery;
   #onUpdate: ((update: ClusterUpdate) => void) | undefined;
   #written: ObjectId[] = [];
   #noticedAt: number | undefined;
@@ -34,6 +37,7 @@ export class ClusterWatch {
     target: Target = TARGETS.glassmesh,
   ) {
     this.#report = report;
+    this.#discovery = new Discovery(api, this.#stopping.signal);
     this.#reflectors = kinds.map((kind) => this.#reflect(api, kind, target));
     this.synced = Promise.all(this.#reflectors.map(({ synced }) => synced));
   }
@@ -48,6 +52,7 @@ export class ClusterWatch {
     this.#onUpdate = undefined;
     clearTimeout(this.#hold);
     for (const reflector of this.#reflectors) reflector.stop();
+    this.#stopping.abort();
   }
 
   #reflect(api: KubeApi, kind: WatchedKind, target: Target): Reflector<ClusterObject> {
@@ -67,6 +72,7 @@ export class ClusterWatch {
         changed();
       },
       current: () => (this.#reflectors.every(({ isCurrent }) => isCurrent) ? this.#release() : this.#holdForOthers()),
+      arrival: (onMissing) => this.#discovery.arrival(kind.path, onMissing),
       failed: ({ diagnostic }) => {
         const note = this.#onUpdate
           ? 'proxies are served from what was last seen'

@@ -1,7 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
 import { hasStatus, type KubeApi } from './api.ts';
 
 export interface Collection {
   readonly path: string;
+  /** Most clusters lack its CRD. */
+  readonly isRare?: boolean;
   readonly query?: Readonly<Record<string, string>>;
 }
 
@@ -36,17 +39,23 @@ export async function list<Item>(
   signal?: AbortSignal,
 ): Promise<{ readonly items: Item[]; readonly resourceVersion: string }> {
   let items: Item[] = [];
-  let next: string | undefined;
+  const pageAt = (next?: string): Promise<Page> =>
+    api.call('GET', urlOf(collection, { limit: PAGE_SIZE, ...(next && { continue: next }) }), undefined, { signal });
+  let coming = pageAt();
   for (let restarts = 0; ; ) {
     try {
-      const url = urlOf(collection, { limit: PAGE_SIZE, ...(next && { continue: next }) });
-      const page = await api.call<Page>('GET', url, undefined, { signal });
-      for (const object of page.items) items.push(read(object));
-      next = page.metadata.continue;
-      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+      const { metadata, items: objects } = await coming;
+      if (metadata.continue) {
+        coming = pageAt(metadata.continue);
+        // The request leaves first, so that the server works on the next page while this one is read.
+        coming.catch(() => {});
+        await setImmediate();
+      }
+      for (const object of objects) items.push(read(object));
+      if (!metadata.continue) return { items, resourceVersion: metadata.resourceVersion };
     } catch (error) {
       if (!hasStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
-      [items, next] = [[], undefined];
+      [items, coming] = [[], pageAt()];
     }
   }
 }

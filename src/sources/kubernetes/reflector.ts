@@ -9,6 +9,8 @@ export interface Sink<Item> {
   remove(namespace: string | undefined, name: string): void;
   /** The sink has all that the server had, for the first time or after a failure. */
   current?(): void;
+  /** Takes the place of listing, again and again, a collection that the server lacks. */
+  arrival?(onMissing: () => void): Promise<void>;
   /** It will be tried again. */
   failed(error: GlassmeshError): void;
 }
@@ -47,6 +49,7 @@ export class Reflector<Item> {
   #resourceVersion: string | undefined;
   #isCurrent = false;
   #misses = 0;
+  #mayBeMissing: boolean;
   #onSynced = (): void => {};
   #wake = (): void => {};
 
@@ -54,6 +57,7 @@ export class Reflector<Item> {
     this.#api = api;
     this.#collection = collection;
     this.#sink = sink;
+    this.#mayBeMissing = collection.isRare === true;
     this.synced = new Promise((resolve) => {
       this.#onSynced = resolve;
     });
@@ -76,6 +80,8 @@ export class Reflector<Item> {
   async #run(): Promise<void> {
     const { signal } = this.#stopping;
     for (let delay = FIRST_RETRY_MS; !signal.aborted; delay = Math.min(delay * 2, LAST_RETRY_MS)) {
+      if (this.#mayBeMissing) await this.#sink.arrival?.(() => this.#becomeCurrent());
+      this.#mayBeMissing = false;
       const began = Date.now();
       let asked: number | undefined;
       try {
@@ -110,6 +116,7 @@ export class Reflector<Item> {
     // Only a list says when all that was missed has come. A server that merely refuses is spared one.
     if (!hasStatus(error, 401, 403, 429)) this.#resourceVersion = undefined;
     if (hasStatus(error, 404) && (!this.#known.size || ++this.#misses >= MISSES_UNTIL_GONE)) {
+      this.#mayBeMissing = true;
       this.#removeAllBut(new Set());
       this.#becomeCurrent();
       return;

@@ -19,9 +19,11 @@ export function pathOf({ apiVersion, plural }: Pick<WatchedKind, 'apiVersion' | 
   return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}`;
 }
 
+const RARE_GROUP = /^(glassmesh\.io|elbv2\.k8s\.aws|config\.istio\.io)\//;
+
 function watched(apiVersion: string, kind: string, plural: string, fieldSelector?: string): WatchedKind {
   const query = fieldSelector ? { fieldSelector } : undefined;
-  return { apiVersion, kind, plural, path: pathOf({ apiVersion, plural }), query };
+  return { apiVersion, kind, plural, path: pathOf({ apiVersion, plural }), query, isRare: RARE_GROUP.test(apiVersion) };
 }
 
 const UNREAD_SECRETS = [
