@@ -14,6 +14,7 @@ import { type Change, idOf, type Refusal, type Resource } from '../resources/kin
 import type { ProxyIdentity } from '../view/identity.ts';
 import { identityOfPod } from '../view/pod-identity.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
+import { AS_STORED, draftOf } from './draft.ts';
 import { hasHistory, type Version } from './history.ts';
 import { Ledger } from './ledger.ts';
 import { type AcceptedRecord, readRecord } from './record.ts';
@@ -158,6 +159,14 @@ export class Compiler {
   /** Calls `listener` now, and whenever the proxy's config, diagnostics or withheld objects change. */
   watch(identity: ProxyIdentity, listener: (compiled: Compiled) => void): Watch {
     return this.#watchers.add(subjectOf(identity), listener);
+  }
+
+  /** Keeps a proxy's config up to date, though it is sent nowhere, until the returned function is called. */
+  hold(identity: ProxyIdentity): () => void {
+    return this.db.watch(
+      () => draftOf(this.db, identity, AS_STORED),
+      () => {},
+    );
   }
 
   watched(): { identity: ProxyIdentity; compiled: Compiled }[] {

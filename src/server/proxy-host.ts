@@ -22,6 +22,7 @@ import type { XdsHost } from '../xds/server.ts';
 import { notItsOwn } from './agent-methods.ts';
 import type { ChangeLog } from './change-log.ts';
 import { Findings } from './findings.ts';
+import { Lingering } from './lingering.ts';
 
 export type PlaneEvent =
   | { readonly type: 'connected' | 'synced' | 'disconnected'; readonly proxy: string }
@@ -40,6 +41,7 @@ export class ProxyHost implements XdsHost {
   readonly #emit: (event: PlaneEvent) => void;
   readonly #onRejection: (type: ResourceKind) => void;
   readonly #findings: Findings;
+  readonly #lingering = new Lingering();
   readonly #secretsSent = new Map<Peer, readonly Secret[]>();
 
   constructor(
@@ -103,6 +105,7 @@ export class ProxyHost implements XdsHost {
       },
       synced: () => this.#emit({ type: 'synced', proxy }),
       close: () => {
+        if (watch) this.#lingering.keep(this.#compiler.hold(identity));
         watch?.stop();
         note(undefined);
         secrets?.close();
