@@ -1,5 +1,5 @@
 import { byIdentity } from './cached.ts';
-import { hash } from './equal.ts';
+import { lastingHash } from './equal.ts';
 import { type Query, query } from './query.ts';
 
 type Chunks<Item> = readonly (readonly Item[])[];
@@ -10,7 +10,7 @@ function cut<Item>(items: readonly Item[]): Chunks<Item> {
   const chunks: Item[][] = [];
   let start = 0;
   for (let at = 0; at < items.length; at++) {
-    const isEnd = Math.imul(hash(items[at]), 0x9e3779b1) >>> 0 < 2 ** 32 / USUAL_LENGTH;
+    const isEnd = Math.imul(lastingHash(items[at]), 0x9e3779b1) >>> 0 < 2 ** 32 / USUAL_LENGTH;
     if (!isEnd && at < items.length - 1) continue;
     chunks.push(items.slice(start, at + 1));
     start = at + 1;

@@ -64,6 +64,17 @@ export function hash(value: unknown): number {
   return result;
 }
 
+/** The hash of a value that is asked about again and again, however small it is. */
+export function lastingHash(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return hash(value);
+  let result = hashes.get(value);
+  if (result === undefined) {
+    result = hash(value);
+    hashes.set(value, result);
+  }
+  return result;
+}
+
 /** The hash of a short-lived list, which is not worth remembering. */
 export function hashItems(items: readonly unknown[]): number {
   let result = 17;

@@ -131,7 +131,7 @@ const endpointChunk = query(
 
 // A new service changes the view, and only one chunk's part of it.
 const endpointChunkIn = query('endpoint chunk in a view', (db, view: EndpointView, names: readonly string[]) =>
-  endpointChunk(db, viewFor(view, names), names),
+  endpointChunk(db, viewFor(db, view, names), names),
 );
 
 const endpointList = query(

@@ -1,6 +1,6 @@
-import { byIdentity } from '../base/cached.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
+import { query } from '../base/query.ts';
 import type { ClusterLoadAssignment } from '../envoy/types.ts';
 import { resolvesByDns } from '../mesh/service.ts';
 import { narrowed, ruleIn, serviceIn } from '../view/destination.ts';
@@ -8,13 +8,17 @@ import type { EndpointView } from '../view/endpoints.ts';
 import { parseClusterName } from './cluster-name.ts';
 import { loadAssignment } from './endpoint/assignment.ts';
 
-const hostsIn = byIdentity((names: readonly string[]) =>
+const hostsIn = query('hosts of clusters', (_db, names: readonly string[]) =>
   unique(present(names.map((name) => parseClusterName(name)?.host))),
 );
 
 /** The part of a view that these clusters' endpoints depend on. */
-export function viewFor({ destinations, place }: EndpointView, clusterNames: readonly string[]): EndpointView {
-  const services = present(hostsIn(clusterNames).map((host) => serviceIn(destinations.services, host)));
+export function viewFor(
+  db: Database,
+  { destinations, place }: EndpointView,
+  clusterNames: readonly string[],
+): EndpointView {
+  const services = present(hostsIn(db, clusterNames).map((host) => serviceIn(destinations.services, host)));
   return { destinations: narrowed(destinations, services), place };
 }
 

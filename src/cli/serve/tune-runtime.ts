@@ -6,6 +6,7 @@ export function tuneRuntime(): void {
   setFlagsFromString('--heap-growing-percent=50');
   // Later releases have a middle tier, and spend far less on optimising.
   if (!process.versions.node.startsWith('20.')) return;
-  setFlagsFromString('--no-turbo-inlining');
+  setFlagsFromString('--max-inlined-bytecode-size=100');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--interrupt-budget=400000');
 }

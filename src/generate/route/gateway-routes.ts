@@ -17,7 +17,7 @@ const virtualHost = query(
   (db, client: Client, host: GatewayHost, defaults: RouteDefaults): VirtualHost => {
     const routes = host.sources.flatMap((source) => {
       const rules = gatewayRules(db, client, source);
-      return rules ? httpRoutes(db, rules, defaults) : [];
+      return rules ? httpRoutes(rules, defaults) : [];
     });
     return from(host, {
       name: host.name,

@@ -1,5 +1,4 @@
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
 import { merge } from '../../envoy/merge.ts';
 import type { Envoy, EnvoyEnum, Route } from '../../envoy/types.ts';
 import type { Istio } from '../../resources/istio.ts';
@@ -76,7 +75,7 @@ function routeFor(resolved: ResolvedRule, condition: HttpMatch | undefined, owne
 }
 
 /** One route for each match, up to the first that takes every request. */
-export const httpRoutes = query('http routes', (_db, owner: HttpRules, defaults: RouteDefaults): readonly Route[] => {
+export function httpRoutes(owner: HttpRules, defaults: RouteDefaults): readonly Route[] {
   const routes: Route[] = [];
   for (const resolved of owner.rules) {
     const action = actionOf(resolved, owner, defaults);
@@ -89,4 +88,4 @@ export const httpRoutes = query('http routes', (_db, owner: HttpRules, defaults:
     }
   }
   return routes;
-});
+}

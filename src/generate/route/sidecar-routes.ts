@@ -7,6 +7,7 @@ import { query } from '../../base/query.ts';
 import type { Route, VirtualHost } from '../../envoy/types.ts';
 import type { UnknownTraffic } from '../../view/outbound-policy.ts';
 import { hostPort } from '../../view/route/domains.ts';
+import type { HttpRules } from '../../view/route/http-rules.ts';
 import { type OutboundPort, type SidecarHost, sidecarHosts, sidecarRules } from '../../view/route/sidecar-hosts.ts';
 import type { RouteDefaults } from '../../view/routes.ts';
 import { PASSTHROUGH_CLUSTER } from '../cluster-name.ts';
@@ -32,9 +33,14 @@ function defaultRoute({ cluster, hash }: Exclude<SidecarHost['routes'], ObjectId
   };
 }
 
+// Most clients resolve a VirtualService's rules alike.
+const sharedRoutes = query('http routes', (_db, rules: HttpRules, defaults: RouteDefaults) =>
+  httpRoutes(rules, defaults),
+);
+
 const routesOf = query('sidecar routes', (db, outbound: OutboundPort, id: ObjectId, defaults: RouteDefaults) => {
   const rules = sidecarRules(db, outbound, id);
-  return rules && httpRoutes(db, rules, defaults);
+  return rules && sharedRoutes(db, rules, defaults);
 });
 
 const domainsWithin = ({ domains }: SidecarHost, namespace: string | undefined): string[] =>

@@ -25,6 +25,8 @@ const condition = (type: string, holds: boolean, reason: string, message: string
   message: redactText(message).slice(0, LONGEST_MESSAGE),
 });
 
+const IN_FORCE = condition(ACCEPTED, true, 'Accepted', 'in force');
+
 export function acceptance({ refused, diagnostics }: ClusterObject, counts: readonly Count[]): Condition {
   const found = diagnostics.filter(({ severity }) => severity === (refused ? 'error' : 'warning'));
   const messages = found.map(({ message }) => message).join('; ');
@@ -32,7 +34,7 @@ export function acceptance({ refused, diagnostics }: ClusterObject, counts: read
   const withheld = counts.find(({ patch }) => patch === undefined);
   if (withheld)
     return condition(ACCEPTED, false, 'Withheld', `withheld from ${onProxies(withheld)}: ${withheld.reason}`);
-  return condition(ACCEPTED, true, messages ? 'Warnings' : 'Accepted', messages || 'in force');
+  return messages ? condition(ACCEPTED, true, 'Warnings', messages) : IN_FORCE;
 }
 
 function ofPatch(patch: number, counts: readonly Count[]): Condition {
