@@ -51,7 +51,7 @@ test("an object that got past the webhook is refused by the webhook's rules", as
 
 test('after an outage, the changes of one kind wait for the other kinds', async () => {
   const { watch, watches, server, failures, updates } = await watching();
-  await vi.waitUntil(() => watches.size === WATCHED_KINDS.length, PATIENT);
+  await vi.waitUntil(() => watches.size === WATCHED_KINDS.filter(({ isRare }) => !isRare).length, PATIENT);
   Object.assign(server, { isAway: true, lists: new Map() });
   for (const plural of ['destinationrules', 'virtualservices']) {
     watches.get(plural).response.destroy();
