@@ -10,7 +10,7 @@ import type { OutboundListener } from '../view/listener/outbound-slot.ts';
 import { portLimitsOf } from '../view/listener/port-limits.ts';
 import { serverTlsSettingsOf } from '../view/listener/server-tls.ts';
 import { capturePorts, type HttpSettings, httpSettingsOf, type NetworkSettings } from '../view/listener/settings.ts';
-import { captureOf, httpProxyListenerOf } from '../view/listener/sidecar-entrances.ts';
+import { type Capture, captureOf, httpProxyListenerOf } from '../view/listener/sidecar-entrances.ts';
 import { mixerViewOf } from '../view/mixer/sites.ts';
 import { type UnknownTraffic, unknownTrafficOf } from '../view/outbound-policy.ts';
 import type { ResolvedProxy } from '../view/proxy.ts';
@@ -47,6 +47,26 @@ const outboundBatch = query(
   }),
 );
 
+const entranceBatch = query(
+  'outbound entrances',
+  (
+    db,
+    httpProxy: OutboundListener | undefined,
+    capture: Capture | undefined,
+    unknown: UnknownTraffic,
+    network: NetworkSettings,
+    http: HttpSettings | undefined,
+  ): Batch<Listener> =>
+    batchOf(
+      db,
+      'SIDECAR_OUTBOUND',
+      present([
+        httpProxy && outboundListener(db, httpProxy, unknown, network, http),
+        capture && virtualOutbound(db, capture, unknown, network),
+      ]),
+    ),
+);
+
 function sidecarListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
   if (capturePorts(db).outbound <= 0) return [];
   const view = outboundViewOf(db, proxy);
@@ -54,15 +74,10 @@ function sidecarListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[]
   const http = httpSettingsOf(db, proxy, 'SIDECAR_OUTBOUND');
   const { network } = http;
   const httpProxy = httpProxyListenerOf(db, proxy);
-  const capture = captureOf(db, proxy, 'outbound');
-  const entrances = present([
-    httpProxy && outboundListener(db, httpProxy, unknown, network, http),
-    capture && virtualOutbound(db, capture, unknown, network),
-  ]);
   return [
     outboundBatch(db, view, unknown, network, undefined),
     outboundBatch(db, view, unknown, network, http),
-    batchOf(db, 'SIDECAR_OUTBOUND', entrances),
+    entranceBatch(db, httpProxy, captureOf(db, proxy, 'outbound'), unknown, network, httpProxy && http),
     inboundListeners(
       db,
       inboundViewOf(db, proxy),
