@@ -1,10 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** V8's defaults suit a page that runs a few hot loops. A control plane has much code that is warm, and a large heap. */
 export function tuneRuntime(): void {
-  // By default the heap may grow to four times what is live.
+  // Under steady change, V8 would let garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=50');
-  // Later releases have a middle tier, and spend far less on optimising.
+  // The compiler has much code that is warm and little that is hot, and Node 20 spends more on optimising it than
+  // that saves. Later releases have other flags.
   if (!process.versions.node.startsWith('20.')) return;
   setFlagsFromString('--max-inlined-bytecode-size=100');
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
