@@ -1,5 +1,5 @@
 // Times `up` on real Envoy: its start, a saved edit, and the commands that ask it.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { report, sample, timeCommand } from './measure.mjs';
@@ -26,8 +26,8 @@ report(
 const mesh = await startUp(folder);
 try {
   const { httpProxy } = Object.entries(mesh.workloads).find(([id]) => id.startsWith('productpage'))[1];
-  const files = readdirSync(folder).map((name) => join(folder, name));
-  const file = files.find((path) => path.endsWith('.yaml') && readFileSync(path, 'utf8').includes('exact: jason'));
+  const file = join(folder, 'virtual-service-reviews-test-v2.yaml');
+  chmodSync(file, 0o644);
   const original = readFileSync(file, 'utf8');
   let edits = 0;
   const saveEdit = async () => {
