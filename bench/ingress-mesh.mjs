@@ -8,10 +8,10 @@ const ANNOTATIONS = { [`${NGINX}enable-cors`]: 'true', [`${NGINX}proxy-read-time
 const document = (apiVersion, kind, metadata, spec) => `---\n${JSON.stringify({ apiVersion, kind, metadata, spec })}\n`;
 const namespaceOf = (service) => `team-${service % 30}`;
 
-function ingress(at, services, apiPath = '/api') {
+function ingress(at, services) {
   const service = at % services;
   const backend = { service: { name: `app-${service}`, port: { name: 'http' } } };
-  const paths = ['/', apiPath].map((path) => ({ path, pathType: 'Prefix', backend }));
+  const paths = ['/', '/api'].map((path) => ({ path, pathType: 'Prefix', backend }));
   const metadata = {
     name: `site-${at}`,
     namespace: namespaceOf(service),
@@ -21,8 +21,7 @@ function ingress(at, services, apiPath = '/api') {
   return document('networking.k8s.io/v1', 'Ingress', metadata, spec);
 }
 
-/** Writes the input into `folder`. `edit(n)` then changes one path of one host, to `/api-N`, in a file of its own. */
-export function ingressMesh(folder, hosts = 3000) {
+export function ingressMesh(folder, hosts) {
   const services = Math.ceil(hosts / 10);
   const documents = [
     document('networking.k8s.io/v1', 'IngressClass', { name: 'istio' }, { controller: 'istio.io/ingress-controller' }),
@@ -34,11 +33,9 @@ export function ingressMesh(folder, hosts = 3000) {
         { ports: [{ name: 'http', port: 80 }] },
       ),
     ),
-    ...Array.from({ length: hosts - 1 }, (_, at) => ingress(at + 1, services)),
+    ...Array.from({ length: hosts }, (_, at) => ingress(at, services)),
   ];
-  const edit = (count) => writeFileSync(join(folder, 'one.yaml'), ingress(0, services, `/api-${count}`));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'mesh.yaml'), documents.join(''));
-  edit(0);
-  return { folder, edit };
+  return folder;
 }

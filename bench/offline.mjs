@@ -46,7 +46,7 @@ async function commands() {
 }
 
 async function growth() {
-  const ingress = (hosts) => ingressMesh(join(scratch, `ingress-${hosts}`), hosts).folder;
+  const ingress = (hosts) => ingressMesh(join(scratch, `ingress-${hosts}`), hosts);
   const shapes = {
     'a sidecar that sees every service': [(size) => generated('flat', size / 1000), 'app-0-v1.team-0'],
     'a gateway with a host for each': [(size) => generated('gateway', size / 3000), 'edge-0.istio-system'],

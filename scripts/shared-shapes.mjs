@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { parseSync, Visitor } from 'oxc-parser';
 
-export function withSharedShapes(path, text) {
+function withSharedShapes(path, text) {
   const starts = [];
   new Visitor({
     ObjectExpression({ properties: [first, second] }) {
