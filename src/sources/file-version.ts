@@ -1,7 +1,8 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
-import { hasManifests, unappliedPatches } from './manifest-signs.ts';
+import { hasKustomizationName, type Kustomization, readKustomization } from './kustomization.ts';
+import { hasManifests } from './manifest-signs.ts';
 import { checkValues } from './size-limits.ts';
 import { isBroken, type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
 import { isTestFile } from './test-file.ts';
@@ -23,6 +24,7 @@ export interface FileVersion {
   /** Those that were read last, whether or not they were taken. */
   readonly documents: readonly PlacedDocument[];
   readonly objects: readonly PlacedObject[];
+  readonly kustomization?: Kustomization;
   /** About the file itself, not about its objects. */
   readonly diagnostics: readonly Diagnostic[];
   /** It could not be read, and `objects` are those of the last version that could. */
@@ -59,14 +61,14 @@ function withPlainLines(text: string): string {
 export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
   if ('failure' in content) return keep(previous, [content.failure]);
   const { name, incidental } = content;
-  const patches = unappliedPatches(name, content.text);
-  if (patches) return { ...NOTHING, diagnostics: [patches] };
-  if (!previous.objects.length && incidental && !hasManifests(name, content.text)) return NOTHING;
+  const mayKustomize = hasKustomizationName(name);
+  const isInForce = previous.objects.length > 0 || previous.kustomization !== undefined;
+  if (!isInForce && incidental && !mayKustomize && !hasManifests(name, content.text)) return NOTHING;
   const excess = checkValues(name, content.text);
   if (excess) return keep(previous, [excess]);
   const text = withPlainLines(content.text);
-  if (!previous.objects.length && isTestFile(name, text)) return NOTHING;
-  if (previous.objects.length && !text) {
+  if (!isInForce && isTestFile(name, text)) return NOTHING;
+  if (isInForce && !text) {
     return keep(previous, [warning(name, 'file-empty', `${name} is empty`, 'to remove its objects, delete the file')]);
   }
   const documents = readDocuments(name, text, previous.documents, options);
@@ -78,7 +80,10 @@ export function readVersion(content: FileContent, options: ReadOptions, previous
 
   const objects: PlacedObject[] = [];
   for (const place of documents) for (const object of place.document.objects) objects.push({ place, object });
-  const version = { ...NOTHING, text, documents, objects, diagnostics };
+  const kustomization = mayKustomize ? readKustomization(documents) : undefined;
+  // The patches that half of a kustomization no longer names would count as objects.
+  const doubtful = (kustomization?.inputs.length ?? 0) < (previous.kustomization?.inputs.length ?? 0);
+  const version = { text, documents, objects, kustomization, diagnostics, broken: false, doubtful };
   return previous.objects.length ? guardLosses(name, previous, version) : version;
 }
 

@@ -84,12 +84,8 @@ test.each<[string, number, string, Files]>([
   ['unrendered-template', 12, 'Helm', edited('80', '{{ .Values.port }}')],
   ['unrendered-template', 20, 'Helm', edited('"web"', 'web-{{ $name }}')],
   ['unrendered-template', 1, 'Helm', one(`{{/*\na\nb\nc\n*/}}\n${CLEAN}`)],
-  [
-    'unrendered-template',
-    3,
-    'patches',
-    beside('kustomization.yaml', 'resources: [mesh.yaml]\npatches:\n- path: port.yaml\n'),
-  ],
+  ['unrendered-template', 1, 'not in the input', beside('kustomization.yaml', 'resources: [../base]\n')],
+  ['yaml-tab', 2, 'tab', beside('kustomization.yaml', 'patches:\n\t- path: a.yaml\n')],
   ['duplicate-key', 13, 'duplicate', edited('port: 80', 'port: 80\n    port: 81')],
   ['duplicate-key', 14, 'duplicate', one(`${SERVICE}apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n`)],
   ['duplicate-object', 4, 'twice', beside('other.yaml', RULE)],
@@ -108,4 +104,31 @@ test.each<[string, number, string, Files]>([
   ],
 ])('%s at line %i names the cause: %s', async (code, line, words, files) => {
   expect((await read(files)).diagnostics()[0]).toMatchObject({ code, line, message: expect.stringContaining(words) });
+});
+
+const PATCH = 'apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 81}]}\n';
+
+test.each<[string, Files]>([
+  ['patches: [{path: patch.yaml}]', {}],
+  ['patchesStrategicMerge: [./patch.yaml, "kind: Service"]', {}],
+  ['patchesJson6902: [{path: patch.yaml}, {path: mesh.yaml}]', {}],
+  ['configMapGenerator: [{name: a, files: [key=patch.yaml]}]', {}],
+  ['transformers: [t.yaml]', { 't.yaml': 'apiVersion: builtin\nkind: PatchTransformer\npath: patch.yaml\n' }],
+  [
+    'patches: [{path: patch.yaml}]',
+    {
+      'prod/Kustomization': 'resources: [..]\npatches:\n- path: a.yaml\n',
+      'prod/a.yaml': 'kind: Service\nmetadata: 1',
+    },
+  ],
+])('what a kustomization names in %s is no object, and one warning says so', async (field, more) => {
+  const inputs = await read({
+    ...beside('kustomization.yaml', `resources: [mesh.yaml]\n${field}\n`),
+    'patch.yaml': PATCH,
+    ...more,
+  });
+  expect(inputs.changes).toEqual((await read(one(CLEAN))).changes);
+  expect(inputs.diagnostics()).toMatchObject([
+    { severity: 'warning', line: 2, help: expect.stringContaining('kustomize build') },
+  ]);
 });

@@ -9,6 +9,7 @@ import type { DocumentObject } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { asUpdateOf } from './as-update.ts';
 import { type FileContent, type FileVersion, NOTHING, readVersion } from './file-version.ts';
+import { withoutKustomizeInputs } from './kustomize-inputs.ts';
 import { tooMany } from './size-limits.ts';
 import { isWritten, locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
 
@@ -52,6 +53,8 @@ interface Standing {
 export class InputSet {
   readonly #options: ReadOptions;
   readonly #cluster: ImpliedCluster;
+  /** Each as it would be by itself. */
+  readonly #given = new Map<string, FileVersion>();
   readonly #files = new Map<string, FileVersion>();
   /** In the order in which they are applied. */
   readonly #definitions = new Map<ObjectId, PlacedObject[]>();
@@ -65,6 +68,11 @@ export class InputSet {
     this.#cluster = new ImpliedCluster(implyProxies);
   }
 
+  /** What each file stands for, beside the others. */
+  get files(): ReadonlyMap<string, FileVersion> {
+    return this.#files;
+  }
+
   /** Before any file: the objects of a cluster to which the files are applied. Returns what they would imply. */
   startFrom(resources: readonly Resource[]): Change[] {
     this.#existing = new Map(resources.map((resource) => [idOf(resource), resource]));
@@ -74,7 +82,7 @@ export class InputSet {
 
   /** What a file would mean. Nothing changes until that is given to `apply`. */
   read(content: FileContent): FileVersion {
-    return readVersion(content, this.#options, this.#files.get(content.name));
+    return readVersion(content, this.#options, this.#given.get(content.name));
   }
 
   /** What a file means by itself. Those of its documents that are among `known` are not parsed again. */
@@ -87,7 +95,15 @@ export class InputSet {
     this.#edition++;
     this.#ranks = new Map(order.map((name, rank) => [name, rank]));
     const touched = new Set<ObjectId>();
-    for (const [name, version] of versions) this.#replace(name, this.#withinLimit(name, version), touched);
+    for (const [name, version] of versions) {
+      if (version) this.#given.set(name, version);
+      else {
+        this.#given.delete(name);
+        this.#replace(name, undefined, touched);
+      }
+    }
+    for (const [name, version] of withoutKustomizeInputs(this.#given))
+      if (version !== this.#files.get(name)) this.#replace(name, this.#withinLimit(name, version), touched);
 
     const edits = new Map<ObjectId, Resource | undefined>();
     const verdicts: Change[] = [];
@@ -116,9 +132,13 @@ export class InputSet {
     };
   }
 
-  #withinLimit(name: string, version: FileVersion | undefined): FileVersion | undefined {
-    const growth = (version?.objects.length ?? 0) - (this.#files.get(name)?.objects.length ?? 0);
-    return this.#definitions.size + growth > LIMITS.objects ? this.read({ name, failure: tooMany(name) }) : version;
+  #withinLimit(name: string, version: FileVersion): FileVersion {
+    const before = this.#files.get(name);
+    const growth = version.objects.length - (before?.objects.length ?? 0);
+    if (this.#definitions.size + growth <= LIMITS.objects) return version;
+    const refused = readVersion({ name, failure: tooMany(name) }, this.#options, before);
+    this.#given.set(name, refused);
+    return refused;
   }
 
   #replace(name: string, version: FileVersion | undefined, touched: Set<ObjectId>): void {

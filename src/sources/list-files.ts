@@ -1,8 +1,9 @@
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
 import { compareText } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
+import { reasonOf } from '../base/system-error.ts';
+import { hasKustomizationName } from './kustomization.ts';
 
 export const STANDARD_INPUT = '<stdin>';
 
@@ -13,22 +14,18 @@ export type ListedFile = { readonly name: string } & (
   | { readonly type: 'failure'; readonly failure: Diagnostic; readonly missing: boolean }
 );
 
-const MANIFEST = /\.(ya?ml|json)$/i;
-
-export const isManifest = (name: string): boolean => MANIFEST.test(name);
+export const isManifest = (name: string): boolean => /\.(ya?ml|json)$/i.test(name) || hasKustomizationName(name);
 
 /** Hidden names cover editors' lock files and the `..data` folders of a mounted ConfigMap. */
 const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 
 /** Whether an entry of a folder is read. Without `stats`, whether it may be. */
 export function isWanted(name: string, stats?: Stats): boolean {
-  return !isSkipped(name) && (!stats?.isFile() || MANIFEST.test(name));
+  return !isSkipped(name) && (!stats?.isFile() || isManifest(name));
 }
 
 export function cannotRead(name: string, error: unknown): Diagnostic {
-  const { errno = 0, message } = error as NodeJS.ErrnoException;
-  const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
-  return { code: 'unreadable-file', severity: 'error', message: `cannot read ${name}: ${reason}`, file: name };
+  return { code: 'unreadable-file', severity: 'error', message: `cannot read ${name}: ${reasonOf(error)}`, file: name };
 }
 
 /** The files that `-f` names, in order, and each once however many links lead to it. */
@@ -38,7 +35,7 @@ export function listFiles(paths: readonly string[]): ListedFile[] {
   const visit = (name: string, incidental: boolean): void => {
     try {
       const stats = statSync(name);
-      const wanted = !incidental || stats.isDirectory() || (stats.isFile() && MANIFEST.test(name));
+      const wanted = !incidental || stats.isDirectory() || (stats.isFile() && isManifest(name));
       const identity = `${stats.dev} ${stats.ino || name}`;
       if (!wanted || seen.has(identity)) return;
       seen.add(identity);
@@ -48,7 +45,7 @@ export function listFiles(paths: readonly string[]): ListedFile[] {
         for (const entry of readdirSync(name).sort(compareText)) if (!isSkipped(entry)) visit(join(name, entry), true);
     } catch (error) {
       const missing = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
-      if (!missing || !incidental || MANIFEST.test(name))
+      if (!missing || !incidental || isManifest(name))
         files.push({ type: 'failure', name, failure: cannotRead(name, error), missing });
     }
   };

@@ -1,7 +1,5 @@
 // Tells by its name and text whether a file that was only found in a folder is meant as manifests. It may not even be YAML.
 import { basename } from 'node:path';
-import type { Diagnostic } from '../base/diagnostic.ts';
-import { countOf } from '../resources/documents.ts';
 
 /** A manifest with a mistake still has two of these. */
 const KEYS = [/apiVersion\W{0,2}:/i, /\bkind\W{0,2}:/i, /\bmetadata\W{0,2}:/];
@@ -16,21 +14,4 @@ const HELM_SETTINGS = /^(Chart|(.*[-_.])?values([-_.].*)?)\.(ya?ml|json)$/;
 export function hasManifests(name: string, text: string): boolean {
   if (HELM_SETTINGS.test(basename(name))) return TOP_LEVEL_KEYS.every((key) => key.test(text));
   return KEYS.filter((key) => key.test(text)).length > 1 || SURE_SIGNS.test(text);
-}
-
-/** The files that a kustomization names as patches look like objects, and are read as such. */
-export function unappliedPatches(name: string, text: string): Diagnostic | undefined {
-  const isKustomization = /^kustomization\.ya?ml$/.test(basename(name));
-  const at = isKustomization ? text.search(/^(?:patchesStrategicMerge:|[ -]{1,9}path: .{1,500}\.ya?ml)/m) : -1;
-  if (at < 0) return undefined;
-  return {
-    code: 'unrendered-template',
-    severity: 'warning',
-    message:
-      'the patches of this kustomization are not applied, and a file of them is read as if it held whole objects',
-    help: 'render it first: kubectl kustomize FOLDER | glassmesh COMMAND -f -',
-    file: name,
-    line: 1 + countOf('\n', text.slice(0, at)),
-    column: 1,
-  };
 }

@@ -89,15 +89,23 @@ function lookupsOf(document: Document): Lookups {
   return found;
 }
 
+function spanOf(document: Document, path: FieldPath, within?: Diagnostic['within']): Span {
+  const found = lookupsOf(document);
+  found.spanOf ??= positionsIn(document.text);
+  return found.spanOf(path, within);
+}
+
 function spanOfField({ place, object }: PlacedObject, path: FieldPath, within?: Diagnostic['within']): Span {
-  const found = lookupsOf(place.document);
-  found.spanOf ??= positionsIn(place.document.text);
   const hasNoMetadata = object.resource?.apiVersion === FIRST_FORMAT && path[0] === 'metadata';
-  return found.spanOf([...object.prefix, ...path.slice(Number(hasNoMetadata))], within);
+  return spanOf(place.document, [...object.prefix, ...path.slice(Number(hasNoMetadata))], within);
 }
 
 export const locateField = (placed: PlacedObject, path: FieldPath, within?: Diagnostic['within']): Location =>
   locationOf(placed.place, spanOfField(placed, path, within));
+
+/** For a document that is no object, or was not read as one. */
+export const locateInDocument = (place: PlacedDocument, path: FieldPath): Location =>
+  locationOf(place, spanOf(place.document, path));
 
 export const isWritten = (placed: PlacedObject, path: FieldPath): boolean => !spanOfField(placed, path).absent;
 

@@ -62,7 +62,7 @@ export function loadTwo(
   ): [Inputs, Files] => {
     const set = new InputSet(options);
     const files = new Map(contents.map((content) => [content.name, set.readFirst(content, known(content.name))]));
-    return [set.view(set.apply(files, [...files.keys()]).changes), files];
+    return [set.view(set.apply(files, [...files.keys()]).changes), set.files];
   };
   const [later, laterFiles] = load(after, () => []);
   const documents = [...laterFiles.values()].flatMap((file) => file.documents);

@@ -111,3 +111,15 @@ test('a mounted ConfigMap is followed through its swapped link', async () => {
   renameSync(at('..next'), at('..data'));
   await comes('a=two');
 });
+
+test('a file is a patch for as long as a kustomization names it, through a bad save too', async () => {
+  writeFileSync(at('a.yaml'), config('a'));
+  writeFileSync(at('patch.yaml'), config('a', 'patch'));
+  const comes = await watch(folder);
+  writeFileSync(at('kustomization.yaml'), 'patches: [{path: patch.yaml}]\n');
+  await comes('a=one');
+  writeFileSync(at('kustomization.yaml'), 'patches: [');
+  await comes('yaml-syntax');
+  rmSync(at('kustomization.yaml'));
+  await comes('a=patch');
+});

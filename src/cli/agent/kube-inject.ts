@@ -10,8 +10,9 @@ import { Report } from '../../resources/report.ts';
 import { readYaml } from '../../resources/yaml.ts';
 import { type FileVersion, readVersion } from '../../sources/file-version.ts';
 import { readAll } from '../../sources/files.ts';
+import { withoutKustomizeInputs } from '../../sources/kustomize-inputs.ts';
 import { listFiles } from '../../sources/list-files.ts';
-import { locateField, type PlacedDocument } from '../../sources/source-file.ts';
+import { locateField, locateInDocument, type PlacedDocument } from '../../sources/source-file.ts';
 import { type Injector, injected } from '../../view/injection.ts';
 import type { InputOptions } from '../options.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
@@ -57,8 +58,7 @@ function injectDocument(injector: Injector, place: PlacedDocument, defaultNamesp
     const report = new Report({ object: `${owner.kind}/${namespace}/${name}` }).at(...path);
     const written = wellFormedPod(pod, report);
     const result = written && injected(injector, written, { namespace, name }, report);
-    const placeOf = (field: FieldPath = []): object =>
-      locateField({ place, object: { id: undefined, prefix, refused: false, diagnostics: [] } }, field);
+    const placeOf = (field: FieldPath = []): object => locateInDocument(place, [...prefix, ...field]);
     diagnostics.push(...report.diagnostics.map((found) => ({ ...found, ...placeOf(found.path) })));
     if (result) Object.assign(pod, result);
     isChanged ||= result !== undefined;
@@ -72,12 +72,14 @@ export async function run(_operands: string[], options: KubeInjectOptions): Prom
   const { filename, namespace = 'default', output } = options;
   if (!filename) throw new GlassmeshError('no-input', 'there is no input', { help: 'name a file or a folder with -f' });
   const contents = await readAll(listFiles(filename));
-  const versions = contents.map((content) => readVersion(content, { namespace, target: TARGETS.glassmesh }));
+  const settings = { namespace, target: TARGETS.glassmesh };
+  const files = new Map(contents.map((content) => [content.name, readVersion(content, settings)]));
+  const versions = [...withoutKustomizeInputs(files).values()];
   const injector = { db: new Database(), ...injectorOf(options) };
   const aboutInput = [...versions.flatMap(({ diagnostics }) => diagnostics), ...storeSettings(injector.db, versions)];
-  const results = versions.flatMap(({ documents }) =>
-    documents.map((place) => injectDocument(injector, place, namespace)),
-  );
+  const results = versions
+    .filter(({ kustomization }) => !kustomization)
+    .flatMap(({ documents }) => documents.map((place) => injectDocument(injector, place, namespace)));
   const diagnostics = [...aboutInput, ...results.flatMap((result) => result.diagnostics)];
   printDiagnostics(diagnostics);
   // Half of the output, piped to kubectl, would run some pods outside the mesh.

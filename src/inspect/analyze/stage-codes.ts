@@ -45,7 +45,10 @@ export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
   'mixer-fault': code("One of Mixer's adapters failed, or cannot reach its list or its store.", 'mend what it names'),
   'bad-jwks': code("A token issuer's key set has no key.", 'give it a JSON Web Key Set'),
   internal: code('glassmesh failed on an object in a way that it should not.', 'report it, with that object'),
-  'unrendered-template': code('A file still holds template syntax.', 'pass the output of helm template, not the chart'),
+  'unrendered-template': code(
+    'A Helm template or a kustomization has not been rendered.',
+    'pass the output of helm template, not the chart',
+  ),
   'duplicate-key': code('A mapping has the same key twice.', 'keep one of the two'),
   'duplicate-object': code(
     'An object is defined twice, and the later one replaces the earlier.',

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { Diagnostic, FieldPath, Location } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { withoutSecrets } from '../../inspect/analyze/redact.ts';
-import { locateField, type PlacedDocument } from '../../sources/source-file.ts';
+import { locateInDocument, type PlacedDocument } from '../../sources/source-file.ts';
 
 /** A field of a test file, at which a check can fail. */
 export class Place {
@@ -15,10 +15,7 @@ export class Place {
   }
 
   get location(): Location {
-    return locateField(
-      { place: this.#document, object: { id: undefined, refused: false, prefix: [], diagnostics: [] } },
-      this.#path,
-    );
+    return locateInDocument(this.#document, this.#path);
   }
 
   at(...steps: FieldPath): Place {

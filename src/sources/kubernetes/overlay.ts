@@ -41,7 +41,7 @@ export function overlay(
   const { changes, edited } = set.apply(versions, [...versions.keys()]);
   const view = set.view(withEndpoints(real.changes, implied, changes));
   const written = new Map(
-    [...versions.values()].flatMap((file) => file.objects.map(({ object }) => [object.id, object])),
+    [...set.files.values()].flatMap((file) => file.objects.map(({ object }) => [object.id, object])),
   );
   const diagnostics: Inputs['diagnostics'] = () => [
     ...before.diagnostics().filter(({ object }) => !object || !written.has(object)),
