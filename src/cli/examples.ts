@@ -74,7 +74,7 @@ export const EXAMPLES: Readonly<Record<string, Readonly<Record<string, string>>>
   agent: {
     "Print the rules that would capture this machine's traffic": 'glassmesh agent capture --dry-run',
     "Run a VM's proxy":
-      'glassmesh agent --name billing --server mesh.example.com:15012 --root-file root.pem --token-file token',
+      'glassmesh agent --name ledger-1 --server mesh.example:15012 --root-file root-cert.pem --token-file token',
   },
   mixer: {
     'Run a replica beside a `serve`': 'glassmesh mixer --state-dir state/ --listen 127.0.0.1:15004',

@@ -14,3 +14,14 @@ test.each([
   );
   expect(output).toBe(`${completed}\n`);
 });
+
+test('fish completes a proxy', async () => {
+  const line = "glassmesh completion fish | source; complete -C 'glassmesh pc route -f example storef'";
+  expect((await (await Terminal.open()).run(line)).output).toMatch(/^storefront.default\b/);
+});
+
+test('zsh is given a command with its description', async () => {
+  const cursor = 'words=(glassmesh ana) CURRENT=2; _describe() { print -l $lines }';
+  const { output } = await (await Terminal.open()).run(`eval "$(glassmesh completion zsh)"; ${cursor}; _glassmesh`);
+  expect(output).toMatch(/^analyze:find what will not work/);
+});

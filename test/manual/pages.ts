@@ -18,6 +18,17 @@ export const blocksOf = (page: string) =>
 
 export const joinContinued = (text: string) => text.replace(/\\\n\s*/g, '');
 
+/** A block's command lines, each with the output that is shown for it. */
+export function stepsOf({ language, text }: { language: string; text: string }) {
+  const joined = joinContinued(text);
+  if (language === 'sh') return joined.split('\n').flatMap((line) => (/^[^#]/.test(line) ? { line, shown: '' } : []));
+  if (language !== 'console') return [];
+  const steps = joined.split(/^\$ /m).slice(1);
+  return steps.map((step) => step.split('\n')).map(([line, ...shown]) => ({ line, shown: shown.join('\n').trim() }));
+}
+
+export const commandsOf = (page: string) => blocksOf(page).flatMap((block) => stepsOf(block).map(({ line }) => line));
+
 /** The arguments of each `glassmesh` in a shell line. */
 export function callsIn(line: string): string[][] {
   const words = line.replace(/ #.*/, '').match(/(?:'[^']*'|"[^"]*"|[^\s'"])+/g) ?? [];

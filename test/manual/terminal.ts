@@ -1,44 +1,56 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, vi } from 'vitest';
-import { freePort } from '../../src/local/sockets.ts';
+import { onTestFinished } from 'vitest';
+import { runProgram, startDaemon, until } from '../cluster/support/programs.ts';
 import { temporaryFolder } from '../support/cli.ts';
 import { CLI } from '../support/mesh.ts';
-import { callsIn } from './pages.ts';
+import { sharedMesh } from './shared-mesh.ts';
 
-const PROGRAMS = ['glassmesh', 'curl', 'node', 'sed', 'grep', 'head', 'tail', 'test'];
-/** They never end, or they act on a cluster or on the machine. Other suites run them. */
-const NOT_HERE = /^(serve|agent|bootstrap|dashboard|mixer(?! rule))\b|--(kubeconfig|watch)\b/;
-/** The port on which the docs put the gateway. */
-const GATEWAY_PORT = /(?<=-p |localhost:)8080/g;
+/** The programs that are left running, as in another terminal, and what each says once it works. */
+const DAEMONS = [
+  { name: 'up', line: /^glassmesh up\b/, ready: 'Ctrl-C' },
+  { name: 'serve', line: /^glassmesh serve /, ready: 'admin API:' },
+  { name: 'dashboard', line: /^glassmesh dashboard /, ready: 'Ctrl-C' },
+  { name: 'mixer', line: /^glassmesh mixer --/, ready: 'Mixer, mutual TLS' },
+  { name: 'watch', line: /^glassmesh test .*--watch/, ready: ' passed' },
+  { name: 'agent', line: /glassmesh agent --/, ready: 'Envoy is ready' },
+  { name: 'envoy', line: /^envoy /, ready: 'all dependencies initialized' },
+];
+/** What the pages call the reader's own folders. Each is the example. */
+const OWN_FOLDER = /^(k8s|manifests|old|new|before)\/$/;
+const OWN_FILES = join(import.meta.dirname, 'files');
 
-/** Whether all that a line needs is at hand. Nothing may reach anything but the `up` that the test started. */
-export function canRun(line: string, exists: (path: string) => boolean, hasUp = false) {
-  const bare = line.replace(/'[^']*'| #.*/g, '');
-  if (!bare.split(/\|\|?|&&/).every((part) => PROGRAMS.includes(part.trim().split(' ')[0]))) return false;
-  if (bare.startsWith('curl')) return hasUp && /localhost:8080| -x 127.0.0.1:\d+ .*# as /.test(line);
-  if (bare.includes('--server') && !hasUp) return false;
-  const inputs = [...bare.matchAll(/(?:-f|--base|--baseline|^node) ([^-\s]\S*)/g)].map(([, path]) => path);
-  return inputs.every(exists) && callsIn(line).every((args) => !NOT_HERE.test(args.join(' ')));
+function inItsShell(line: string) {
+  if (line.includes('completion fish')) return ['fish', '--no-config', '-c', line];
+  if (line.includes('completion zsh')) return ['zsh', '-fc', `autoload compinit && compinit -u && ${line}`];
+  return ['bash', '-o', 'pipefail', '-c', `exec 2>&1; ${line}`];
 }
 
-/** A reader's terminal, in a repository that has the bundled example as both `example/` and `mesh/`. */
+/** A reader's terminal, in a home and repository that has the bundled example as both `example/` and `mesh/`. */
 export class Terminal {
   readonly folder = temporaryFolder();
-  #up?: { port: number; stop(): Promise<unknown>; output: string };
+  /** Fills in what a page leaves to its reader. */
+  fillIn = (line: string) => line;
+  /** The program and arguments that run a line. */
+  shell = (line: string): [string, string[]] => ['env', ['-u', 'FORCE_COLOR', '-C', this.folder, ...inItsShell(line)]];
+  readonly #daemons = new Map<string, ReturnType<typeof startDaemon>>();
+  readonly #env = {
+    HOME: this.folder,
+    KUBECONFIG: '',
+    no_proxy: 'localhost',
+    PATH: `${this.folder}/node_modules/.bin:${process.env.PATH}`,
+  };
 
   static async open() {
     const terminal = new Terminal();
     const { folder } = terminal;
     for (const name of ['example', 'mesh']) cpSync('example', join(folder, name), { recursive: true });
     terminal.save('node_modules/.bin/glassmesh', `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`, 0o755);
+    symlinkSync(process.env.GLASSMESH_ENVOY, join(folder, 'node_modules/.bin/envoy'));
     symlinkSync(resolve('.'), join(folder, 'node_modules/glassmesh'));
-    const commit = 'git -c user.name=reader -c user.email=reader@example.com -c commit.gpgsign=false commit -qm start';
+    const commit = 'git -c user.name=reader -c user.email=reader@example.com commit -qm start';
     await terminal.#finish(`git init -qb main && git add mesh example && ${commit} && git branch origin/main`);
-    onTestFinished(() => terminal.#up?.stop());
+    onTestFinished(() => Promise.all([...terminal.#daemons.values()].map((daemon) => daemon.stop())));
     return terminal;
   }
 
@@ -53,55 +65,68 @@ export class Terminal {
 
   /** As `save`, and waits until a running `up` has reported the change. */
   async edit(name: string, content: string) {
-    const up = this.#up;
-    const from = up?.output.length;
+    const up = this.#daemons.get('up');
+    const from = up?.output().length;
     this.save(name, content);
-    if (up) await vi.waitFor(() => expect(up.output.slice(from)).toContain('\n'), 60_000);
+    if (up) await until('a report of the change', () => up.output().slice(from).includes('\n'));
   }
 
-  canRun(line: string) {
-    return canRun(line, (path) => existsSync(join(this.folder, path)), Boolean(this.#up));
+  async run(shown: string): Promise<{ output: string; status: number }> {
+    await this.#provideFor(shown);
+    const line = this.fillIn(await this.#aimed(shown)).replace(/ +# [^']*$/, '');
+    const daemon = DAEMONS.find((each) => each.line.test(line));
+    if (daemon) return this.#start(line, daemon);
+    const [, name, value] = /^export (\w+)=(.*)/.exec(line) ?? [];
+    if (!name) return this.#finish(line);
+    const result = await this.#finish(`value=${value} && printf %s "$value"`);
+    this.#env[name] = result.output;
+    return result;
   }
 
-  /** `up` is left running, as in a second terminal. */
-  run(line: string) {
-    return line.startsWith('glassmesh up') ? this.#startUp(line.replace(/ #.*/, '')) : this.#finish(this.#aimed(line));
+  /** What a line takes for granted: the reader's own files, and a `serve` behind a state folder. */
+  async #provideFor(line: string) {
+    for (const [, path] of line.matchAll(/(?:-f |--base |-d @)(\S+)/g)) {
+      const source = OWN_FOLDER.test(path) ? 'example' : join(OWN_FILES, path);
+      if (existsSync(join(this.folder, path))) continue;
+      if (existsSync(source)) cpSync(source, join(this.folder, path), { recursive: true });
+      if (path === 'dump.json') {
+        const { admin } = (await sharedMesh()).workloads['storefront.default'];
+        this.save(path, await (await fetch(`http://${admin}/config_dump?include_eds`)).text());
+      }
+    }
+    if (/^glassmesh (mixer|bootstrap) .*--state-dir/.test(line) && !this.#daemons.has('serve'))
+      await this.run('glassmesh serve -f mesh/ --state-dir state/');
   }
 
-  #spawn(line: string) {
-    const { FORCE_COLOR: _, ...inherited } = process.env;
-    const env = { ...inherited, no_proxy: 'localhost', PATH: `${this.folder}/node_modules/.bin:${process.env.PATH}` };
-    return spawn('bash', ['-c', `exec 2>&1; ${line}`], { cwd: this.folder, env, stdio: ['ignore', 'pipe', 'ignore'] });
+  /** Puts a running mesh's addresses in place of those that the page made up. */
+  async #aimed(line: string) {
+    if (!/--server http:|^curl .*-x /.test(line)) return line;
+    const { server, workloads } = this.#daemons.has('up') ? JSON.parse(this.read('up.json')) : await sharedMesh();
+    return line
+      .replace(/--server \S+/, `--server ${server}`)
+      .replace(/-x \S+(?=.*# as ([\w.-]+))/, (_, pod) => `-x ${workloads[pod].httpProxy}`);
   }
 
   async #finish(line: string) {
-    const child = this.#spawn(line);
-    const [output, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
-    return { output, status };
+    const { stdout, stderr, status } = await runProgram(...this.shell(line), '', this.#env);
+    return { output: stdout + stderr, status };
   }
 
-  async #startUp(line: string) {
-    await this.#up?.stop();
-    rmSync(join(this.folder, 'up.json'), { force: true });
-    const port = await freePort();
-    const child = this.#spawn(`exec ${line.replace(GATEWAY_PORT, `${port}`)} --state-file up.json`);
-    const closed = once(child, 'close');
-    const up = { port, output: '', stop: () => Promise.all([closed, child.kill()]) };
-    this.#up = up;
-    child.stdout.on('data', (chunk) => {
-      up.output += chunk;
-    });
-    await vi.waitUntil(() => up.output.includes('Ctrl-C') || child.exitCode !== null, 60_000);
-    return { output: up.output, status: child.exitCode ?? 0 };
-  }
-
-  /** Puts the running mesh's addresses in place of those that the page made up. */
-  #aimed(line: string) {
-    if (!this.#up) return line;
-    const { server, workloads } = JSON.parse(this.read('up.json'));
-    return line
-      .replace(GATEWAY_PORT, `${this.#up.port}`)
-      .replace(/--server \S+/, `--server ${server}`)
-      .replace(/-x \S+(?=.*# as (\S+))/, (_, pod) => `-x ${workloads[pod].httpProxy}`);
+  async #start(line: string, { name, ready }: (typeof DAEMONS)[number]) {
+    await this.#daemons.get(name)?.stop();
+    if (name === 'up') rmSync(join(this.folder, 'up.json'), { force: true });
+    const command = `exec ${line}${name === 'up' ? ' --state-file up.json' : ''}`;
+    const daemon = startDaemon(...this.shell(command), { env: this.#env });
+    this.#daemons.set(name, daemon);
+    const hasAnswered = () => daemon.output().includes(ready) || daemon.hasEnded();
+    const works = await until(name, hasAnswered, 90).then(
+      () => !daemon.hasEnded(),
+      () => false,
+    );
+    if (works && name === 'dashboard') {
+      const { ok } = await fetch(`${/http:\S+/.exec(daemon.output())[0]}api/v1/proxies`);
+      return { output: daemon.output(), status: ok ? 0 : 2 };
+    }
+    return { output: daemon.output(), status: works ? 0 : 2 };
   }
 }

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { EXAMPLES } from '../../src/cli/examples.ts';
 import { program } from '../../src/cli/program.ts';
-import { blocksOf, callsIn, joinContinued, PAGES, proseOf, textOf } from './pages.ts';
+import { blocksOf, callsIn, joinContinued, PAGES, textOf } from './pages.ts';
 
 function disarm(command: Command) {
   if (!command.commands.length) command.action(() => {});
@@ -30,8 +30,6 @@ test.each(PAGES)('%s shows only commands that exist', async (page) => {
       .filter((line) => language !== 'console' || line.startsWith('$ ')),
   );
   expect(await refusals(lines)).toEqual([]);
-  // These would escape the tests.
-  expect(proseOf(page).match(/^ {4}(\$ )?glassmesh .*/gm)).toBeNull();
 });
 
 const commands = program

@@ -80,6 +80,17 @@ export async function startKubelet() {
     return sandbox.exec('sh', '-c', WITH_MOUNTS, 'sh', hosts, '/etc/hosts', ...image, ...mounts, '--', ...command);
   }
 
+  /** The same for a line of the shell, as root of a VM that has glassmesh installed and `home` as its folder. */
+  function asMachine(sandbox: Sandbox, home: string) {
+    const programs = volumeWith({ glassmesh: `#!/bin/sh\nexec ${IMAGE}/node ${IMAGE}/dist/cli.js "$@"\n` });
+    const state = volumeWith({});
+    for (const path of [join(programs, 'glassmesh'), state]) chmodSync(path, 0o755);
+    const mounts = [hosts, '/etc/hosts', ...image, programs, '/run/bin', home, '/run/home', state, '/var/lib'];
+    const environment = ['-iC/run/home', `PATH=/run/bin:${process.env.PATH}`, `GLASSMESH_ENVOY=${IMAGE}/envoy`];
+    return (line: string) =>
+      sandbox.exec('sh', '-c', WITH_MOUNTS, 'sh', ...mounts, '--', 'env', ...environment, 'sh', '-c', line);
+  }
+
   async function containerOf(pod, container) {
     const mounts = await Promise.all(
       (container.volumeMounts ?? []).map(async ({ name, mountPath }) => {
@@ -109,6 +120,7 @@ export async function startKubelet() {
     containerOf,
     volumeWith,
     inContainer,
+    asMachine,
     start,
     untilReady,
     startApp: async (sandbox: Sandbox) => {

@@ -1,0 +1,2 @@
+adapters:
+  - { name: versions, impl: genericListChecker, params: { listEntries: [v1] } }
