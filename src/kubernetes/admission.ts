@@ -33,6 +33,8 @@ export interface Admission {
 export type Admit = (request: AdmissionRequest) => Admission | Promise<Admission>;
 
 const PATIENCE_MS = 30_000;
+/** The API server keeps an idle connection for 90 s, and fails a review that it sends just as we close one. */
+const IDLE_MS = 100_000;
 
 function reviewOf(uid: string, { refusal, warnings, patch }: Admission): object {
   const response = {
@@ -77,5 +79,5 @@ export function admissionServer({ certificate, key }: KeyPair, webhooks: Readonl
   }
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const patience = { handshakeTimeout: PATIENCE_MS, requestTimeout: PATIENCE_MS, headersTimeout: PATIENCE_MS };
-  return createServer({ cert: certificate, key, ...patience }, listener);
+  return createServer({ cert: certificate, key, keepAliveTimeout: IDLE_MS, ...patience }, listener);
 }

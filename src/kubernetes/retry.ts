@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic } from '../base/diagnostic.ts';
-import { GlassmeshError } from '../base/error.ts';
 import { ApiError } from '../sources/kubernetes/api.ts';
 
 export type Report = (failure: Diagnostic) => void;
@@ -10,10 +9,7 @@ const LAST_RETRY_MS = 5000;
 
 /** A call that failed will be made again, so it is a warning. Any other error is passed on. */
 export function warnOf(error: unknown, report: Report): void {
-  // A credential plugin may fail for a while too.
-  const mayPass =
-    error instanceof ApiError || (error instanceof GlassmeshError && error.diagnostic.code === 'bad-kubeconfig');
-  if (!mayPass) throw error;
+  if (!(error instanceof ApiError)) throw error;
   report({ ...error.diagnostic, severity: 'warning', note: 'this is tried again' });
 }
 

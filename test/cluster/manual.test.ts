@@ -49,6 +49,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await cluster.kubectl(['delete', '-n', namespace, 'deployments,services,istio-io', '--all']);
+  await cluster.kubectl(['delete', '--ignore-not-found', '-f', 'example/hide-server-header.yaml']);
   await cluster.helm(['upgrade', '--install', 'glassmesh', 'chart', '--set', 'validation.failurePolicy=Ignore']);
   await replica?.stop();
 });

@@ -19,7 +19,7 @@ test('"Never run" names only commands that the docs show', () => {
 
 test.each(PAGES)('%s has no command outside the blocks that are followed', (page) => {
   const others = blocksOf(page).filter(({ language }) => !['sh', 'console'].includes(language));
-  expect(others.filter(({ language }) => /^(bash|shell|zsh|)$/.test(language))).toEqual([]);
+  expect(others.filter(({ language }) => /^(bash|shell|zsh|fish)$/.test(language))).toEqual([]);
   const text = [proseOf(page), ...others.map((block) => block.text.replace(/^/gm, '    '))].join('\n');
   expect(text.match(/^ {3,}(\$ )?(glassmesh|kubectl|helm|docker|curl) .*/gm)).toBeNull();
 });

@@ -12,7 +12,7 @@ const DAEMONS = [
   { name: 'serve', line: /^glassmesh serve /, ready: 'admin API:' },
   { name: 'dashboard', line: /^glassmesh dashboard /, ready: 'Ctrl-C' },
   { name: 'mixer', line: /^glassmesh mixer --/, ready: 'Mixer, mutual TLS' },
-  { name: 'watch', line: /^glassmesh test .*--watch/, ready: ' passed' },
+  { name: 'watch', line: /^glassmesh test .*--watch/, ready: 'Ctrl-C' },
   { name: 'agent', line: /glassmesh agent --/, ready: 'Envoy is ready' },
   { name: 'envoy', line: /^envoy /, ready: 'all dependencies initialized' },
 ];
@@ -73,7 +73,7 @@ export class Terminal {
 
   async run(shown: string): Promise<{ output: string; status: number }> {
     await this.#provideFor(shown);
-    const line = this.fillIn(await this.#aimed(shown)).replace(/ +# [^']*$/, '');
+    const line = this.fillIn(await this.#aimed(shown)).replace(/ +# .*/, '');
     const daemon = DAEMONS.find((each) => each.line.test(line));
     if (daemon) return this.#start(line, daemon);
     const [, name, value] = /^export (\w+)=(.*)/.exec(line) ?? [];

@@ -52,7 +52,7 @@ async function followCluster(options: InputOptions, stopping: AbortSignal): Prom
   const read = async (): Promise<Inputs> => {
     const files = await readAll(listFiles(paths ?? []));
     watch.objects.take();
-    return overlay({ objects: watch.objects, gaps }, files, { namespace, target }).after;
+    return overlay({ objects: watch.objects, gaps }, files, { namespace: namespace ?? api.namespace, target }).after;
   };
   let inputs = await read();
   reportInputs(inputs);

@@ -17,5 +17,5 @@ export async function loadCluster(options: InputOptions): Promise<TwoVersions> {
   const { dumps, manifests } = separateDumps(await readAll(listFiles(filename)));
   if (dumps.length) throw new GlassmeshError('bad-option', 'a config dump cannot be applied to a cluster');
   const cluster = await readCluster(api, (kind, stored) => readClusterObject(kind, stored, TARGETS[target]));
-  return overlay(cluster, manifests, { namespace, target });
+  return overlay(cluster, manifests, { namespace: namespace ?? api.namespace, target });
 }

@@ -42,6 +42,8 @@ export interface Traffic {
   readonly flows: readonly Flow[];
   /** How far back the rates reach. 0 until there are two readings. */
   readonly seconds: number;
+  /** Why some of it may be missing. */
+  readonly warnings?: readonly string[];
 }
 
 const known = (label: string | undefined): string | undefined => (label && label !== 'unknown' ? label : undefined);

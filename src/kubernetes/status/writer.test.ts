@@ -31,3 +31,15 @@ test('writes at a bounded rate, over no newer version, and not after its term', 
     body: { metadata: { resourceVersion: '7' } },
   });
 });
+
+test('an Event that the server refuses is reported, and not sent again', async () => {
+  const term = new AbortController();
+  onTestFinished(() => term.abort());
+  const { api, calls } = await scriptedApi(({ reply }) => reply(403, { message: 'exceeded quota' }));
+  const report = vi.fn();
+  const dueFor = (name: string) => ({ holder: holderOf(name), events: [{ reason: 'Invalid', message: name }] });
+  new StatusWriter(api, dueFor, report, term.signal).check(['a', 'b']);
+  await vi.waitUntil(() => report.mock.calls.length === 2, { timeout: 30_000 });
+  expect(report.mock.calls.map(([{ note }]) => note)).toEqual(['this Event is dropped', 'this Event is dropped']);
+  expect(calls).toHaveLength(2);
+});

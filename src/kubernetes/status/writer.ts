@@ -81,6 +81,10 @@ export class StatusWriter {
         firstTimestamp: time,
         lastTimestamp: time,
         count: 1,
+      }).catch((error) => {
+        // Such as by a quota. Trying for ever would hold up the status of every other object.
+        if (!hasStatus(error, 400, 403, 413, 422)) throw error;
+        this.#report({ ...error.diagnostic, severity: 'warning', note: 'this Event is dropped' });
       });
       if (this.#announced.size > MOST_REMEMBERED) this.#announced.clear();
       this.#announced.add(digest);

@@ -35,6 +35,7 @@ interface CallOptions {
 
 interface Session {
   readonly credentials: Credentials;
+  readonly ca: string | undefined;
   readonly agent: Agent;
 }
 
@@ -42,17 +43,24 @@ interface Session {
 const PATIENCE_MS = 65_000;
 const CREDENTIALS_LAST_MS = 60_000;
 const KEEPALIVE_MS = 15_000;
-const MOST_RETRIES = 5;
+const MOST_RETRIES = 10;
+const LONGEST_BACKOFF_MS = 4000;
 
 /** JSON calls to an API server. */
 export class KubeApi {
   readonly #access: Access;
   #session: Promise<Session> | undefined;
+  #lastSession: Session | undefined;
   #sessionEnds = 0;
   #wasRefused = false;
 
   constructor(access: Access) {
     this.#access = access;
+  }
+
+  /** Where kubectl would put an object that names none. */
+  get namespace(): string | undefined {
+    return this.#access.namespace;
   }
 
   /** A PATCH is a JSON merge patch. When the server says that it is too busy, this waits for as long as it asks. */
@@ -63,7 +71,9 @@ export class KubeApi {
       } catch (error) {
         if (!(error instanceof GlassmeshError)) throw this.#unreachable(error);
         if (!(error instanceof ApiError) || !asksForRetry(error) || retries === MOST_RETRIES) throw error;
-        await sleep(error.retryAfterMs ?? 250 * 2 ** retries, undefined, { signal: options.signal });
+        const wait = error.retryAfterMs ?? Math.min(250 * 2 ** retries, LONGEST_BACKOFF_MS);
+        // A caller that cannot wait so long gets the refusal.
+        await sleep(wait, undefined, { signal: options.signal }).catch(() => Promise.reject(error));
       }
     }
   }
@@ -81,7 +91,7 @@ export class KubeApi {
     const { server } = this.#access;
     const { credentials, agent } = await this.#currentSession();
     const isSecure = server.protocol === 'https:';
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const send = (resolve: (response: IncomingMessage) => void, reject: (cause: Error) => void): void => {
       const request = (isSecure ? secureRequest : plainRequest)(server, {
         method,
         path: server.pathname.replace(/\/$/, '') + path,
@@ -95,10 +105,20 @@ export class KubeApi {
           ...(isSecure && credentials.token && { authorization: `Bearer ${credentials.token}` }),
         },
       });
-      request.on('response', resolve).on('error', reject);
+      let isAnswered = false;
+      request.on('response', (response) => {
+        isAnswered = true;
+        resolve(response);
+      });
+      request.on('error', (cause: NodeJS.ErrnoException) => {
+        // A load balancer drops idle connections. Each of our writes has a name or a version, so none can count twice.
+        if (!isAnswered && request.reusedSocket && cause.code === 'ECONNRESET') send(resolve, reject);
+        else reject(cause);
+      });
       request.on('timeout', () => request.destroy(new Error('it does not answer')));
       request.end(body === undefined ? undefined : JSON.stringify(body));
-    }).catch((cause) => Promise.reject(this.#unreachable(cause)));
+    };
+    const response = await new Promise(send).catch((cause) => Promise.reject(this.#unreachable(cause)));
 
     const { statusCode = 0, statusMessage, headers } = response;
     if (statusCode < 300) {
@@ -120,27 +140,30 @@ export class KubeApi {
 
   #currentSession(): Promise<Session> {
     if (!this.#session || this.#wasRefused || Date.now() > this.#sessionEnds) {
-      this.#sessionEnds = Date.now() + CREDENTIALS_LAST_MS;
-      this.#session = this.#renew(this.#session, this.#wasRefused);
+      const wasRefused = this.#wasRefused;
       this.#wasRefused = false;
-      this.#session.catch(() => {
+      this.#sessionEnds = Date.now() + CREDENTIALS_LAST_MS;
+      this.#session = this.#renew(wasRefused).catch((error) => {
+        // A file may be missing while it is replaced, and a plugin's service may be away for a while.
+        if (this.#lastSession && !wasRefused) return this.#lastSession;
         this.#sessionEnds = 0;
+        this.#wasRefused ||= wasRefused;
+        throw this.#lastSession ? new ApiError(401, error.message) : error;
       });
     }
     return this.#session;
   }
 
-  async #renew(previous: Promise<Session> | undefined, wasRefused: boolean): Promise<Session> {
-    const { ca, serverName, insecure } = this.#access;
-    const [credentials, before] = await Promise.all([
-      this.#access.credentials(wasRefused),
-      previous?.catch(() => undefined),
-    ]);
-    if (before && equal(before.credentials, credentials)) return before;
+  async #renew(wasRefused: boolean): Promise<Session> {
+    const { serverName, insecure } = this.#access;
+    const [credentials, ca] = [await this.#access.credentials(wasRefused), this.#access.ca?.()];
+    const before = this.#lastSession;
+    if (before && before.ca === ca && equal(before.credentials, credentials)) return before;
     try {
       const secureContext = createSecureContext({ ca, cert: credentials.certificate, key: credentials.key });
       const tls = { secureContext, servername: serverName, rejectUnauthorized: !insecure };
-      return { credentials, agent: new Agent({ ...tls, keepAlive: true, maxFreeSockets: 32 }) };
+      this.#lastSession = { credentials, ca, agent: new Agent({ ...tls, keepAlive: true, maxFreeSockets: 32 }) };
+      return this.#lastSession;
     } catch (cause) {
       const message = `the kubeconfig's certificate or key cannot be used: ${(cause as Error).message}`;
       throw new GlassmeshError('bad-kubeconfig', message);

@@ -1,5 +1,5 @@
 // A kubeconfig's credential plugin, as the managed Kubernetes services use.
-import { execFile } from 'node:child_process';
+import { type ExecFileException, execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { GlassmeshError } from '../../base/error.ts';
@@ -22,6 +22,14 @@ export interface ExecConfig {
 const PATIENCE_MS = 60_000;
 const RENEW_EARLY_MS = 120_000;
 
+/** The error's own message may quote what the plugin printed, which is a credential. */
+function whyFailed(error: unknown): string {
+  const { killed, code } = error as ExecFileException;
+  if (killed) return `it did not end within ${PATIENCE_MS / 1000} s`;
+  if (code === 'ENOENT') return 'it is not installed';
+  return typeof code === 'number' ? `it ended with status ${code}` : (code ?? 'it printed no ExecCredential');
+}
+
 /** Runs the plugin when first asked, and again when what it gave was refused, is about to expire or states no end. */
 export function execCredentials(
   config: ExecConfig,
@@ -41,16 +49,17 @@ export function execCredentials(
     if (last && !wereRefused && Date.now() < last.expires - RENEW_EARLY_MS) return last.credentials;
     try {
       const program = command.includes('/') ? resolve(folder, command) : command;
-      const { stdout } = await promisify(execFile)(program, args ?? [], { env: variables, timeout: PATIENCE_MS });
-      const { token, clientCertificateData, clientKeyData, expirationTimestamp } = JSON.parse(stdout).status;
-      const credentials = { token, certificate: clientCertificateData, key: clientKeyData };
-      last = { credentials, expires: Date.parse(expirationTimestamp) };
+      const running = promisify(execFile)(program, args ?? [], { env: variables, timeout: PATIENCE_MS });
+      // It cannot ask anything, but it may tell its user where to sign in.
+      running.child.stdin?.end();
+      running.child.stderr?.on('data', (chunk) => process.stderr.write(chunk));
+      const { status } = JSON.parse((await running).stdout);
+      const credentials = { token: status.token, certificate: status.clientCertificateData, key: status.clientKeyData };
+      if (!credentials.token && !credentials.certificate) throw new Error('no credential');
+      last = { credentials, expires: Date.parse(status.expirationTimestamp) };
       return credentials;
     } catch (error) {
-      // Other messages may quote what it printed, which is a credential.
-      const { stderr, code } = error as { stderr?: string; code?: unknown };
-      const why = stderr?.trim() || code || 'it printed no ExecCredential';
-      throw new GlassmeshError('bad-kubeconfig', `the credential plugin ${command} failed: ${why}`, {
+      throw new GlassmeshError('bad-kubeconfig', `the credential plugin ${command} failed: ${whyFailed(error)}`, {
         help: installHint,
       });
     }

@@ -1,11 +1,12 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startBackend } from '../../../test/support/backend.ts';
 import { temporaryFolder } from '../../../test/support/cli.ts';
 import { selfSignedCertificate } from '../../identity/self-signed.ts';
 import { connect, KubeApi } from './api.ts';
 import { execCredentials } from './exec-plugin.ts';
+import { kubeconfigAccess } from './kubeconfig.ts';
 
 const [server, client] = await Promise.all([selfSignedCertificate(['api.test']), selfSignedCertificate(['someone'])]);
 
@@ -52,6 +53,31 @@ test('takes a token, a token file, a client certificate or a credential plugin',
   expect(await callAs(plugin('JSON.stringify({status: {token: process.env.WHO}})'))).toBe('/prefix/api Bearer plugin');
 });
 
+test('a written token goes before a plugin, and a plugin that reads its input finds it ended', async () => {
+  const reading = plugin('JSON.stringify({status: {token: "read" + fs.readFileSync(0)}})');
+  expect(await callAs({ ...reading, token: 'inline' })).toBe('/prefix/api Bearer inline');
+  expect(await callAs(reading)).toBe('/prefix/api Bearer read');
+});
+
+test("a list of files is merged: the first of a name counts, with paths from its own file's folder", async () => {
+  const folder = temporaryFolder();
+  const files = {
+    empty: '',
+    'a/config': '{current-context: x, users: [{name: me, user: {tokenFile: token}}]}',
+    'a/token': 'first',
+    'b/config': `{current-context: other, users: [{name: me, user: {token: second}}],
+      contexts: [{name: x, context: {cluster: c, user: me, namespace: shop}}],
+      clusters: [{name: c, cluster: {server: "https://api.test"}}]}`,
+  };
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  const list = ['absent', 'empty', 'a/config', 'b/config'].map((name) => join(folder, name));
+  const access = kubeconfigAccess(list.join(delimiter));
+  expect([access.namespace, (await access.credentials(false)).token]).toEqual(['shop', 'first']);
+});
+
 test('a plugin whose token was refused is asked again before that expires, and a busy server is waited for', async () => {
   const answers = [401, 503, 200];
   const backend = await startBackend(
@@ -83,6 +109,8 @@ test.each([
   ['a missing file', { tokenFile: 'absent' }, {}, {}, 'absent: ENOENT'],
   ['a damaged key', { 'client-certificate-data': 'eA==', 'client-key-data': 'eA==' }, {}, {}, 'cannot be used'],
   ['a plugin that prints something else', plugin('"hunter2"'), {}, {}, /printed no ExecCredential$/],
+  ['a plugin that gives no credential', plugin('JSON.stringify({status: {}})'), {}, {}, /printed no ExecCredential$/],
+  ['a plugin that fails', plugin('process.exit(3)'), {}, {}, /ended with status 3$/],
   ['broken YAML', {}, {}, { config: 'token: "hunter2' }, /it is not a YAML mapping$/],
   ['no context', {}, {}, { config: 'contexts: []' }, 'names no current context'],
 ])('says what is wrong with %s', async (_, user, cluster, files, message) => {

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
-import { dirname, resolve } from 'node:path';
+import { delimiter, dirname, resolve } from 'node:path';
 import { GlassmeshError } from '../../base/error.ts';
 import { isObject } from '../../envoy/json.ts';
 import { parseYaml } from '../../resources/yaml.ts';
@@ -9,15 +9,23 @@ import { type Credentials, type ExecConfig, execCredentials } from './exec-plugi
 /** How to reach an API server. */
 export interface Access {
   readonly server: URL;
-  readonly ca?: Buffer;
+  readonly namespace?: string;
   readonly serverName?: string;
   readonly insecure?: boolean;
-  /** Asked again from time to time, since tokens and certificates are renewed. */
+  /** These two are asked again from time to time, since tokens and certificates are renewed. */
+  ca?(): string | undefined;
   credentials(wereRefused: boolean): Credentials | Promise<Credentials>;
 }
 
 type Settings = Readonly<Record<string, string | undefined>>;
-type User = Settings & { readonly exec?: ExecConfig };
+type Section = 'context' | 'cluster' | 'user';
+
+/** A context, a cluster or a user. */
+interface Entry {
+  readonly settings: Settings & { readonly exec?: ExecConfig };
+  /** That of its file, where its relative paths start. */
+  readonly folder: string;
+}
 
 const POD_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** Going on without one of these would reach the server as someone else, or by another way. */
@@ -41,7 +49,7 @@ function read(path: string): Buffer {
 function parse(file: string): Readonly<Record<string, unknown>> {
   const text = new TextDecoder().decode(read(file));
   try {
-    const config = parseYaml(text);
+    const config = parseYaml(text) ?? {};
     if (isObject(config)) return config;
   } catch {
     // The parser's message is dropped, because it may quote a key.
@@ -49,52 +57,71 @@ function parse(file: string): Readonly<Record<string, unknown>> {
   throw unusable(file, 'it is not a YAML mapping');
 }
 
-export function kubeconfigAccess(file: string, contextName?: string): Access {
-  const config = parse(file);
-  const named = (what: 'context' | 'cluster' | 'user', name: unknown): User => {
-    const entries = [config[`${what}s`]].flat().filter(isObject);
-    const found = entries.find((entry) => entry.name === name)?.[what];
-    if (isObject(found)) return found as User;
-    const help = `its ${what}s are: ${entries.map((entry) => entry.name).join(', ') || 'none'}`;
-    throw unusable(file, name ? `it has no ${what} "${name}"` : `it names no current ${what}`, help);
-  };
-  const context = named('context', contextName ?? config['current-context']);
-  const cluster = named('cluster', context.cluster);
-  const user = context.user ? named('user', context.user) : {};
-  const unsupported = UNSUPPORTED.find((setting) => cluster[setting] || user[setting]);
-  if (unsupported) {
-    throw unusable(file, `"${unsupported}" is not supported`, 'use a token, a client certificate or an exec plugin');
-  }
-  if (!/^https?:\/\//.test(String(cluster.server)) || !URL.canParse(String(cluster.server)))
-    throw unusable(file, `the server of the cluster "${context.cluster}" is not a URL`);
+/** One file, or a list as in KUBECONFIG, whose missing files are passed over. */
+function filesIn(list: string): string[] {
+  const found = existsSync(list) ? [] : list.split(delimiter).filter(existsSync);
+  return found.length ? found : [list];
+}
 
-  const folder = dirname(file);
-  const bytes = (settings: Settings, name: string): Buffer | undefined => {
-    const [inline, path] = [settings[`${name}-data`], settings[name]];
-    if (inline) return Buffer.from(String(inline), 'base64');
-    return path ? read(resolve(folder, String(path))) : undefined;
-  };
+function textOf({ settings, folder }: Entry, name: string): string | undefined {
+  const [inline, path] = [settings[`${name}-data`], settings[name]];
+  if (inline) return Buffer.from(String(inline), 'base64').toString();
+  return path ? read(resolve(folder, String(path))).toString() : undefined;
+}
+
+function credentialsOf(user: Entry, cluster: Entry): Access['credentials'] {
   const written = (): Credentials => ({
-    token: (bytes(user, 'tokenFile') ?? user.token)?.toString().trim(),
-    certificate: bytes(user, 'client-certificate')?.toString(),
-    key: bytes(user, 'client-key')?.toString(),
+    token: (textOf(user, 'tokenFile') ?? user.settings.token)?.toString().trim(),
+    certificate: textOf(user, 'client-certificate'),
+    key: textOf(user, 'client-key'),
   });
-  const ca = bytes(cluster, 'certificate-authority');
-  const described = {
-    server: cluster.server,
-    'tls-server-name': cluster['tls-server-name'],
-    'certificate-authority-data': ca?.toString('base64'),
-    config: [cluster.extensions as unknown]
+  // As in kubectl, a plugin is the last resort.
+  if (!user.settings.exec || Object.values(written()).some(Boolean)) return written;
+  const ca = textOf(cluster, 'certificate-authority');
+  return execCredentials(user.settings.exec, user.folder, {
+    server: cluster.settings.server,
+    'tls-server-name': cluster.settings['tls-server-name'],
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
+    config: [cluster.settings.extensions as unknown]
       .flat()
       .filter(isObject)
       .find(({ name }) => name === PLUGIN_EXTENSION)?.extension,
+  });
+}
+
+/** Of several files, the first that has a name or a current context gives it. */
+export function kubeconfigAccess(list: string, contextName?: string): Access {
+  const files = filesIn(list).map((file) => ({ config: parse(file), folder: dirname(file) }));
+  const named = (what: Section, name: unknown): Entry => {
+    const entries = files.flatMap(({ config, folder }) =>
+      [config[`${what}s`]]
+        .flat()
+        .filter(isObject)
+        .map((entry) => ({ name: entry.name, settings: entry[what], folder })),
+    );
+    const found = entries.find((entry) => entry.name === name);
+    if (isObject(found?.settings)) return found as Entry;
+    const help = `its ${what}s are: ${entries.map((entry) => entry.name).join(', ') || 'none'}`;
+    throw unusable(list, name ? `it has no ${what} "${name}"` : `it names no current ${what}`, help);
   };
+  const current = files.map(({ config }) => config['current-context']).find(Boolean);
+  const context = named('context', contextName ?? current).settings;
+  const cluster = named('cluster', context.cluster);
+  const user = context.user ? named('user', context.user) : { settings: {}, folder: '.' };
+  const unsupported = UNSUPPORTED.find((name) => [cluster, user].some(({ settings }: Entry) => settings[name]));
+  if (unsupported) {
+    throw unusable(list, `"${unsupported}" is not supported`, 'use a token, a client certificate or an exec plugin');
+  }
+  const server = String(cluster.settings.server);
+  if (!/^https?:\/\//.test(server) || !URL.canParse(server))
+    throw unusable(list, `the server of the cluster "${context.cluster}" is not a URL`);
   return {
-    server: new URL(String(cluster.server)),
-    ca,
-    serverName: cluster['tls-server-name'],
-    insecure: String(cluster['insecure-skip-tls-verify']) === 'true',
-    credentials: user.exec ? execCredentials(user.exec, folder, described) : written,
+    server: new URL(server),
+    namespace: context.namespace ? String(context.namespace) : undefined,
+    serverName: cluster.settings['tls-server-name'],
+    insecure: String(cluster.settings['insecure-skip-tls-verify']) === 'true',
+    ca: () => textOf(cluster, 'certificate-authority'),
+    credentials: credentialsOf(user, cluster),
   };
 }
 
@@ -105,7 +132,7 @@ export function podAccess(folder = POD_ACCOUNT): Access {
   const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
   return {
     server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
-    ca: read(`${folder}/ca.crt`),
+    ca: () => read(`${folder}/ca.crt`).toString(),
     credentials: () => ({ token: read(`${folder}/token`).toString().trim() }),
   };
 }

@@ -25,7 +25,12 @@ function aboutTraffic(traffic: Traffic | undefined): string {
   if (!traffic) return '';
   if (!traffic.source)
     return 'Lines are the calls that the config names. For live traffic, run up, or add --prometheus URL.';
-  if (traffic.source === 'prometheus') return `Traffic over the last ${traffic.seconds} s, from Prometheus.`;
+  if (traffic.source === 'prometheus') {
+    const about = traffic.flows.length
+      ? `Traffic over the last ${traffic.seconds} s, from Prometheus.`
+      : `Prometheus has no traffic for the last ${traffic.seconds} s. It needs two scrapes of the proxies in that time.`;
+    return traffic.warnings?.length ? `${about} It warns: ${traffic.warnings.join('; ')}` : about;
+  }
   return traffic.flows.length
     ? 'Live traffic, as the proxies report it.'
     : 'No traffic yet. Send a request and it shows here.';
