@@ -18,6 +18,7 @@ import { contextOption, outputOption, serverOption, withFiles, withInput } from 
 import { withProfileOptions, withTestOptions } from './prove/prove-options.ts';
 import { addProxyConfig } from './proxy-config/proxy-config-command.ts';
 import { withServeOptions } from './serve/serve-options.ts';
+import { explainSlips } from './slips.ts';
 import { withUpOptions } from './up/up-options.ts';
 import { versionLine } from './version.ts';
 
@@ -180,3 +181,4 @@ program
 
 addCompletion(program);
 arrangeHelp(program);
+explainSlips(program);

@@ -1,6 +1,7 @@
 import { uniqueBy } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { listValues } from '../patch/miss.ts';
+import { nearest } from '../resources/nearest.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { findProxy } from './find-proxy.ts';
 
@@ -34,6 +35,8 @@ export function findOrigin(
   namespace?: string,
 ): ProxyIdentity {
   if (from === 'ingress') return findIngress(proxies);
+  if (from?.startsWith('in') && nearest(from, ['ingress']) && !proxies.some(({ id }) => id.startsWith(from)))
+    throw new GlassmeshError('unknown-proxy', `there is no proxy "${from}"`, { help: 'did you mean ingress?' });
   if (from !== undefined || proxies.length <= 1) return findProxy(proxies, from ?? '', namespace);
   throw new GlassmeshError('no-origin', 'a trace needs to know who makes the request', {
     help: 'add --from POD.NAMESPACE, or --from ingress',

@@ -53,7 +53,7 @@ export function proxyApi(
       const admin = envoyAdmin?.(id);
       if (!admin) {
         throw new GlassmeshError('not-run-here', `this server does not run ${id}, so it cannot reach its log levels`, {
-          help: "use that Envoy's own admin interface: curl -X POST 'localhost:15000/logging?level=debug'",
+          help: "only `up` can. On that Envoy's machine, or after `kubectl port-forward POD 15000`, run: curl -X POST 'localhost:15000/logging?level=debug'",
         });
       }
       return context.json(await levels.change(id, admin, request));

@@ -1,5 +1,5 @@
 // The commands that read a cluster, and the admin API of a replica on it.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { glassmesh } from '../support/cli.ts';
@@ -88,6 +88,24 @@ describe('with a kubeconfig that may only read', () => {
     expect(await diff([service('shop'), routes('3s')])).toMatchObject({ status: 0 });
     const { status, stdout } = await diff(routes('7s'));
     expect([status, stdout]).toEqual([1, expect.stringMatching(/3s[\s\S]*7s/)]);
+  });
+
+  test("explain shows what an object of the cluster did, or one of the files, in the context's namespace", async () => {
+    const explain = async (args: string[], input?: string) =>
+      JSON.parse(
+        (await glassmesh(['explain', 'vs/shop', '--proxy', 'shop.shop', '-o', 'json', ...args], input)).stdout,
+      );
+    const row = { object: 'VirtualService/shop/shop', proxy: 'shop.shop', outcome: 'applied' };
+    expect(await explain(reader)).toMatchObject([row]);
+
+    const config = JSON.parse(readFileSync(reader[1], 'utf8'));
+    config.contexts[0].context.namespace = 'shop';
+    const inShop = join(cluster.folder, 'in-shop.kubeconfig');
+    writeFileSync(inShop, JSON.stringify(config));
+    const edited = toYaml({ ...routes('7s'), metadata: { name: 'shop' } });
+    expect(await explain(['--kubeconfig', inShop, '-f', '-'], edited)).toMatchObject([
+      { ...row, line: expect.any(Number) },
+    ]);
   });
 
   test('analyze places a finding of the files, and says what it could not read', async () => {

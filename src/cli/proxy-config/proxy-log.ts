@@ -23,6 +23,7 @@ export async function showLog(proxy: string, options: LogOptions): Promise<void>
   if (!server) {
     throw new GlassmeshError('no-server', 'only a running proxy has log levels', {
       help: 'pass --server with the URL that `glassmesh up` printed',
+      note: "for a pod on a cluster, run `kubectl port-forward POD 15000`, and curl -X POST 'localhost:15000/logging?level=debug'",
     });
   }
   const state = await fetchJson<LogState>(server, 'log', { proxy, namespace }, { level, duration: options.for, reset });
