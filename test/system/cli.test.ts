@@ -43,7 +43,7 @@ test.each([
   [['analize'], 'Did you mean analyze?'],
   [['agent', 'captur'], 'Did you mean capture?'],
   [['agent', 'sidecr', '--name', 'a'], 'Did you mean sidecar?'],
-  [['mixer', 'rul', 'create', 'global', 'global', '-f', '-'], 'Did you mean rule?'],
+  [['mixer', 'rules', 'create', 'global', 'global', '-f', '-'], 'Did you mean rule?'],
   [['mixer', 'rule', 'creat'], 'Did you mean create?'],
   [['pc', 'rout'], 'Did you mean route?'],
   [['analyze', 'mesh/'], 'goes after its own -f'],
