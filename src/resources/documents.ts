@@ -11,6 +11,12 @@ const DIRECTIVES = /^(?:#.*\n|\n){0,200}(?:%(?:YAML|TAG) .*\n){1,20}$/;
 /** The items of a List as kubectl prints it. */
 const LIST_START = /^apiVersion: v1\nitems:\n(?=- )/;
 
+/** With `\n` for each line end. Files that were joined with `cat` have a byte-order mark at the start of each. */
+export function withPlainLines(text: string): string {
+  const lines = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  return lines.includes('\ufeff') ? lines.replace(/^\ufeff/gm, '') : lines;
+}
+
 /**
  * Splits a file as kubectl does, by its lines alone, so that each document can be parsed, cached or broken alone.
  * Lines end in `\n`.

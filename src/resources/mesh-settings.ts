@@ -1,7 +1,7 @@
 // Mesh settings, and a pod's own proxy settings, are YAML inside a string, which no CRD checks.
-import { GlassmeshError } from '../base/error.ts';
 import { decode } from '../envoy/decode.ts';
 import type { Fields } from '../envoy/json.ts';
+import { readEmbeddedYaml } from './embedded-yaml.ts';
 import { type Istio, istioSchema } from './istio.ts';
 import type { Resource } from './kinds.ts';
 import type { StringMap } from './kubernetes.ts';
@@ -14,7 +14,6 @@ import { checkSidecarAnnotations } from './sidecar-annotations.ts';
 import { checkMeshTelemetry } from './telemetry-findings.ts';
 import { checkLocalities } from './webhook/load-balancer.ts';
 import { duration } from './webhook/values.ts';
-import { parseYaml } from './yaml.ts';
 
 const PROXY_ANNOTATION = 'proxy.istio.io/config';
 
@@ -63,14 +62,7 @@ export function checkProxyConfigAnnotation(written: StringMap | undefined, annot
 }
 
 function readEmbedded(text: string | undefined, typeName: string, report: Report): Fields {
-  let written: unknown;
-  try {
-    written = parseYaml(text ?? '') ?? {};
-  } catch (error) {
-    if (!(error instanceof GlassmeshError)) throw error;
-    report.error(`cannot be read: ${error.message}`, { code: error.code, help: error.diagnostic.help });
-    return {};
-  }
+  const written = readEmbeddedYaml(text ?? '', report) ?? {};
   const { value, errors, unknown } = decode(istioSchema, typeName, written);
   for (const { path, message } of errors) report.at(...path).error(`cannot be read: ${message}`);
   for (const { path, typeName: holder } of unknown) {

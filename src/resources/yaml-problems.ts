@@ -1,70 +1,25 @@
 import { EVENT_ID, SCALAR_STYLE, type YAMLException } from 'js-yaml';
 import type { Severity } from '../base/diagnostic.ts';
 import { LIMITS } from './limits.ts';
-import { type Parsed, placeOf, UNCLOSED } from './yaml-events.ts';
+import {
+  type Cause,
+  CONFLICT,
+  CURLY_QUOTE,
+  DASH,
+  FENCE,
+  NOT_UTF_8,
+  ODD_SPACE,
+  SEPARATOR,
+  TAB,
+  TEMPLATE,
+  UTF_16,
+} from './text-causes.ts';
+import { type Parsed, type Place, placeOf, UNCLOSED } from './yaml-events.ts';
 
 /** A finding about a document's text. Its line and column count from 0, within the document. */
-export interface TextProblem {
-  readonly code: string;
+export interface TextProblem extends Cause, Place {
   readonly severity: Severity;
-  readonly message: string;
-  readonly help?: string;
-  readonly line: number;
-  readonly column: number;
 }
-
-type Cause = Pick<TextProblem, 'code' | 'message' | 'help'>;
-
-const TEMPLATE: Cause = {
-  code: 'unrendered-template',
-  message: 'this is a Helm template that has not been rendered',
-  help: 'render it first: helm template CHART | glassmesh COMMAND -f -',
-};
-const TAB: Cause = {
-  code: 'yaml-tab',
-  message: 'this line is indented with a tab, which YAML does not allow',
-  help: 'indent with spaces',
-};
-const CURLY_QUOTE: Cause = {
-  code: 'typographic-quote',
-  message: 'YAML reads this typographic quote as part of the text',
-  help: `use a straight quote: " or '`,
-};
-const ODD_SPACE: Cause = {
-  code: 'non-breaking-space',
-  message: 'YAML reads this non-breaking or zero-width space as part of the text',
-  help: 'replace it with an ordinary space',
-};
-const FENCE: Cause = {
-  code: 'markdown-fence',
-  message: 'this line is a Markdown code fence, not YAML',
-  help: 'remove it',
-};
-const DASH: Cause = {
-  code: 'typographic-quote',
-  message: 'YAML reads this typographic dash as text',
-  help: 'use "- " before an item, and "---" between documents',
-};
-const SEPARATOR: Cause = {
-  code: 'yaml-syntax',
-  message: 'this line does not separate two documents',
-  help: 'write exactly "---", at the start of the line',
-};
-const CONFLICT: Cause = {
-  code: 'yaml-syntax',
-  message: 'this file has an unresolved merge conflict',
-  help: 'keep one side, and remove the lines that git added',
-};
-const UTF_16: Cause = {
-  code: 'file-encoding',
-  message: 'this file has NUL bytes, so it is UTF-16 or no text at all',
-  help: 'save it as UTF-8',
-};
-const NOT_UTF_8: Cause = {
-  code: 'file-encoding',
-  message: 'this character is not valid UTF-8, and was replaced',
-  help: 'save the file as UTF-8',
-};
 
 const TEMPLATE_START = /\{\{(?<=^[^"'#\n]{0,200}\{\{)/m;
 

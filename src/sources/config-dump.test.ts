@@ -61,6 +61,14 @@ test('one that is cut short is refused at its last line', () => {
   );
 });
 
+test('a typographic quote is named, with its line', () => {
+  expect(() => readConfigDump('dump.json', dump.replace('"bootstrap"', '“bootstrap”'))).toThrow(
+    expect.objectContaining({
+      diagnostic: expect.objectContaining({ message: expect.stringContaining('typographic'), line: 5 }),
+    }),
+  );
+});
+
 test('one that lies among manifests is not taken for input', () => {
   const [found, manifest] = [
     { name: 'dump.json', text: dump, incidental: true },

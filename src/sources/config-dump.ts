@@ -11,7 +11,7 @@ import { camelCase } from '../envoy/schema.ts';
 import type { Envoy, EnvoyTypeName } from '../envoy/types.ts';
 import type { ConfigDump } from '../inspect/dump.ts';
 import { isIp } from '../mesh/ip.ts';
-import { countOf } from '../resources/documents.ts';
+import { parseJsonFile } from '../resources/json-file.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { FileContent } from './file-version.ts';
 
@@ -54,24 +54,9 @@ function identityOf({
   };
 }
 
-function parse(file: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message quotes the text, which may hold a key.
-    const offset = Number(/at position (\d+)/.exec((error as Error).message)?.[1] ?? text.length);
-    const place = {
-      file,
-      line: countOf('\n', text.slice(0, offset)) + 1,
-      column: offset - text.lastIndexOf('\n', offset - 1),
-    };
-    const help = "take it again, with nothing else in the file: curl -s 'localhost:15000/config_dump?include_eds'";
-    throw new GlassmeshError('bad-dump', `the config dump ${file} is cut short or is not JSON`, { ...place, help });
-  }
-}
-
 export function readConfigDump(file: string, text: string): ConfigDump {
-  const sections = collect(parse(file, text), 'configs');
+  const help = "take it again, with nothing else in the file: curl -s 'localhost:15000/config_dump?include_eds'";
+  const sections = collect(parseJsonFile(text, { file, noun: 'the config dump', code: 'bad-dump', help }), 'configs');
   const diagnostics: Diagnostic[] = [];
   const warn = (code: string, message: string): number =>
     diagnostics.push({ code, severity: 'warning', message: redactText(message), file });

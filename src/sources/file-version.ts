@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
+import { withPlainLines } from '../resources/documents.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { hasKustomizationName, type Kustomization, readKustomization } from './kustomization.ts';
 import { hasManifests } from './manifest-signs.ts';
@@ -51,12 +52,6 @@ const warning = (file: string, code: string, message: string, help: string): Dia
   help,
   file,
 });
-
-/** Files that were joined with `cat` have a byte-order mark at the start of each. */
-function withPlainLines(text: string): string {
-  const lines = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
-  return lines.includes('\ufeff') ? lines.replace(/^\ufeff/gm, '') : lines;
-}
 
 export function readVersion(content: FileContent, options: ReadOptions, previous: FileVersion = NOTHING): FileVersion {
   if ('failure' in content) return keep(previous, [content.failure]);

@@ -38,6 +38,10 @@ async function read(files: Files) {
 const one = (text: string | Buffer): Files => ({ 'mesh.yaml': text });
 const edited = (from: string | RegExp, to: string) => one(CLEAN.replace(from, to));
 const beside = (name: string, text: string | Buffer): Files => ({ ...one(CLEAN), [name]: text });
+const withSettings = (line: string) =>
+  one(
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: istio, namespace: istio-system}\ndata:\n  mesh: |\n    accessLogFile: a\n    ${line}\n`,
+  );
 const inUtf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
 test.each<[string, Files]>([
@@ -86,6 +90,9 @@ test.each<[string, number, string, Files]>([
   ['unrendered-template', 1, 'Helm', one(`{{/*\na\nb\nc\n*/}}\n${CLEAN}`)],
   ['unrendered-template', 1, 'not in the input', beside('kustomization.yaml', 'resources: [../base]\n')],
   ['yaml-tab', 2, 'tab', beside('kustomization.yaml', 'patches:\n\t- path: a.yaml\n')],
+  ['yaml-tab', 8, 'tab', withSettings('defaultConfig:\n    \tconcurrency: 1')],
+  ['typographic-quote', 7, 'quote', withSettings('accessLogFormat: “a”')],
+  ['duplicate-key', 7, 'duplicate', withSettings('accessLogFile: b')],
   ['duplicate-key', 13, 'duplicate', edited('port: 80', 'port: 80\n    port: 81')],
   ['duplicate-key', 14, 'duplicate', one(`${SERVICE}apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n`)],
   ['duplicate-object', 4, 'twice', beside('other.yaml', RULE)],

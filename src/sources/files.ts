@@ -6,6 +6,7 @@ import type { FileContent } from './file-version.ts';
 import { type InputOptions, InputSet, type Inputs } from './input-set.ts';
 import { cannotRead, type ListedFile, listFiles, STANDARD_INPUT } from './list-files.ts';
 import { runningTotal, tooLarge } from './size-limits.ts';
+import { decodeText } from './text-file.ts';
 import { load } from './texts.ts';
 
 export type { Inputs };
@@ -49,15 +50,12 @@ export async function readAll(files: readonly ListedFile[]): Promise<FileContent
   return contents;
 }
 
-/** It drops a byte-order mark. */
-const decoder = new TextDecoder();
-
 export function readFile(file: Exclude<ListedFile, { type: 'stream' }>): FileContent {
   const { name } = file;
   if (file.type === 'failure') return file;
   if (file.stats.size > LIMITS.fileBytes) return { name, failure: tooLarge(name) };
   try {
-    return { name, text: decoder.decode(readFileSync(name)), incidental: file.incidental };
+    return { name, text: decodeText(readFileSync(name)), incidental: file.incidental };
   } catch (error) {
     return { name, failure: cannotRead(name, error) };
   }
@@ -75,5 +73,5 @@ async function readStream(name: string): Promise<FileContent> {
   } catch (error) {
     return { name, failure: cannotRead(name, error) };
   }
-  return { name, text: decoder.decode(Buffer.concat(chunks)) };
+  return { name, text: decodeText(Buffer.concat(chunks)) };
 }

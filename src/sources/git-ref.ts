@@ -7,10 +7,10 @@ import { LIMITS } from '../resources/limits.ts';
 import type { FileContent } from './file-version.ts';
 import { isManifest, isWanted } from './list-files.ts';
 import { tooLarge } from './size-limits.ts';
+import { decodeText } from './text-file.ts';
 
 const MOST_BYTES = 8 * LIMITS.fileBytes;
 const LINK_MODE = '120000';
-const decoder = new TextDecoder();
 
 function git(folder: string, args: readonly string[], input?: string): Buffer {
   const { stdout, stderr, status, error } = spawnSync('git', ['-C', folder, ...args], { input, maxBuffer: MOST_BYTES });
@@ -48,7 +48,7 @@ const isMeant = (path: string): boolean => path.split('/').every((part) => isWan
 function contentOf(name: string, { bytes }: GitObject, incidental: boolean): FileContent {
   return bytes.length > LIMITS.fileBytes
     ? { name, failure: tooLarge(name) }
-    : { name, text: decoder.decode(bytes), incidental };
+    : { name, text: decodeText(bytes), incidental };
 }
 
 /** `spec` is `TREE:PATH`, and `within` holds the folders around it, to which a link may lead back. */

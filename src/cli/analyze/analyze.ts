@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import manifest from '../../../package.json' with { type: 'json' };
@@ -9,6 +8,7 @@ import { inReadingOrder, runRules, SEVERITIES, surveyMesh } from '../../inspect/
 import { type Baseline, baselineOf, newFindings, parseBaseline } from '../../inspect/analyze/baseline.ts';
 import { toRows, toSarif } from '../../inspect/analyze/formats.ts';
 import { readFiles } from '../../sources/files.ts';
+import { readTextFile } from '../../sources/text-file.ts';
 import { replaceFile } from '../../sources/write-file.ts';
 import { compilerFor, loadCluster, requirePaths } from '../input/load.ts';
 import { fetchJson } from '../input/remote.ts';
@@ -52,17 +52,7 @@ async function analyzeServer(server: string, { proxyVersion, namePattern }: Anal
   return { findings: await fetchJson(server, 'analyze', { proxyVersion, namePatterns: namePattern?.join('\n') }) };
 }
 
-function textOfBaseline(file: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch (cause) {
-    throw new GlassmeshError('bad-baseline', `cannot read the baseline ${file}: ${(cause as Error).message}`, {
-      cause,
-    });
-  }
-}
-
-const readBaseline = (file: string): Baseline => parseBaseline(textOfBaseline(file), file);
+const readBaseline = (file: string): Baseline => parseBaseline(readTextFile(file, 'bad-baseline'), file);
 
 /** Code scanning finds a file by its path in the repository, which is where CI runs. */
 function uriOf(file: string): string {

@@ -2,6 +2,7 @@ import { compareText, groupBy } from '../../base/collections.ts';
 import { type Diagnostic, formatPath } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { isObject } from '../../envoy/json.ts';
+import { parseJsonFile } from '../../resources/json-file.ts';
 
 /** A finding without its line and its wording, so that it stays the same while files and releases move on. */
 interface Entry {
@@ -39,16 +40,10 @@ export function newFindings(findings: readonly Diagnostic[], baseline: Baseline)
 }
 
 export function parseBaseline(text: string, file: string): Baseline {
+  const help = `write it again with --write-baseline ${file}`;
   const refuse = (why: string): GlassmeshError =>
-    new GlassmeshError('bad-baseline', `the baseline ${file} ${why}`, {
-      help: `write it again with --write-baseline ${file}`,
-    });
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    throw refuse('is not JSON');
-  }
+    new GlassmeshError('bad-baseline', `the baseline ${file} ${why}`, { help });
+  const json = parseJsonFile(text, { file, noun: 'the baseline', code: 'bad-baseline', help });
   const { version, findings } = isObject(json) ? json : { version: undefined, findings: undefined };
   if (typeof version === 'number' && version > 1)
     throw refuse(`has version ${version}, from a later release of glassmesh`);

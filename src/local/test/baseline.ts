@@ -8,7 +8,9 @@ import type { Comparable } from '../../inspect/diff/config-changes.ts';
 import { type Configs, type Group, groupChanges } from '../../inspect/diff/groups.ts';
 import { snapshotOf } from '../../inspect/diff/snapshot.ts';
 import { findObject } from '../../inspect/find-object.ts';
+import { parseJsonFile } from '../../resources/json-file.ts';
 import { idOf } from '../../resources/kinds.ts';
+import { readTextFile } from '../../sources/text-file.ts';
 import { Model, replacing } from '../sandbox/model.ts';
 import { nameOf, type Resource } from './find-fields.ts';
 import type { Place } from './place.ts';
@@ -61,25 +63,30 @@ function configsIn({ proxies, resources }: Baseline): Configs {
   return configs as ReadonlyMap<string, unknown> as ReadonlyMap<string, Comparable>;
 }
 
+const isResource = (each: unknown): boolean =>
+  isObject(each) &&
+  Array.isArray(each.proxies) &&
+  isObject(each.value) &&
+  /^[a-z][A-Za-z]+[sp]$/.test(String(each.type));
+
+const isBaseline = (json: unknown): json is Baseline =>
+  isObject(json) &&
+  json.version === 1 &&
+  Array.isArray(json.proxies) &&
+  Array.isArray(json.resources) &&
+  json.resources.every(isResource);
+
 function readBaseline(file: string): Baseline {
   const help = 'run `glassmesh test --update`, and commit the file';
   if (!existsSync(file)) throw new GlassmeshError('no-baseline', `there is no baseline ${file} yet`, { help });
-  try {
-    const baseline: Baseline = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-    const isWhole =
-      baseline.version === 1 &&
-      Array.isArray(baseline.proxies) &&
-      baseline.resources.every(
-        (each) => Array.isArray(each.proxies) && isObject(each.value) && /^[a-z][A-Za-z]+[sp]$/.test(each.type),
-      );
-    if (isWhole) return baseline;
-    throw new Error('it is not a baseline of version 1');
-  } catch (cause) {
-    throw new GlassmeshError('bad-baseline', `cannot read the baseline ${file}: ${(cause as Error).message}`, {
-      help,
-      cause,
-    });
-  }
+  const baseline = parseJsonFile(readTextFile(file, 'bad-baseline'), {
+    file,
+    noun: 'the baseline',
+    code: 'bad-baseline',
+    help,
+  });
+  if (isBaseline(baseline)) return baseline;
+  throw new GlassmeshError('bad-baseline', `${file} is not a baseline of version 1`, { help });
 }
 
 function writeBaseline(file: string, text: string): void {

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { TARGETS } from '../../base/target.ts';
+import { withPlainLines } from '../../resources/documents.ts';
 import { Report } from '../../resources/report.ts';
 import { conform } from '../../resources/shape.ts';
 import { readYaml } from '../../resources/yaml.ts';
@@ -47,7 +48,7 @@ function readDocumentTests(placed: PlacedDocument): Omit<TestFile, 'file'> {
 }
 
 export function parseTests(file: string, text: string): TestFile {
-  const documents = readDocuments(file, text.replace(/\r\n?/g, '\n'), [], {
+  const documents = readDocuments(file, withPlainLines(text), [], {
     namespace: 'default',
     target: TARGETS.glassmesh,
   });

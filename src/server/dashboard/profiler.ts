@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { Hono } from 'hono';
 import { GlassmeshError } from '../../base/error.ts';
 import { isObject } from '../../envoy/json.ts';
+import { parseJsonFile } from '../../resources/json-file.ts';
+import { readTextFile } from '../../sources/text-file.ts';
 import { builtFile } from './page.ts';
 
 /** What `profile` is to measure. */
@@ -30,16 +32,13 @@ const MOST_FAILURE_LINES = 30;
 
 /** What `profile -o json` wrote to a file. */
 export async function savedProfile(file: string): Promise<Pick<ProfileState, 'profile' | 'takenAt'>> {
-  const refuse = (why: string): never => {
-    const help = 'write one with `glassmesh profile -f FOLDER -o json > FILE`';
-    throw new GlassmeshError('bad-profile', `${file} is no profile: ${why}`, { help });
-  };
-  const [bytes, { mtime }] = await Promise.all([readFile(file), stat(file)]).catch((error) => refuse(error.code));
-  const profile = await new Response(bytes).json().catch(() => refuse('it is not JSON'));
+  const help = 'write one with `glassmesh profile -f FOLDER -o json > FILE`';
+  const code = 'bad-profile';
+  const profile = parseJsonFile(readTextFile(file, code), { file, noun: 'the profile', code, help });
   const isCost = (row: unknown): boolean => isObject(row) && isObject(row.noise) && isObject(row.baseline);
   if (!isObject(profile) || !Array.isArray(profile.filters) || !profile.filters.every(isCost) || !profile.skipped)
-    return refuse('it lacks the figures');
-  return { profile, takenAt: mtime.toISOString() };
+    throw new GlassmeshError(code, `${file} is no profile: it lacks the figures`, { help });
+  return { profile, takenAt: (await stat(file)).mtime.toISOString() };
 }
 
 /** In a process of its own, so that its load neither slows the server nor is slowed by it. */

@@ -111,7 +111,10 @@ test.each([
   ['a plugin that prints something else', plugin('"hunter2"'), {}, {}, /printed no ExecCredential$/],
   ['a plugin that gives no credential', plugin('JSON.stringify({status: {}})'), {}, {}, /printed no ExecCredential$/],
   ['a plugin that fails', plugin('process.exit(3)'), {}, {}, /ended with status 3$/],
-  ['broken YAML', {}, {}, { config: 'token: "hunter2' }, /it is not a YAML mapping$/],
+  ['broken YAML', {}, {}, { config: 'token: "hunter2' }, /invalid YAML: [a-z ]+$/],
+  ['a tab', {}, {}, { config: '# ours\n---\nusers:\n\t- name: a' }, 'indented with a tab'],
+  ['a typographic quote', {}, {}, { config: 'token: “a”' }, 'typographic quote'],
+  ['UTF-16', {}, {}, { config: Buffer.from('\ufeffusers: []', 'utf16le') }, 'UTF-16'],
   ['no context', {}, {}, { config: 'contexts: []' }, 'names no current context'],
 ])('says what is wrong with %s', async (_, user, cluster, files, message) => {
   await expect(callAs(user, cluster, files)).rejects.toMatchObject({

@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, dirname, resolve } from 'node:path';
+import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
-import { isObject } from '../../envoy/json.ts';
-import { parseYaml } from '../../resources/yaml.ts';
+import { type Fields, isObject } from '../../envoy/json.ts';
+import { countOf, splitDocuments, withPlainLines } from '../../resources/documents.ts';
+import { readYaml } from '../../resources/yaml.ts';
+import { readTextFile } from '../text-file.ts';
 import { type Credentials, type ExecConfig, execCredentials } from './exec-plugin.ts';
 
 /** How to reach an API server. */
@@ -34,8 +37,11 @@ const UNSUPPORTED = ['proxy-url', 'auth-provider', 'username', 'as', 'as-groups'
 /** What a cluster's entry has to tell the credential plugin. */
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
-const unusable = (file: string, why: string, help?: string): GlassmeshError =>
-  new GlassmeshError('bad-kubeconfig', `cannot use the kubeconfig ${file}: ${why}`, { help });
+/** Valid YAML, but a token or a name with one of these in it is not what its author meant. */
+const PASTED = ['typographic-quote', 'non-breaking-space'];
+
+const unusable = (file: string, why: string, details?: Partial<Diagnostic>): GlassmeshError =>
+  new GlassmeshError('bad-kubeconfig', `cannot use the kubeconfig ${file}: ${why}`, details);
 
 function read(path: string): Buffer {
   try {
@@ -46,15 +52,20 @@ function read(path: string): Buffer {
   }
 }
 
-function parse(file: string): Readonly<Record<string, unknown>> {
-  const text = new TextDecoder().decode(read(file));
-  try {
-    const config = parseYaml(text) ?? {};
-    if (isObject(config)) return config;
-  } catch {
-    // The parser's message is dropped, because it may quote a key.
+/** Its first document that is not empty. As with kubectl, the later of two equal keys counts. */
+function parse(file: string): Fields {
+  const text = withPlainLines(readTextFile(file, 'bad-kubeconfig'));
+  for (const document of splitDocuments(text)) {
+    const { value, problems } = readYaml(document.text);
+    const problem = problems.find(({ severity, code }) => severity === 'error' || PASTED.includes(code));
+    if (problem) {
+      const line = countOf('\n', text.slice(0, document.offset)) + problem.line + 1;
+      throw unusable(file, problem.message, { help: problem.help, file, line, column: problem.column + 1 });
+    }
+    if (isObject(value)) return value;
+    if (value !== undefined && value !== null) throw unusable(file, 'it is not a YAML mapping');
   }
-  throw unusable(file, 'it is not a YAML mapping');
+  return {};
 }
 
 /** One file, or a list as in KUBECONFIG, whose missing files are passed over. */
@@ -102,7 +113,7 @@ export function kubeconfigAccess(list: string, contextName?: string): Access {
     const found = entries.find((entry) => entry.name === name);
     if (isObject(found?.settings)) return found as Entry;
     const help = `its ${what}s are: ${entries.map((entry) => entry.name).join(', ') || 'none'}`;
-    throw unusable(list, name ? `it has no ${what} "${name}"` : `it names no current ${what}`, help);
+    throw unusable(list, name ? `it has no ${what} "${name}"` : `it names no current ${what}`, { help });
   };
   const current = files.map(({ config }) => config['current-context']).find(Boolean);
   const context = named('context', contextName ?? current).settings;
@@ -110,7 +121,9 @@ export function kubeconfigAccess(list: string, contextName?: string): Access {
   const user = context.user ? named('user', context.user) : { settings: {}, folder: '.' };
   const unsupported = UNSUPPORTED.find((name) => [cluster, user].some(({ settings }: Entry) => settings[name]));
   if (unsupported) {
-    throw unusable(list, `"${unsupported}" is not supported`, 'use a token, a client certificate or an exec plugin');
+    throw unusable(list, `"${unsupported}" is not supported`, {
+      help: 'use a token, a client certificate or an exec plugin',
+    });
   }
   const server = String(cluster.settings.server);
   if (!/^https?:\/\//.test(server) || !URL.canParse(server))
