@@ -1,8 +1,10 @@
-// Times the commands that read files, on a small and a large mesh, and shows how compiling grows.
+// Times the commands that read files, on a small and a large mesh, and shows how each grows.
+//   node bench/offline.mjs [commands|growth|writers]
 import { join } from 'node:path';
 import { ingressMesh } from './ingress-mesh.mjs';
 import { report, sample, timeCommand, timeNode } from './measure.mjs';
 import { bookinfo, edited, generated, scratch } from './meshes.mjs';
+import { deployments, earlyRouting, firstRules, testFile } from './offline-inputs.mjs';
 
 function subject(folder, proxy, url, [text, replacement]) {
   return { files: ['-f', folder], proxy, url, change: ['--base', folder, '-f', edited(folder, text, replacement)] };
@@ -21,7 +23,22 @@ const COMMANDS = {
   'describe, the whole mesh': ({ files }) => ['describe', ...files],
   ...inFormats('trace', ['text', 'json'], ({ files, proxy, url }) => ['--from', proxy, url, ...files]),
   ...inFormats('diff', ['text', 'json', 'markdown'], ({ change }) => change),
+  'analyze --with-envoy': ({ files }) => ['analyze', '--with-envoy', ...files],
+  'kube-inject': ({ files }) => ['kube-inject', ...files],
+  'completing a proxy': ({ files, proxy }) => ['__complete', '--', 'pc', 'route', ...files, proxy.slice(0, 5)],
+  'test, one request': ({ files, proxy, url }) => [
+    'test',
+    ...files,
+    testFile({ request: { from: proxy, url }, expect: { status: 200 } }),
+  ],
+  ...configTest('a filter', { filter: 'envoy.filters.http.router' }),
+  ...configTest('a field', { field: 'connect_timeout', is: '10s' }),
 };
+
+function configTest(what, check) {
+  const file = testFile({ config: [{ proxy: '*', ...check }] });
+  return { [`test, ${what} of every proxy`]: ({ files }) => ['test', ...files, file] };
+}
 
 function inFormats(command, formats, argsOf) {
   return Object.fromEntries(
@@ -38,6 +55,7 @@ async function commands() {
   report('node -e 0', await sample(() => timeNode(['-e', '0']), 21));
   report('version', await timeCommand('version'));
   report('schema Lua', await timeCommand('schema', 'Lua'));
+  report('schema --json-schema', await timeCommand('schema', '--json-schema'));
   for (const [name, argsOf] of Object.entries(COMMANDS)) {
     const times = [];
     for (const mesh of meshes) times.push(await timeCommand(...argsOf(mesh)));
@@ -45,8 +63,9 @@ async function commands() {
   }
 }
 
+const ingress = (hosts) => ingressMesh(join(scratch, `ingress-${hosts}`), hosts);
+
 async function growth() {
-  const ingress = (hosts) => ingressMesh(join(scratch, `ingress-${hosts}`), hosts);
   const shapes = {
     'a sidecar that sees every service': [(size) => generated('flat', size / 1000), 'app-0-v1.team-0'],
     'a gateway with a host for each': [(size) => generated('gateway', size / 3000), 'edge-0.istio-system'],
@@ -61,5 +80,20 @@ async function growth() {
   }
 }
 
-await commands();
-await growth();
+async function writers() {
+  const cases = {
+    'migrate, Ingresses': [['migrate'], ingress],
+    'migrate, RouteRules': [['migrate'], earlyRouting],
+    'kube-inject, Deployments': [['kube-inject'], deployments],
+    'mixer rule create, rules': [['mixer', 'rule', 'create', 'global', 'global'], firstRules],
+  };
+  console.log();
+  report('Commands that write objects, by input', '10', '1,000', '5,000');
+  for (const [name, [args, make]] of Object.entries(cases)) {
+    const times = [];
+    for (const size of [10, 1000, 5000]) times.push(await timeCommand(...args, '-f', make(size)));
+    report(name, ...times);
+  }
+}
+
+for (const part of [commands, growth, writers]) if (part.name === (process.argv[2] ?? part.name)) await part();

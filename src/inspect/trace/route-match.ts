@@ -1,3 +1,4 @@
+import { byIdentity } from '../../base/cached.ts';
 import { field, type Source } from '../../base/origin.ts';
 import type { Envoy, RouteConfiguration, VirtualHost } from '../../envoy/types.ts';
 import type { Hop } from './hop.ts';
@@ -12,26 +13,26 @@ export function hostToMatch(routes: RouteConfiguration, request: HttpRequest): s
   return routes.ignorePortInHostMatching ? withoutPort(host) : host;
 }
 
+interface Choice {
+  readonly host: VirtualHost;
+  readonly domain: string;
+}
+
+/** By domain in lower case. `migrate` asks a gateway's routes about each of their hosts. */
+const choicesIn = byIdentity((routes: RouteConfiguration) => {
+  const choices = (routes.virtualHosts ?? []).flatMap(
+    (host) => host.domains?.map((domain) => ({ host, domain })) ?? [],
+  );
+  return new Map(choices.reverse().map((choice): [string, Choice] => [choice.domain.toLowerCase(), choice]));
+});
+
 /** An exact domain wins, then the longest `*.suffix`, then the longest `prefix*`, then `*`. A wildcard is never empty. */
-export function chooseHost(
-  routes: RouteConfiguration,
-  host: string,
-): { readonly host: VirtualHost; readonly domain: string } | undefined {
-  const rank = (domain: string): number => {
-    if (domain === host) return Number.POSITIVE_INFINITY;
-    if (domain === '*') return 1;
-    if (domain.length > host.length) return 0;
-    if (domain.startsWith('*')) return host.endsWith(domain.slice(1)) ? host.length + domain.length : 0;
-    return domain.endsWith('*') && host.startsWith(domain.slice(0, -1)) ? domain.length : 0;
-  };
-  let best: { host: VirtualHost; domain: string; rank: number } | undefined;
-  for (const each of routes.virtualHosts ?? []) {
-    for (const domain of each.domains ?? []) {
-      const own = rank(domain.toLowerCase());
-      if (own > (best?.rank ?? 0)) best = { host: each, domain, rank: own };
-    }
-  }
-  return best;
+export function chooseHost(routes: RouteConfiguration, host: string): Choice | undefined {
+  const choices = choicesIn(routes);
+  let found = choices.get(host);
+  for (let cut = 1; !found && cut < host.length; cut++) found = choices.get(`*${host.slice(cut)}`);
+  for (let cut = 1; !found && cut < host.length; cut++) found = choices.get(`${host.slice(0, -cut)}*`);
+  return found ?? choices.get('*');
 }
 
 /** The first condition that fails. */

@@ -1,12 +1,11 @@
-import { byIdentity } from '../../base/cached.ts';
+import { byIdentity, byText } from '../../base/cached.ts';
 import { type Diagnostic, formatPath } from '../../base/diagnostic.ts';
 import { blame } from '../../base/origin.ts';
-import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { parseDuration } from '../../envoy/duration.ts';
 import { redact } from '../../envoy/redact.ts';
 import { valueAt } from '../../inspect/analyze/effects.ts';
 import type { Model } from '../sandbox/model.ts';
-import { checkEachScope, type Field, madeBy, nameOf, type Resource } from './find-fields.ts';
+import { checkEachScope, type Field, madeBy, recordedResource } from './find-fields.ts';
 import { endsWithPattern, type Likeness, partMiss, show } from './matchers.ts';
 import type { Place } from './place.ts';
 import type { ConfigSpec } from './spec.ts';
@@ -34,7 +33,10 @@ const AS_WRITTEN: Likeness = {
 export function checkField(model: Model, spec: ConfigSpec, place: Place): Diagnostic | undefined {
   const { field: wanted = '', absent, is } = spec;
   const pattern = plainPath(wanted);
-  const isWanted = ({ path }: Field): boolean => endsWithPattern(pattern, plainKey(path.join('.')));
+  // Most fields are told apart by their last key, which spares joining their paths.
+  const [ending, lastKey] = [pattern.replace(/.*[.*]/s, ''), byText(plainKey)];
+  const isWanted = ({ path }: Field): boolean =>
+    lastKey(`${path.at(-1)}`).endsWith(ending) && endsWithPattern(pattern, plainKey(path.join('.')));
   const isWrong = byIdentity(({ value }: Field) => absent || (is !== undefined && !!partMiss(is, value, AS_WRITTEN)));
   return checkEachScope(model, spec, place, isWanted, (fields, scope, proxy) => {
     if (!fields.length && !absent) {
@@ -45,8 +47,7 @@ export function checkField(model: Model, spec: ConfigSpec, place: Place): Diagno
     const wrong = fields.find((field) => isWrong(field));
     if (!wrong) return undefined;
     const { path, steps, resource } = wrong;
-    const parts: Parts<Resource> = model.compiled(proxy).meshConfig[path[0] as keyof ProxyConfig];
-    const recorded = parts.flat().find((each) => nameOf(each) === path[1]);
+    const recorded = recordedResource(model, proxy, wrong);
     const shown = valueAt(redact(resource), steps);
     const miss = absent
       ? `is ${show(shown)}, but should be absent`

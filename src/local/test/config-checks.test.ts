@@ -89,6 +89,23 @@ test.each([
   expect(failures[0].note ?? '').toContain(note);
 });
 
+test('two EnvoyFilters that add the very same filter are told apart', async () => {
+  const value = {
+    name: 'same',
+    typed_config: { '@type': 'type.googleapis.com/envoy.extensions.filters.http.cors.v3.Cors' },
+  };
+  const add = { applyTo: 'HTTP_FILTER', patch: { operation: 'INSERT_FIRST', value } };
+  const twins = modelOf(filterOn('client', 'one', add), filterOn('web', 'other', add));
+  expect((await check({ proxy: '*', filter: 'same' }, twins)).failures).toEqual([]);
+  for (const [filter, lacking] of [
+    ['one', 'web-v1'],
+    ['other', 'client'],
+  ])
+    expect((await check({ proxy: '*', filter }, twins)).failures[0].message).toContain(
+      `${lacking}.default has no filter`,
+    );
+});
+
 test('a baseline is written, holds, and shows what changed', async () => {
   const folder = temporaryFolder();
   const [file, saved] = ['a.test.yaml', 'a.baseline'].map((name) => join(folder, name));

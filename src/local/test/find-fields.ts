@@ -3,6 +3,7 @@ import { unique } from '../../base/collections.ts';
 import { type Diagnostic, type FieldPath, formatPlace } from '../../base/diagnostic.ts';
 import type { Origin } from '../../base/origin.ts';
 import { someOf } from '../../base/words.ts';
+import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { isObject } from '../../envoy/json.ts';
 import { itemName } from '../../inspect/diff/item-names.ts';
 import type { Model } from '../sandbox/model.ts';
@@ -62,8 +63,7 @@ export function checkEachScope(
     }),
   );
   for (const proxy of place.at('proxy').resolve(() => model.proxiesNamed(spec.proxy ?? '*'))) {
-    // Only its origins tell which EnvoyFilter a filter is from.
-    const config = spec.filter ? model.compiled(proxy).meshConfig : model.plainConfig(proxy);
+    const config = model.plainConfig(proxy);
     if (!selector) {
       const fields = Object.entries(config).flatMap(([type, parts]: [string, readonly (readonly Resource[])[]]) =>
         parts.flatMap((part) => searches[type]?.list(part) ?? []),
@@ -89,6 +89,12 @@ export function checkEachScope(
     }
   }
   return undefined;
+}
+
+/** A field's resource with its origins, which takes many times longer to compile. */
+export function recordedResource(model: Model, proxy: string, { path }: Field): Resource | undefined {
+  const parts: Parts<Resource> = model.compiled(proxy).meshConfig[path[0] as keyof ProxyConfig];
+  return parts.flat().find((each) => nameOf(each) === path[1]);
 }
 
 export function madeBy(model: Model, origins: readonly Origin[]): string | undefined {

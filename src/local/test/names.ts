@@ -23,11 +23,21 @@ export const envoyFilterNamed = (model: Model, name: string): EnvoyFilter | unde
     () => BUILT_IN.test(name) || model.mentions(name),
   );
 
-/** Whether a filter in Envoy's config is one that a name means. */
-export function filterTest(model: Model, name: string): (filter: { readonly name?: string }) => boolean {
+type Filter = { readonly name?: string };
+
+/** Whether a filter in Envoy's config is one that a name means. `recorded` gives the same filter with its origins. */
+export function filterTest(model: Model, name: string): (filter: Filter, recorded: () => Filter) => boolean {
   const maker = envoyFilterNamed(model, name);
-  return (filter) =>
-    filter.name === name || (!!maker && fieldOrigins(filter, 'name').some(({ object }) => object === idOf(maker)));
+  if (!maker) return (filter) => filter.name === name;
+  const values = JSON.stringify(maker.spec.configPatches?.map(({ patch }) => patch?.value) ?? []);
+  // Origins are slow to get, so they are asked only for a name that it has, and once for a filter that proxies share.
+  const answers = new WeakMap<Filter, boolean>();
+  return (filter, recorded) => {
+    if (filter.name === name || !values.includes(JSON.stringify(filter.name ?? null))) return filter.name === name;
+    const isMade = answers.get(filter) ?? fieldOrigins(recorded(), 'name').some(({ object }) => object === idOf(maker));
+    answers.set(filter, isMade);
+    return isMade;
+  };
 }
 
 /** Pods, or else an outside host: one that the input names, or the one that is `called`. */
