@@ -44,7 +44,7 @@ export function cpuMicroseconds(pid) {
 async function timeRequest({ name, port, agent }) {
   const began = performance.now();
   const [response] = await once(
-    get({ host: '127.0.0.1', port, path: '/tea', headers: { host: 'server' }, agent }),
+    get({ host: '127.0.0.1', port, path: '/tea', headers: { host: 'server', 'x-user': 'ann' }, agent }),
     'response',
   );
   await once(response.resume(), 'end');

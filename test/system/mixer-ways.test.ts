@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { glassmesh } from '../support/cli.ts';
 import { deployment, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
-import { anyAction, anyCondition, anyRequest, mixer, REMOTE, ruleWith } from '../support/mixer.ts';
+import { anyAction, anyCondition, anyRequest, DENY, mixer, REMOTE, ruleWith } from '../support/mixer.ts';
 
 const [RULES, REQUESTS] = [Number(process.env.MIXER_RULES ?? 40), 12];
 const seed = Number(process.env.MIXER_SEED ?? 11);
@@ -28,6 +28,7 @@ const rulesFor = (app: string, metadata: object) => {
     cases.map(([condition, action], at) =>
       ruleWith(`${app}-${at}`, `${only(at)} && (${condition})`, ...action, { metadata }),
     ),
+    ruleWith(`${app}-twice`, `${only('twice')} && request.headers["x-a"] != "a"`, DENY, undefined, { metadata }),
     mixer('rule', `${app}-edits`, { match: `${only('edits')} && request.method == "GET"`, ...edits }, metadata),
   ];
 };
@@ -85,4 +86,13 @@ test.each(['near', 'far'])('header operations do the same for %s', async (app) =
   };
   expect(await seen('GET')).toEqual(['100%', 'some,more', undefined, 'one, two', false]);
   expect(await seen('POST')).toEqual(['mine', 'some', 'here', undefined, true]);
+});
+
+test.each(['near', 'far'])('a header that comes twice is one value for the rule and for %s', async (app) => {
+  const send = (headers: object) => ask(app, 'reviews-v2', { path: '/', method: 'GET', headers }, 'twice');
+  const values = ['a', ['a', 'b'], ['b', 'a'], ['a', 'a'], ['a', ''], ['', 'a']];
+  const answers = await Promise.all(values.map((value) => send({ 'x-a': value })));
+  expect(answers.map(({ status }) => status)).toEqual([200, 403, 403, 403, 403, 403]);
+  // Node would join two lines with a comma and a space.
+  expect((await send({ 'x-a': 'a', 'x-b': ['c', 'd'] })).json.headers['x-b']).toBe('c,d');
 });

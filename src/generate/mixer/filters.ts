@@ -5,6 +5,7 @@ import { any } from '../../envoy/any.ts';
 import type { Envoy, Filter } from '../../envoy/types.ts';
 import { CLIENT_STATE } from '../../view/mixer/facts.ts';
 import type { Layer } from '../security/rule.ts';
+import { onlyIfMarked } from './conditional.ts';
 import { editFilters, joiningFilter, removalFilter } from './header-filters.ts';
 import type { Plan } from './plan.ts';
 import { denyFilter, FILTER_PREFIX, gateOf, type Step } from './rbac.ts';
@@ -21,39 +22,43 @@ export const LEASE_KEY = 'lease';
 
 function checkFilters(check: Remote, layer: Layer): Step[] {
   const { filter, mark } = gateOf('check', check.gate, layer);
+  const name = `${FILTER_PREFIX}check`;
   const common = {
     grpcService: serviceWith(check, CHECK_TIMEOUT),
     transportApiVersion: 'V3',
-    filterEnabledMetadata: mark,
     statPrefix: 'mixer',
   } as const;
-  const typedConfig =
+  const asking =
     layer === 'tcp'
-      ? any('envoy.extensions.filters.network.ext_authz.v3.ExtAuthz', common)
-      : any('envoy.extensions.filters.http.ext_authz.v3.ExtAuthz', {
-          ...common,
-          statusOnError: { code: 'ServiceUnavailable' },
-          // With no list at all, it would send every header.
-          allowedHeaders: { patterns: [{ exact: ':method' }] },
-          validateMutations: true,
+      ? {
+          name,
+          typedConfig: any('envoy.extensions.filters.network.ext_authz.v3.ExtAuthz', {
+            ...common,
+            filterEnabledMetadata: mark,
+          }),
+        }
+      : onlyIfMarked(mark, {
+          name,
+          typedConfig: any('envoy.extensions.filters.http.ext_authz.v3.ExtAuthz', {
+            ...common,
+            statusOnError: { code: 'ServiceUnavailable' },
+            // With no list at all, it would send every header.
+            allowedHeaders: { patterns: [{ exact: ':method' }] },
+            validateMutations: true,
+          }),
         });
-  return from(
-    check,
-    present([filter, { name: `${FILTER_PREFIX}check`, typedConfig }, ...check.removals.map(removalFilter)]),
-  );
+  return from(check, present([filter, asking, ...check.removals.map(removalFilter)]));
 }
 
-/** Where the metadata is absent, Envoy makes no call. */
-const fromMetadata = (descriptorKey: string, key: string | undefined, field: string | undefined): Action => ({
-  metadata: { descriptorKey, metadataKey: { key, path: [{ key: field }] } },
-});
+const CHARGE: Action = { genericKey: { descriptorKey: 'charge', descriptorValue: 'quota' } };
 
 function quotaFilters(quota: Remote): Step[] {
   const { filter, mark } = gateOf('quota', quota.gate, 'http');
-  const charge = mark
-    ? fromMetadata('charge', mark.filter, mark.path?.[0]?.key?.replace('engine_result', 'effective_policy_id'))
-    : { genericKey: { descriptorKey: 'charge', descriptorValue: 'quota' } };
   const name = `${FILTER_PREFIX}quota`;
+  // Where there is no lease, Envoy makes no call.
+  const lease: Action = {
+    metadata: { descriptorKey: LEASE_KEY, metadataKey: { key: name, path: [{ key: LEASE_KEY }] } },
+  };
   const typedConfig = any('envoy.extensions.filters.http.ratelimit.v3.RateLimit', {
     domain: 'mixer',
     statPrefix: 'mixer',
@@ -61,12 +66,9 @@ function quotaFilters(quota: Remote): Step[] {
     rateLimitedAsResourceExhausted: true,
     rateLimitService: { grpcService: serviceWith(quota), transportApiVersion: 'V3' },
     metadataNamespace: name,
-    rateLimits: present([
-      { actions: [charge] },
-      quota.releases && { actions: [fromMetadata(LEASE_KEY, name, LEASE_KEY)], applyOnStreamDone: true },
-    ]),
+    rateLimits: present([{ actions: [CHARGE] }, quota.releases && { actions: [lease], applyOnStreamDone: true }]),
   });
-  return from(quota, present([filter, { name, typedConfig }]));
+  return from(quota, present([filter, onlyIfMarked(mark, { name, typedConfig })]));
 }
 
 export function enforcingFilters({ headers, denials, check, edits, quota }: Plan, layer: Layer): Step[] {

@@ -4,6 +4,7 @@ import { any } from '../../envoy/any.ts';
 import type { Envoy, HttpFilter } from '../../envoy/types.ts';
 import type { HeaderEdit } from '../../mesh/mixer/model.ts';
 import type { Literal } from '../../resources/mixer/expression/expression.ts';
+import { onlyIf, skippedUnlessMarked } from './conditional.ts';
 import type { Edits } from './plan.ts';
 import { FILTER_PREFIX, gateOf, type Mark, type Step } from './rbac.ts';
 import { asText } from './services.ts';
@@ -23,32 +24,12 @@ function mutationsOf(edits: readonly HeaderEdit[], side: HeaderEdit['on']): read
 
 /** Changes the headers of the requests that have a mark, or of all. */
 function mutationFilter(name: string, edits: readonly HeaderEdit[], mark: Mark | undefined): HttpFilter {
-  const filter = {
+  return skippedUnlessMarked(mark, {
     name: FILTER_PREFIX + name,
     typedConfig: any('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
       mutations: { requestMutations: mutationsOf(edits, 'request'), responseMutations: mutationsOf(edits, 'response') },
     }),
-  };
-  if (!mark) return filter;
-  const { value, ...place } = mark;
-  const singlePredicate = {
-    input: {
-      name: 'mark',
-      typedConfig: any('envoy.extensions.matching.common_inputs.network.v3.DynamicMetadataInput', place),
-    },
-    customMatch: {
-      name: 'unmarked',
-      typedConfig: any('envoy.extensions.matching.input_matchers.metadata.v3.Metadata', { value, invert: true }),
-    },
-  };
-  const action = { name: 'skip', typedConfig: any('envoy.extensions.filters.common.matcher.action.v3.SkipFilter', {}) };
-  return {
-    name: filter.name,
-    typedConfig: any('envoy.extensions.common.matching.v3.ExtensionWithMatcher', {
-      extensionConfig: filter,
-      xdsMatcher: { matcherList: { matchers: [{ predicate: { singlePredicate }, onMatch: { action } }] } },
-    }),
-  };
+  });
 }
 
 /** Every rule is tested before any header changes. A response meets the filters in reverse, so it has its own. */
@@ -84,18 +65,24 @@ export const JOINING_FILTER = `${FILTER_PREFIX}join-headers`;
  * last. Joined, it is one value for all three.
  */
 export function joiningFilter(headers: readonly string[]): HttpFilter | undefined {
-  const requestMutations = headers
-    .filter((key) => !SINGLE.test(key))
-    .map(
-      (key): Mutation => ({
-        append: { header: { key, value: `%CEL(request.headers['${key}'])%` }, appendAction: 'OVERWRITE_IF_EXISTS' },
-      }),
-    );
-  if (!requestMutations.length) return undefined;
-  return {
+  const names = headers.filter((key) => !SINGLE.test(key));
+  if (!names.length) return undefined;
+  const requestMutations = names.map(
+    (key): Mutation => ({
+      append: { header: { key, value: `%CEL(request.headers['${key}'])%` }, appendAction: 'OVERWRITE_IF_EXISTS' },
+    }),
+  );
+  // CEL is slow. This input joins the values too, so a header in which it finds no comma came at most once.
+  const predicate = names.map((headerName) => ({
+    singlePredicate: {
+      input: { name: 'header', typedConfig: any('envoy.type.matcher.v3.HttpRequestHeaderMatchInput', { headerName }) },
+      valueMatch: { contains: ',' },
+    },
+  }));
+  return onlyIf(predicate.length > 1 ? { orMatcher: { predicate } } : { ...predicate[0] }, {
     name: JOINING_FILTER,
     typedConfig: any('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
       mutations: { requestMutations },
     }),
-  };
+  });
 }

@@ -2,6 +2,7 @@
 import { present } from '../../base/collections.ts';
 import { unpack } from '../../envoy/any.ts';
 import type { Any, Envoy, JsonObject } from '../../envoy/types.ts';
+import { unwrapConditional } from '../../generate/mixer/conditional.ts';
 import { JOINING_FILTER } from '../../generate/mixer/header-filters.ts';
 import { FILTER_PREFIX, type Mark, parsePolicyName } from '../../generate/mixer/rbac.ts';
 import type { Ticket } from '../../view/mixer/site.ts';
@@ -36,8 +37,10 @@ function mark(
   const trial = tryPolicies(shadowRules, attempt).find(({ holds }) => holds !== false);
   if (!trial) return undefined;
   const name = `envoy.filters.${layer}.rbac`;
-  const marks = { [`${prefix}shadow_engine_result`]: 'allowed', [`${prefix}shadow_effective_policy_id`]: trial.name };
-  const metadata = { ...attempt.metadata, [name]: { ...(attempt.metadata?.[name] as JsonObject), ...marks } };
+  const metadata = {
+    ...attempt.metadata,
+    [name]: { ...(attempt.metadata?.[name] as JsonObject), [`${prefix}shadow_engine_result`]: 'allowed' },
+  };
   return { changes: attempt.request ? { request: { ...attempt.request, metadata } } : { metadata } };
 }
 
@@ -59,10 +62,12 @@ function joinHeaders({ request }: Hop, config: Any): Decision | undefined {
 
 /** `usual` decides any other filter. */
 export function decideWithMixer(hop: Hop, filter: NamedFilter, layer: Layer, usual: Decide): Decision | undefined {
-  const [name, config] = [filter.name ?? '', configOf(hop, filter) as Any];
-  if (!name.startsWith(FILTER_PREFIX)) return usual(config);
+  const [name, outer] = [filter.name ?? '', configOf(hop, filter) as Any];
+  if (!name.startsWith(FILTER_PREFIX)) return usual(outer);
+  const { config, mark: awaited } = unwrapConditional(outer);
   const metadata: JsonObject | undefined = layer === 'http' ? hop.request?.metadata : hop.metadata;
   const has = (wanted: Mark | undefined): boolean => !wanted || matchesMetadata(wanted, { headers: [], metadata });
+  if (!has(awaited)) return undefined;
   if (name === JOINING_FILTER) return joinHeaders(hop, config);
   if (name.endsWith('-gate')) return mark(hop, config as RbacConfig, layer);
   if (name === `${FILTER_PREFIX}deny`) return deny(hop, config as RbacConfig, layer);
@@ -71,14 +76,5 @@ export function decideWithMixer(hop: Hop, filter: NamedFilter, layer: Layer, usu
     return has(filterEnabledMetadata) ? ask(grpcService, 'refuse or change the request') : undefined;
   }
   const quota = unpack(config, `${HTTP}.ratelimit.v3.RateLimit`);
-  if (quota) {
-    const key = quota.rateLimits?.[0]?.actions?.[0]?.metadata?.metadataKey;
-    const isCharged = has(key && { filter: key.key, path: key.path, value: { presentMatch: true } });
-    return isCharged ? ask(quota.rateLimitService?.grpcService, 'answer 429') : undefined;
-  }
-  const gated = unpack(config, 'envoy.extensions.common.matching.v3.ExtensionWithMatcher');
-  if (!gated) return usual(config);
-  const { input, customMatch } = gated.xdsMatcher?.matcherList?.matchers?.[0]?.predicate?.singlePredicate ?? {};
-  const wanted = { ...input?.typedConfig, value: customMatch?.typedConfig?.value } as Mark;
-  return has(wanted) ? usual(gated.extensionConfig?.typedConfig as Any) : undefined;
+  return quota ? ask(quota.rateLimitService?.grpcService, 'answer 429') : usual(config);
 }
