@@ -4,10 +4,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
 import { listen } from '../../src/local/sockets.ts';
-import { linksOf } from '../support/collector.ts';
+import { linksOf, sampledB3, sampledW3c } from '../support/collector.ts';
 import { startDashboard } from '../support/dashboard.ts';
 import { istio, loopbackEntry } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
@@ -21,20 +21,21 @@ const PATIENTLY = { timeout: 60_000, interval: 250 };
 const folder = mkdtempSync(`${tmpdir()}/components-`);
 const started = [];
 
-const ports = await Promise.all([0, 1, 2].map(() => listen(createServer())));
+const ports = await Promise.all(Array.from({ length: 5 }, () => listen(createServer())));
 for (const { close } of ports) close();
-const [prometheus, jaeger, zipkinPort] = ports.map(({ port }) => `127.0.0.1:${port}`);
+const [prometheus, jaeger, zipkin, otlpGrpc, otlpHttp] = ports.map(({ port }) => `127.0.0.1:${port}`);
 
 async function start(command: string, flags: Record<string, string>, address: string, readyPath: string) {
   const logFile = `${folder}/${command}.log`;
   const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
   // Jaeger would otherwise trace itself, to its default ports.
-  const program = startTethered({ command, args, logFile, env: { ...process.env, JAEGER_DISABLED: 'true' } });
+  const program = startTethered({ command, args, logFile, env: { ...process.env, OTEL_TRACES_SAMPLER: 'always_off' } });
   started.push(program);
   const ended = program.ended.then((cause) =>
     Promise.reject(new Error(`${command} ended with ${cause}: ${readFileSync(logFile)}`)),
   );
-  await Promise.race([ended, expect.poll(async () => (await request(address, readyPath)).status, PATIENTLY).toBe(200)]);
+  const answers = async () => expect((await request(address, readyPath)).status).toBe(200);
+  await Promise.race([ended, vi.waitFor(answers, PATIENTLY)]);
 }
 
 const mesh = useMesh(
@@ -42,20 +43,21 @@ const mesh = useMesh(
     tracing: [
       meshConfig({
         defaultProviders: { metrics: ['prometheus'] },
+        defaultConfig: {
+          runtimeValues: { 'tracing.zipkin.min_flush_spans': '1', 'tracing.opentelemetry.min_flush_spans': '1' },
+        },
         extensionProviders: [
+          { name: 'zipkin', zipkin: { service: 'zipkin.test', port: 80 } },
+          { name: 'otlp-grpc', opentelemetry: { service: 'grpc.otlp.test', port: 4317 } },
           {
-            name: 'jaeger',
-            zipkin: { service: 'jaeger.test', port: 80, traceContextOption: 'USE_B3_WITH_W3C_PROPAGATION' },
+            name: 'otlp-http',
+            opentelemetry: { service: 'http.otlp.test', port: 80, http: { path: '/v1/traces', timeout: '5s' } },
           },
         ],
       }),
-      loopbackEntry('jaeger.test', [ports[2].port]),
-      istio(
-        'Telemetry',
-        'all',
-        { tracing: [{ providers: [{ name: 'jaeger' }], randomSamplingPercentage: 0 }] },
-        { namespace: 'istio-system' },
-      ),
+      loopbackEntry('zipkin.test', [ports[2].port]),
+      loopbackEntry('grpc.otlp.test', [ports[3].port], { number: 4317, name: 'grpc', protocol: 'GRPC' }),
+      loopbackEntry('http.otlp.test', [ports[4].port]),
     ],
   },
   { args: ['-f', EXAMPLE, '--allow-commands'] },
@@ -134,20 +136,20 @@ test("the dashboard takes a mesh's traffic from that Prometheus", async () => {
     .toEqual(['catalog > prices', 'istio-ingressgateway > storefront', 'storefront > catalog', 'storefront > stock']);
 });
 
-test("Jaeger holds one connected trace across the example's services", async () => {
-  const unused = 'admin.http collector.grpc-server collector.http-server query.grpc-server http-server'.split(' ');
-  const processors = ['jaeger-binary', 'jaeger-compact', 'zipkin-compact'];
-  const flags = {
-    ...Object.fromEntries(unused.map((name) => [`${name}.host-port`, '127.0.0.1:0'])),
-    ...Object.fromEntries(processors.map((name) => [`processor.${name}.server-host-port`, '127.0.0.1:0'])),
-    'collector.zipkin.host-port': zipkinPort,
-    'query.http-server.host-port': jaeger,
-  };
-  await start('jaeger-all-in-one', flags, jaeger, '/api/services');
-  const id = `1${randomBytes(16).toString('hex').slice(1)}`;
-  await mesh.ingress('/', { headers: { traceparent: `00-${id}-00f067aa0ba902b7-01` } });
+describe("Jaeger holds one connected trace across the example's services", () => {
+  beforeAll(async () => {
+    const unused = ['admin.http', 'collector.grpc-server', 'collector.http-server', 'query.grpc-server'];
+    const flags = {
+      ...Object.fromEntries(unused.map((name) => [`${name}.host-port`, '127.0.0.1:0'])),
+      'collector.zipkin.host-port': zipkin,
+      'collector.otlp.grpc.host-port': otlpGrpc,
+      'collector.otlp.http.host-port': otlpHttp,
+      'query.http-server.host-port': jaeger,
+    };
+    await start('jaeger-all-in-one', flags, jaeger, '/api/services');
+  });
 
-  const links = async () => {
+  async function linksIn(id: string) {
     const { spans = [], processes } = (await request(jaeger, `/api/traces/${id}`)).json.data?.[0] ?? {};
     return linksOf(
       spans.map(({ spanID, references, processID }) => ({
@@ -156,9 +158,30 @@ test("Jaeger holds one connected trace across the example's services", async () 
         service: processes[processID].serviceName.split('.')[0],
       })),
     );
-  };
-  // Each call has a span from the caller's proxy, and within that one from the callee's.
-  const calls = ['istio-ingressgateway > storefront', 'storefront > stock', 'storefront > catalog', 'catalog > prices'];
-  const callers = calls.map((call) => call.replace(/(.*) > .*/, '$1 > $1'));
-  await expect.poll(links, PATIENTLY).toEqual(['outside > istio-ingressgateway', ...calls, ...callers].sort());
+  }
+
+  test.each([
+    ['zipkin', sampledB3],
+    ['otlp-grpc', sampledW3c],
+    ['otlp-http', sampledW3c],
+  ])('by %s', async (name, context) => {
+    const tracing = [{ providers: [{ name }], randomSamplingPercentage: 0 }];
+    await mesh.activate('telemetry', istio('Telemetry', 'all', { tracing }, { namespace: 'istio-system' }));
+    // Each open connection gets one more answer from the listener that was replaced.
+    for (let count = 0; count < REQUESTS; count++) await mesh.ingress('/');
+    const id = `1${randomBytes(16).toString('hex').slice(1)}`;
+    await mesh.ingress('/', { headers: context(id) });
+
+    // Each call has a span from the caller's proxy, and within that one from the callee's.
+    const calls = [
+      'istio-ingressgateway > storefront',
+      'storefront > stock',
+      'storefront > catalog',
+      'catalog > prices',
+    ];
+    const callers = calls.map((call) => call.replace(/(.*) > .*/, '$1 > $1'));
+    await expect
+      .poll(() => linksIn(id), PATIENTLY)
+      .toEqual(['outside > istio-ingressgateway', ...calls, ...callers].sort());
+  });
 });

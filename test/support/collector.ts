@@ -60,3 +60,11 @@ export function linksOf(spans: Pick<Span, 'service' | 'id' | 'parentId'>[]) {
   const serviceOf = (id?: string) => spans.find((span) => span.id === id)?.service ?? 'outside';
   return spans.map(({ parentId, service }) => `${serviceOf(parentId)} > ${service}`).sort();
 }
+
+/** The headers of a request that is part of a sampled trace. */
+export const sampledW3c = (id: string) => ({ traceparent: `00-${id}-00f067aa0ba902b7-01` });
+export const sampledB3 = (id: string) => ({
+  'x-b3-traceid': id,
+  'x-b3-spanid': '00f067aa0ba902b7',
+  'x-b3-sampled': '1',
+});

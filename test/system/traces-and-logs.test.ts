@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { linksOf, startCollector } from '../support/collector.ts';
+import { linksOf, sampledB3, sampledW3c, startCollector } from '../support/collector.ts';
 import { deployment, freshConnections, istio, loopbackEntry, service } from '../support/manifests.ts';
 import { startMesh, useMesh } from '../support/mesh.ts';
 import { exchange } from '../support/requests.ts';
@@ -69,14 +69,11 @@ describe('traces', () => {
     await soon(() => linksOf(spansOf(id))).toEqual(['outside > old']);
   });
 
-  const W3C = (id: string) => ({ traceparent: `00-${id}-00f067aa0ba902b7-01` });
-  const B3 = (id: string) => ({ 'x-b3-traceid': id, 'x-b3-spanid': '00f067aa0ba902b7', 'x-b3-sampled': '1' });
-
   test.each([
-    ['zipkin', B3, 'x-b3-traceid'],
-    ['zipkin-w3c', W3C, 'traceparent'],
-    ['otlp-grpc', W3C, 'traceparent'],
-    ['otlp-http', W3C, 'traceparent'],
+    ['zipkin', sampledB3, 'x-b3-traceid'],
+    ['zipkin-w3c', sampledW3c, 'traceparent'],
+    ['otlp-grpc', sampledW3c, 'traceparent'],
+    ['otlp-http', sampledW3c, 'traceparent'],
   ])("%s joins its caller's trace, with a span from each proxy", async (name, context, header) => {
     const customTags = { plan: { header: { name: 'x-plan' } } };
     await apply({ tracing: [{ providers: [{ name }], randomSamplingPercentage: 0, customTags }] });
