@@ -1,9 +1,7 @@
 import { isIP } from 'node:net';
-import { type Signal, signal } from '@preact/signals-core';
-import { unique } from '../base/collections.ts';
-import { equal } from '../base/equal.ts';
 import { MIXER_IDENTITY } from '../mesh/mixer/address.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
+import { type CaRecord, CaRoll, resumedCa } from './ca-roll.ts';
 import { type CertificateRequest, createCertificate, DAY_SECONDS, type KeyPair, signRequest } from './certificate.ts';
 import { CONTROL_PLANE_NAME, type Credential, claimOf } from './credential.ts';
 import type { MeshCa } from './plugged-ca.ts';
@@ -43,42 +41,33 @@ const LONGEST_STEP_SECONDS = 10;
 
 export class Authority {
   readonly workloadLifetimeSeconds: number;
+  readonly roll: CaRoll;
   readonly #control: KeyPair;
   readonly #builtIn: MeshCa;
-  readonly #mesh: Signal<MeshCa>;
-  #nextStep: NodeJS.Timeout | undefined;
 
-  /** Without `ca`, the built-in root signs workloads' certificates. */
-  constructor({ mesh, control }: Roots, workloadLifetimeSeconds = DAY_SECONDS, ca?: MeshCa) {
+  /** Without `ca`, the built-in root signs workloads' certificates. With `record`, `changeCa` leads from that to `ca`. */
+  constructor({ mesh, control }: Roots, workloadLifetimeSeconds = DAY_SECONDS, ca?: MeshCa, record?: CaRecord) {
     this.workloadLifetimeSeconds = workloadLifetimeSeconds;
     this.#control = control;
     this.#builtIn = { signer: mesh, chain: '', roots: [mesh.certificate] };
-    this.#mesh = signal(ca ?? this.#builtIn);
+    const wanted = ca ?? this.#builtIn;
+    this.roll = new CaRoll(
+      record ? resumedCa(record, wanted, this.#builtIn) : wanted,
+      Math.min(LONGEST_STEP_SECONDS, workloadLifetimeSeconds / 2),
+    );
   }
 
   /** A watcher of the database that reads this hears when it changes. */
   get mesh(): MeshCa {
-    return this.#mesh.value;
+    return this.roll.current;
   }
 
-  /** Moves to another CA in three steps, so that no handshake fails: trust both, sign with the new, trust only the new. */
   changeCa(next: MeshCa = this.#builtIn): void {
-    clearTimeout(this.#nextStep);
-    const current = this.#mesh.peek();
-    const roots = unique([...current.roots, ...next.roots]);
-    const signsAlready = equal(current.signer, next.signer);
-    this.#takeSteps(signsAlready ? [next] : [{ ...current, roots }, { ...next, roots }, next]);
-  }
-
-  #takeSteps([step, ...later]: readonly MeshCa[]): void {
-    if (!step) return;
-    if (!equal(step, this.#mesh.peek())) this.#mesh.value = step;
-    const seconds = Math.min(LONGEST_STEP_SECONDS, this.workloadLifetimeSeconds / 2);
-    this.#nextStep = setTimeout(() => this.#takeSteps(later), seconds * 1000).unref();
+    this.roll.moveTo(next);
   }
 
   async workloadCertificate(subject: WorkloadSubject): Promise<KeyPair> {
-    const { signer, chain } = this.#mesh.peek();
+    const { signer, chain } = this.mesh;
     const { certificate, key } = await createCertificate(
       workloadRequest(subject, this.workloadLifetimeSeconds),
       signer,
@@ -88,7 +77,7 @@ export class Authority {
 
   /** For a key that the workload keeps: its certificate, each one above it, and last all the roots together. */
   async certify(csr: string, subject: WorkloadSubject, wantedSeconds: number, serialStart?: string): Promise<string[]> {
-    const { signer, chain, roots } = this.#mesh.peek();
+    const { signer, chain, roots } = this.mesh;
     const lifetime = Math.min(wantedSeconds > 0 ? wantedSeconds : Infinity, this.workloadLifetimeSeconds);
     const certificate = await signRequest(csr, { ...workloadRequest(subject, lifetime), serialStart }, signer);
     return [certificate, ...chain.split(/(?=-----BEGIN)/).filter(Boolean), roots.join('')];

@@ -9,6 +9,7 @@ import { FactStore } from '../kubernetes/fact-store.ts';
 import { Election } from '../kubernetes/leader.ts';
 import { persist } from '../kubernetes/retry.ts';
 import { publishRoots } from '../kubernetes/root-bundles.ts';
+import { SharedRoll } from '../kubernetes/shared-roll.ts';
 import { sharedRoots } from '../kubernetes/shared-roots.ts';
 import { StatusKeeper } from '../kubernetes/status/keeper.ts';
 import { TokenCallers } from '../kubernetes/token-callers.ts';
@@ -86,7 +87,9 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
         ).close,
       );
     const [watch, store] = [new ClusterWatch(api, report), new FactStore(api, report)];
+    const caStore = new SharedRoll(api, report);
     closers.push(
+      () => caStore.stop(),
       () => watch.stop(),
       () => store.stop(),
     );
@@ -94,6 +97,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       persist(() => sharedRoots(api), report, stopping.signal),
       watch.synced,
       store.synced,
+      caStore.synced,
     ]);
 
     const { objects } = watch;
@@ -111,6 +115,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       changes: [],
       inputs: objects.view([]),
       roots,
+      caStore,
       agents: { hosts: [DISCOVERY_NAME, ...(options.hosts ?? [])], tokens: new TokenCallers(api) },
       guardAdmin: (answer) => guardAdmin(answer, viewers(api), () => knownProxies(compiler)),
     });

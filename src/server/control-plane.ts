@@ -2,7 +2,7 @@ import { createServer, type Server } from 'node:http';
 import { formatHostPort, type HostPort } from '../base/address.ts';
 import { once } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
-import type { ObjectId } from '../base/diagnostic.ts';
+import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
@@ -18,6 +18,7 @@ import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
 import type { AdminSubject } from './admin.ts';
 import { agentPort, type ClusterAccess } from './agent-port.ts';
+import { type CaStore, caStoreIn, keepCa } from './ca-keeper.ts';
 import { ChangeLog } from './change-log.ts';
 import type { Answer } from './cluster-admin.ts';
 import { type Dial, guardedDial } from './dial.ts';
@@ -45,6 +46,7 @@ export interface ControlPlaneOptions extends Pick<AdminSubject, 'envoyAdmin' | '
   readonly state?: StateDir;
   /** From somewhere other than `state`. */
   readonly roots?: Roots;
+  readonly caStore?: CaStore;
   /** Puts a check of the caller before the admin API. */
   readonly guardAdmin?: (answer: Answer) => Answer;
   readonly certificateLifetimeSeconds?: number;
@@ -126,9 +128,15 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   const { compiler, inputs, state, onEvent } = options;
   const adminAddress = requireLoopback(options.admin ?? ANY_LOCAL_PORT, 'the admin API');
   const plaintextAddress = options.plaintextXds && requireLoopback(options.plaintextXds, 'plaintext xDS');
+  const caStore = options.caStore ?? (state && (await caStoreIn(state)));
   const roots = options.roots ?? rootsOf(state);
   compiler.apply(options.changes);
-  const authority = new Authority(await roots, options.certificateLifetimeSeconds, initialCa(compiler.db, inputs));
+  const authority = new Authority(
+    await roots,
+    options.certificateLifetimeSeconds,
+    initialCa(compiler.db, inputs),
+    caStore?.kept.peek(),
+  );
   const xdsAddress = options.xds ?? (await state?.read('address')) ?? ANY_LOCAL_PORT;
 
   let closing = false;
@@ -136,6 +144,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     if (event.type === 'diagnostic') onEvent?.({ ...event, diagnostic: inputs.locate(event.diagnostic) });
     else if (!closing) onEvent?.(event);
   };
+  const report = (diagnostic: Diagnostic): void => emit({ type: 'diagnostic', diagnostic });
   const log = new ChangeLog((origin) => inputs.place(origin));
   const host = new ProxyHost(compiler, authority, log, emit, (type) => metrics.rejected(type));
   const server = new XdsServer(host);
@@ -163,10 +172,6 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     diagnostics: () => inputs.diagnostics(),
     secretsOf: (id) => host.secretsOf(id),
   };
-  const stopFollowingCa = compiler.db.watch(
-    () => pluggedCa(compiler.db),
-    (found) => ('flaw' in found ? emit({ type: 'diagnostic', diagnostic: found.flaw }) : authority.changeCa(found.ca)),
-  );
 
   const onFailure = (error: unknown): void => host.failed(error, undefined);
   const mixer = new MixerHost({
@@ -174,12 +179,12 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     authority,
     host: options.agents ? undefined : xdsAddress.host,
     dial: options.dialInMesh,
-    report: (diagnostic) => emit({ type: 'diagnostic', diagnostic }),
+    report,
     onFailure,
   });
 
   const listeners: Listening[] = [];
-  let finishRecord: (() => Promise<void>) | undefined;
+  const finishers: (() => unknown)[] = [];
   const open = async (...args: Parameters<typeof listen>): Promise<HostPort> => {
     const listening = await listen(...args);
     listeners.push(listening);
@@ -187,10 +192,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   };
   const close = async (): Promise<void> => {
     closing = true;
-    stopFollowingCa();
     keys.close();
     await mixer.close();
-    await finishRecord?.();
+    for (const finish of finishers.splice(0)) await finish();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
   const track = async (change: () => void, since = performance.now()): Promise<Rollout> => {
@@ -204,7 +208,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     db: compiler.db,
     fetch: (source, timeoutMs, stop) => fetchKeySet(source, timeoutMs, options.dialInMesh ?? guardedDial(), stop),
     store: (url, keySet) => track(() => compiler.setKeySet(url, keySet)),
-    report: (diagnostic) => emit({ type: 'diagnostic', diagnostic }),
+    report,
   });
 
   try {
@@ -223,7 +227,15 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const admin = await open(adminServer(subject, options.guardAdmin), adminAddress, 'the admin API');
     // Only now, so that a second server that finds its port taken leaves the first one's state alone.
     await state?.write('address', xds);
-    finishRecord = state && keepRecord(compiler, state, (diagnostic) => emit({ type: 'diagnostic', diagnostic }));
+    if (state) finishers.push(keepRecord(compiler, state, report));
+    // A step of a roll counts from when proxies can take it.
+    finishers.push(
+      compiler.db.watch(
+        () => pluggedCa(compiler.db),
+        (found) => ('flaw' in found ? report(found.flaw) : authority.changeCa(found.ca)),
+      ),
+    );
+    if (caStore) finishers.push(keepCa(compiler.db, authority.roll, caStore, report));
     return {
       url: `http://${formatHostPort(admin)}`,
       xds,

@@ -5,10 +5,12 @@ import type { HostPort } from '../base/address.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { reasonOf } from '../base/system-error.ts';
 import type { Roots } from '../identity/authority.ts';
+import type { CaRecord } from '../identity/ca-roll.ts';
 import { writePrivately } from '../sources/write-file.ts';
 
 interface Contents {
   roots: Roots;
+  roll: CaRecord;
   /** The compiler's record of accepted versions, which has a version of its own. */
   accepted: unknown;
   /** Where proxies' bootstraps expect the control plane. */
@@ -19,6 +21,7 @@ const FORMAT_VERSION = 1;
 
 const IF_DELETED: Readonly<Record<keyof Contents, string>> = {
   roots: 'a new CA is made, and every proxy needs a new bootstrap',
+  roll: 'a change of CA that is under way skips its overlap',
   accepted: 'objects that are invalid now lose their last accepted version',
   address: 'xDS moves to a free port, unless --xds names the old one',
 };

@@ -1,9 +1,14 @@
 // What the control plane keeps in the cluster.
 import { randomBytes } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
+import { Compiler } from '../../src/compile/compiler.ts';
+import { createRoots } from '../../src/identity/authority.ts';
+import { CaRoll, resumedCa } from '../../src/identity/ca-roll.ts';
 import { FactStore } from '../../src/kubernetes/fact-store.ts';
+import { SharedRoll } from '../../src/kubernetes/shared-roll.ts';
 import { sharedRoots } from '../../src/kubernetes/shared-roots.ts';
 import { SECRETS, stateSecret } from '../../src/kubernetes/state-secret.ts';
+import { keepCa } from '../../src/server/ca-keeper.ts';
 import { glassmesh } from '../support/cli.ts';
 import { useCluster } from './support/cluster.ts';
 
@@ -61,4 +66,33 @@ test('reads the facts that the first release wrote', async () => {
     [['workload ["shop"]', '{"held":{},"refusing":[]}']],
     ['state-damaged'],
   ]);
+});
+
+test('a replica that starts during a roll takes up its step, and moves on with the others', async () => {
+  const removeRoll = () =>
+    kubectl(['delete', 'secret', '-n', 'istio-system', 'glassmesh-ca-roll', '--ignore-not-found']);
+  await removeRoll();
+  onTestFinished(removeRoll);
+  const [roots, { mesh: signer }] = await Promise.all([sharedRoots(api), createRoots()]);
+  const next = { signer, chain: '', roots: [signer.certificate] };
+  const reported = [];
+  const startReplica = async (ca?: typeof next) => {
+    const store = new SharedRoll(api, (failure) => reported.push(failure));
+    onTestFinished(() => store.stop());
+    await store.synced;
+    // No step ends by itself within the test.
+    const builtIn = { signer: roots.mesh, chain: '', roots: [roots.mesh.certificate] };
+    const roll = new CaRoll(ca ? resumedCa(store.kept.value, ca, builtIn) : builtIn, 3600);
+    roll.moveTo(next);
+    onTestFinished(keepCa(new Compiler({ target: 'glassmesh' }).db, roll, store, (failure) => reported.push(failure)));
+    return { roll, store };
+  };
+  const first = await startReplica();
+  await expect.poll(() => first.store.kept.value).toEqual(first.roll.record);
+  const second = await startReplica(next);
+  const both = [roots.mesh.certificate, signer.certificate];
+  expect(second.roll.current).toEqual({ signer: roots.mesh, chain: '', roots: both });
+  first.roll.catchUp({ certificate: signer.certificate, chain: '', roots: both });
+  await expect.poll(() => second.roll.current).toEqual({ ...next, roots: both });
+  expect([second.store.kept.value.key, reported]).toEqual([undefined, []]);
 });

@@ -63,7 +63,7 @@ describe('a full disk', () => {
 
     disk.free();
     await expect.poll(accepted).not.toBe(before);
-    expect(readdirSync(disk.path).sort()).toEqual(['accepted.state', 'address.state', 'roots.state']);
+    expect(readdirSync(disk.path).sort()).toEqual(['accepted.state', 'address.state', 'roll.state', 'roots.state']);
 
     await serve.stop('SIGKILL');
     disk.fill();
