@@ -17,7 +17,8 @@ function withSharedShapes(path, text) {
 export const sharedShapes = {
   name: 'shared shapes',
   setup(build) {
-    build.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+    // js-yaml makes its state in this way, for each document.
+    build.onLoad({ filter: /\.ts$|js-yaml\.mjs$/ }, ({ path }) => {
       const text = readFileSync(path, 'utf8');
       return { contents: /\{\s*\.\.\./.test(text) ? withSharedShapes(path, text) : text, loader: 'ts' };
     });
