@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ObjectId } from '../base/diagnostic.ts';
 
 /** What an object needs: the addresses that it states itself, or one from the pool, chosen by the hash of `seed`. */
@@ -63,10 +63,10 @@ export class AddressPool {
   }
 
   #lease(lease: Lease): void {
-    const hash = createHash('sha256').update(lease.seed).digest();
-    // The search for a free address is short only while a block is far from full, so a crowded pool widens.
-    const blocks = 1 + (this.#leases.size >> 15);
-    for (let index = (hash.readUInt8(2) % blocks) * 65536 + hash.readUInt16BE(0); ; index++) {
+    const digest = hash('sha256', lease.seed, 'buffer');
+    // The search for a free address is short only while a block is far from full, so each is filled by half.
+    const block = this.#leases.size >> 15;
+    for (let index = block * 65536 + digest.readUInt16BE(0); ; index++) {
       const address = `10.${this.#second + (index >> 16)}.${(index >> 8) & 255}.${index & 255}`;
       if (this.#leases.has(address) || this.#statedCounts.has(address)) continue;
       this.#leases.set(address, lease);

@@ -27,7 +27,11 @@ const LOWERED: ReadonlySet<Kind> = new Set(['Namespace', 'Pod', 'Service', 'Endp
 export const isLowered = (resource: Resource): boolean => LOWERED.has(resource.kind) || isWorkload(resource);
 
 /** The second part of an id is the namespace, also for a Namespace itself. */
-const namespaceOf = (id: ObjectId): string => id.split('/', 2)[1] ?? '';
+function namespaceOf(id: ObjectId): string {
+  const start = id.indexOf('/') + 1;
+  const end = id.indexOf('/', start);
+  return end < 0 ? id.slice(start) : id.slice(start, end);
+}
 
 /**
  * Stands in for Kubernetes' controllers and Istio's injector: takes the objects that the user applied, and says how
@@ -130,8 +134,10 @@ export class ImpliedCluster {
   #assignAddresses(edits: Edits): ObjectId[] {
     const services = new Map<ObjectId, AddressNeed | undefined>();
     const pods = new Map<ObjectId, AddressNeed | undefined>();
-    for (const [id, resource] of edits)
+    for (const [id, resource] of edits) {
+      if (resource && !isLowered(resource)) continue;
       (id.startsWith('Service/') ? services : pods).set(id, resource && needOf(resource));
+    }
     return [...this.#serviceIps.update(services), ...this.#podIps.update(pods)];
   }
 

@@ -1,11 +1,13 @@
 import { type CelInput, CelScalar, celEnv, celFunc, celMethod, parse, plan } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
+import { byText, once } from '../base/cached.ts';
 import { parseDuration } from '../envoy/duration.ts';
 import { schemeOf } from './syntax.ts';
 
 const { STRING, INT } = CelScalar;
 
 type Environment = ReturnType<typeof celEnv>;
+type Verdict = 'holds' | 'fails';
 
 // The rules only compare durations and read a URL's scheme, so nanoseconds and the scheme stand for those two types.
 const makeEnvironment = (): Environment =>
@@ -20,18 +22,19 @@ const makeEnvironment = (): Environment =>
     ],
   });
 
-let environment: Environment | undefined;
-const programs = new Map<string, (bindings: { self: CelInput }) => unknown>();
+const environment = once(makeEnvironment);
+
+const programOf = byText((rule) => {
+  const run = plan(environment(), parse(rule));
+  const verdictOn = (self: unknown): Verdict => (run({ self: self as CelInput }) === true ? 'holds' : 'fails');
+  // A mesh has the same few durations again and again.
+  return { verdictOn, verdictOnText: byText(verdictOn) };
+});
 
 /** Whether a value passes one of the CEL rules in Istio's CRDs. As in Kubernetes, a rule that fails to run refuses. */
 export function holds(rule: string, self: unknown): boolean {
-  let program = programs.get(rule);
-  if (!program) {
-    environment ??= makeEnvironment();
-    program = plan(environment, parse(rule));
-    programs.set(rule, program);
-  }
-  return program({ self: self as CelInput }) === true;
+  const { verdictOn, verdictOnText } = programOf(rule);
+  return (typeof self === 'string' ? verdictOnText(self) : verdictOn(self)) === 'holds';
 }
 
 const LONGEST_EXPRESSION = 10_000;

@@ -1,5 +1,6 @@
 import { GlassmeshError } from '../base/error.ts';
 import { countOf } from './documents.ts';
+import { jsonExcess } from './json-size.ts';
 import { CONFLICT, CURLY_QUOTE, FENCE, ODD_SPACE, TEMPLATE, UTF_16 } from './text-causes.ts';
 
 /** Each matches only where it cannot be part of a string that an editor or a program wrote. */
@@ -23,6 +24,8 @@ interface JsonFile {
 
 /** The value of a file that must be JSON, or an error with the cause and the line. */
 export function parseJsonFile(text: string, { file, noun, code, help }: JsonFile): unknown {
+  const excess = jsonExcess(text);
+  if (excess) throw new GlassmeshError('input-limit', `${noun} ${file} ${excess}`, { file });
   try {
     return JSON.parse(text);
   } catch (error) {

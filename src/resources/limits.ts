@@ -11,12 +11,16 @@ export const LIMITS = {
   documentLength: 3 * MIB,
   /** JSON may be longer, for a whole cluster's List, if it has no more mappings and lists than this. */
   jsonCollections: 2_000_000,
+  /** In one mapping of such a document. No object that Kubernetes stores comes near it. */
+  jsonKeys: 100_000,
   nesting: 100,
   /** What aliases may add to one document, counted in nodes and characters. */
   aliasExpansion: MIB,
   /** The same, as a multiple of the document's length. Kubernetes has about this limit too. */
   aliasFactor: 100,
   fileAliasExpansion: 4 * MIB,
+  /** A document is parsed again for each line inside brackets or quotes that is not indented. */
+  fileRereading: 64 * MIB,
   objects: 200_000,
   /** As in Istio. */
   regexBytes: 1024,

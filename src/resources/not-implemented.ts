@@ -1,4 +1,5 @@
 // What glassmesh accepts, but does not act on. Remove a line here when its feature is built.
+import { byIdentity } from '../base/cached.ts';
 import { isObject } from '../envoy/json.ts';
 import type { Kind, Resource } from './kinds.ts';
 import type { PodSpec } from './kubernetes.ts';
@@ -179,12 +180,19 @@ export function reportUnimplementedProxySettings(settings: object, report: Repor
   reportFields(settings, PROXY_SETTINGS, report);
 }
 
-function reportFields(root: object, fields: Fields | undefined, report: Report): void {
-  for (const entry in fields) {
+/** An entry is a path, such as `a[].b`, and may end in `=VALUE` if only that value is not implemented. */
+const parseEntries = byIdentity((fields: Fields) =>
+  Object.entries(fields).map(([entry, note]) => {
     const [path = '', only] = entry.split('=');
-    visit(root, path.replaceAll('[]', '.[]').split('.'), report, (value, at) => {
+    return { steps: path.replaceAll('[]', '.[]').split('.'), only, note };
+  }),
+);
+
+function reportFields(root: object, fields: Fields | undefined, report: Report): void {
+  for (const { steps, only, note } of fields ? parseEntries(fields) : []) {
+    visit(root, steps, 0, report, (value, at) => {
       if (only === undefined || only === String(value))
-        at.warn(`${only ? `${only} ` : ''}is not implemented`, { code, note: fields[entry] });
+        at.warn(`${only ? `${only} ` : ''}is not implemented`, { code, note });
     });
   }
 }
@@ -220,12 +228,13 @@ function reportKeys(metadata: Pick<Resource['metadata'], 'labels' | 'annotations
 
 function visit(
   value: unknown,
-  [step, ...rest]: readonly string[],
+  steps: readonly string[],
+  depth: number,
   report: Report,
   found: (value: unknown, at: Report) => void,
 ): void {
-  if (value === undefined) return;
+  const step = steps[depth];
   if (step === undefined) found(value, report);
-  else if (Array.isArray(value)) for (const [at, item] of value.entries()) visit(item, rest, report.at(at), found);
-  else if (isObject(value)) visit(value[step], rest, report.at(step), found);
+  else if (Array.isArray(value)) value.forEach((item, at) => void visit(item, steps, depth + 1, report.at(at), found));
+  else if (isObject(value) && value[step] !== undefined) visit(value[step], steps, depth + 1, report.at(step), found);
 }

@@ -20,6 +20,8 @@ export interface Document {
   readonly problems: readonly TextProblem[];
   /** What its aliases add. */
   readonly expansion: number;
+  /** How much of it was parsed more than once. */
+  readonly rereading: number;
 }
 
 const ONE_STRING: TextProblem = {
@@ -76,8 +78,8 @@ const HIDDEN_OBJECT = /^\W{0,99}kind\W{1,99}[“”‘’„\u00a0]/m;
 const hasTwoKinds = (text: string): boolean => text.split(/^kind:/m, 3).length > 2;
 
 export function readDocument(text: string, options: ReadOptions): Document {
-  const { value, problems, expansion = 0 } = readYaml(text);
-  const document = { text, lines: countOf('\n', text), objects: [], expansion };
+  const { value, problems, expansion = 0, rereading = 0 } = readYaml(text);
+  const document = { text, lines: countOf('\n', text), objects: [], expansion, rereading };
   if (typeof value === 'string' && value.includes('apiVersion')) return { ...document, problems: [ONE_STRING] };
   if (countObjects(value) > LIMITS.objects) return { ...document, problems: [TOO_MANY] };
   const objects = readObjects(value, options, []);

@@ -1,3 +1,4 @@
+import { byText } from '../base/cached.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
 import { holds } from './cel.ts';
 import { nearest } from './nearest.ts';
@@ -6,6 +7,8 @@ import type { Shape } from './shape.ts';
 import { base64 } from './syntax.ts';
 
 const INT32 = 2 ** 31;
+
+const crdPattern = byText((pattern) => new RegExp(pattern));
 
 /** Checks all that a shape asks of a value besides its type. */
 export function checkConstraints(shape: Shape, value: unknown, report: Report): void {
@@ -28,6 +31,8 @@ function checkSize(size: number, unit: string, report: Report, least = 0, most =
   if (size > most) report.error(`has ${size} ${unit}, and may have at most ${most}`);
 }
 
+const countCharacters = (text: string): number => text.replace(/[\u{10000}-\u{10ffff}]/gu, '.').length;
+
 function checkText(shape: Shape, text: string, report: Report): void {
   if (shape.enum && !shape.enum.includes(text)) {
     const meant = nearest(text, shape.enum);
@@ -35,8 +40,8 @@ function checkText(shape: Shape, text: string, report: Report): void {
     report.error(`is ${quote(text)}, but must be one of ${shape.enum.join(', ')}`, { help });
   }
   if (shape.minLength || shape.maxLength)
-    checkSize([...text].length, 'characters', report, shape.minLength, shape.maxLength);
-  if (shape.pattern && !new RegExp(shape.pattern).test(text)) {
+    checkSize(countCharacters(text), 'characters', report, shape.minLength, shape.maxLength);
+  if (shape.pattern && !crdPattern(shape.pattern).test(text)) {
     report.error(`is ${quote(text)}, but must match ${shape.pattern}`);
   }
   if (shape.format === 'byte') report.check(base64(text));

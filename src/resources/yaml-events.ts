@@ -5,6 +5,8 @@ import { inMebibytes, LIMITS } from './limits.ts';
 export interface Parsed {
   readonly source: string;
   readonly events: Event[];
+  /** How much text was parsed in the attempts before this one. */
+  readonly rereading: number;
 }
 
 export const UNCLOSED = 'a quote or bracket that opens on this line is not closed';
@@ -23,7 +25,7 @@ export function parseLeniently(text: string): Parsed {
   let run: { readonly start: number; readonly end: number } | undefined;
   for (let work = 0; ; work += source.length) {
     try {
-      return { source, events: parseEvents(source, { maxDepth: LIMITS.nesting }) };
+      return { source, events: parseEvents(source, { maxDepth: LIMITS.nesting }), rereading: work };
     } catch (error) {
       if (!(error instanceof YAMLException) || !error.mark) throw error;
       const start = lineStart(source, error.mark.position);

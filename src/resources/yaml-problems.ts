@@ -79,7 +79,8 @@ export function explainSyntaxError(text: string, { reason, mark }: YAMLException
     return { ...cause, severity: 'error', line: first + line, column };
   }
   const [, cause] = REWORDED.find(([pattern]) => pattern.test(reason)) ?? [];
-  const help = reason === UNCLOSED ? 'close it, or check that the file was saved whole' : undefined;
+  const help =
+    reason === UNCLOSED ? 'close it and indent the lines inside it, or check that the file was saved whole' : undefined;
   return {
     ...(cause ?? { code: 'yaml-syntax', message: `invalid YAML: ${reason}`, help }),
     severity: 'error',

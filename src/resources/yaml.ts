@@ -1,6 +1,8 @@
 import { constructFromEvents, YAMLException } from 'js-yaml';
 import { GlassmeshError } from '../base/error.ts';
+import { type Fields, parseJsonObject } from '../envoy/json.ts';
 import { countOf } from './documents.ts';
+import { jsonExcess } from './json-size.ts';
 import { inMebibytes, LIMITS } from './limits.ts';
 import { checkAliases, type Parsed, parseLeniently, placeOf } from './yaml-events.ts';
 import { explainSyntaxError, findLookalikes, type TextProblem } from './yaml-problems.ts';
@@ -12,21 +14,19 @@ export interface YamlResult {
   readonly problems: readonly TextProblem[];
   /** What its aliases add, in nodes and characters. */
   readonly expansion?: number;
+  readonly rereading?: number;
 }
 
 /** Reads one YAML or JSON document as Kubernetes does. */
 export function readYaml(text: string): YamlResult {
-  const json = readJson(text);
+  if (text.length > LIMITS.documentLength) return readLongJson(text);
+  const json = readCleanJson(text);
   if (json) return { value: json, problems: [] };
-  if (text.length > LIMITS.documentLength) {
-    const message = `this document is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON within ${LIMITS.jsonCollections} mappings and lists and ${LIMITS.nesting} levels`;
-    return { problems: [{ code: 'input-limit', severity: 'error', message, line: 0, column: 0 }] };
-  }
   try {
     const parsed = parseLeniently(text);
     const expansion = text.includes('*') ? checkAliases(parsed) : 0;
     const { value, problems } = construct(text, parsed);
-    return { value, problems: [...problems, ...findLookalikes(text, parsed)], expansion };
+    return { value, problems: [...problems, ...findLookalikes(text, parsed)], expansion, rereading: parsed.rereading };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     return { problems: [explainSyntaxError(text, error)] };
@@ -68,18 +68,24 @@ function construct(text: string, { source, events }: Parsed): YamlResult {
   }
 }
 
+const startsAsJson = (text: string): boolean => /^\s*\{\s*"/.test(text);
+
 /** A faster way for clean JSON. Whatever needs a message, such as a duplicate key, is left to the YAML parser. */
-function readJson(text: string): object | undefined {
-  if (!/^\s*\{\s*"/.test(text)) return undefined;
-  const large = text.length > LIMITS.documentLength;
-  if (large && countOf('{', text) + countOf('[', text) > LIMITS.jsonCollections) return undefined;
-  try {
-    const value: object = JSON.parse(text);
-    const keys = countKeys(value, 1);
-    return (large ? keys >= 0 : keys === countOf('":', text) - countOf('\\":', text)) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+function readCleanJson(text: string): Fields | undefined {
+  const value = startsAsJson(text) ? parseJsonObject(text) : undefined;
+  return value && countKeys(value, 1) === countOf('":', text) - countOf('\\":', text) ? value : undefined;
+}
+
+/** Only JSON may be longer than a document's limit. */
+function readLongJson(text: string): YamlResult {
+  const isJson = startsAsJson(text);
+  const excess = isJson ? jsonExcess(text) : undefined;
+  const value = isJson && !excess ? parseJsonObject(text) : undefined;
+  if (value) return { value, problems: [] };
+  const why = excess ?? `is past the limit of ${inMebibytes(LIMITS.documentLength)}, and is not valid JSON`;
+  return {
+    problems: [{ code: 'input-limit', severity: 'error', message: `this document ${why}`, line: 0, column: 0 }],
+  };
 }
 
 /** NaN if the value is nested too deeply. */

@@ -26,6 +26,13 @@ export const tooManyAliases = (name: string): Diagnostic =>
     SPLIT,
   );
 
+export const tooMuchRereading = (name: string): Diagnostic =>
+  pastLimit(
+    name,
+    `${name} is past the limit of ${inMebibytes(LIMITS.fileRereading)} of text that is read again for its indentation`,
+    'indent the lines inside brackets and quotes further than their key',
+  );
+
 export function checkValues(name: string, text: string): Diagnostic | undefined {
   if (text.length <= LIMITS.fileValues) return undefined;
   const value = /\r\n?|[\n,[{\ufeff]|- /g;

@@ -2,10 +2,11 @@ import type { Diagnostic, FieldPath, Location } from '../base/diagnostic.ts';
 import { countOf, type DocumentText, splitDocuments } from '../resources/documents.ts';
 import { FIRST_FORMAT } from '../resources/early/routing.ts';
 import { LIMITS } from '../resources/limits.ts';
-import { positionsIn, type Span } from '../resources/position.ts';
+import type { Span } from '../resources/position.ts';
 import { type Document, type DocumentObject, readDocument } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
-import { tooMany, tooManyAliases } from './size-limits.ts';
+import { tooMany, tooManyAliases, tooMuchRereading } from './size-limits.ts';
+import { spanOf } from './spans.ts';
 
 export interface PlacedDocument {
   readonly file: string;
@@ -34,7 +35,8 @@ export function readDocuments(
   const parts: DocumentText[] = [];
   for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return tooMany(file);
   const indexes = new Map(known.map(({ document }, at) => [document.text, at]));
-  let [line, end, expected, broken, expansion, objects] = [1, 0, 0, 0, 0, 0];
+  const totals = { broken: 0, expansion: 0, rereading: 0, objects: 0 };
+  let [line, end, expected] = [1, 0, 0];
   const placed: PlacedDocument[] = [];
   for (const part of parts) {
     // Most documents follow the one that they followed before, and comparing is much quicker than hashing.
@@ -48,11 +50,13 @@ export function readDocuments(
     line = start + document.lines;
     end = part.offset + part.text.length;
     placed.push({ file, line: start, document });
-    expansion += document.expansion;
-    objects += document.objects.length;
-    if (expansion > LIMITS.fileAliasExpansion) return tooManyAliases(file);
-    if (objects > LIMITS.objects) return tooMany(file);
-    if (isBroken(document) && ++broken === MOST_BROKEN) break;
+    totals.expansion += document.expansion;
+    totals.rereading += document.rereading;
+    totals.objects += document.objects.length;
+    if (totals.expansion > LIMITS.fileAliasExpansion) return tooManyAliases(file);
+    if (totals.rereading > LIMITS.fileRereading) return tooMuchRereading(file);
+    if (totals.objects > LIMITS.objects) return tooMany(file);
+    if (isBroken(document) && ++totals.broken === MOST_BROKEN) break;
   }
   return placed;
 }
@@ -69,7 +73,6 @@ interface Lookups {
   /** None if it must not be shown. */
   readonly lines: readonly string[];
   readonly source?: string;
-  spanOf?: ReturnType<typeof positionsIn>;
 }
 
 const lookups = new WeakMap<Document, Lookups>();
@@ -87,12 +90,6 @@ function lookupsOf(document: Document): Lookups {
   const found = lookups.get(document) ?? { lines: isShown() ? text.split('\n') : [], source: sourceOf(text) };
   lookups.set(document, found);
   return found;
-}
-
-function spanOf(document: Document, path: FieldPath, within?: Diagnostic['within']): Span {
-  const found = lookupsOf(document);
-  found.spanOf ??= positionsIn(document.text);
-  return found.spanOf(path, within);
 }
 
 function spanOfField({ place, object }: PlacedObject, path: FieldPath, within?: Diagnostic['within']): Span {

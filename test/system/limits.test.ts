@@ -25,6 +25,8 @@ test.each<[string, string, () => string | (string | number)[]]>([
   ['a long document', '3 MiB', () => settings(0, `a: ${'x'.repeat(4 * MIB)}`)],
   ['nested YAML', '100 levels', () => settings(0, `a: ${'['.repeat(MIB)}`)],
   ['nested JSON', '100 levels', () => `{"a":${'['.repeat(1.9e6)}${']'.repeat(1.9e6)}}`],
+  ['keys in JSON', '100000 keys', () => `{${times(1e6, (at) => `"${at}":0`, ',')}}`],
+  ['unindented lines', 'read again', () => times(100, (at) => settings(at, `a: [\n${'1,\n'.repeat(300)}]\n`))],
   ['aliases', '100 times', () => doubling(40)],
   ['aliases in a long document', '1 MiB', () => `# ${'x'.repeat(20_000)}\n${doubling(40)}`],
   ['aliases in many documents', '4 MiB', () => times(5000, () => `# ${'x'.repeat(2000)}\n${doubling(13)}`)],

@@ -12,7 +12,7 @@ export const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
 
 const RECORDED = `envoy_${SCOPE}_`;
 const TYPE = '# TYPE ';
-const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
+const LABEL = /\b(\w+)="((?:[^"\\]|\\.)*)"/g;
 
 /** Values stay in their escaped form from here to the output. */
 export function parseSample(

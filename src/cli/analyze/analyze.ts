@@ -15,6 +15,7 @@ import { fetchJson } from '../input/remote.ts';
 import type { InputOptions } from '../options.ts';
 import { formatDiagnostic, printDiagnostics, showsColor } from '../output/diagnostics.ts';
 import { printJson, write } from '../output/output.ts';
+import { tuneForOneRun } from '../tune-runtime.ts';
 
 interface AnalyzeCommandOptions extends InputOptions {
   readonly output: 'text' | 'json' | 'sarif';
@@ -35,6 +36,7 @@ interface Outcome {
 }
 
 async function analyzeFiles(options: AnalyzeCommandOptions): Promise<Outcome> {
+  tuneForOneRun();
   const { filename, namespace, target, proxyVersion, namePattern: namePatterns } = options;
   const inputs =
     options.kubeconfig === undefined

@@ -11,6 +11,7 @@ import { listFiles } from '../../sources/list-files.ts';
 import { load } from '../../sources/texts.ts';
 import type { InputOptions } from '../options.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
+import { tuneForOneRun } from '../tune-runtime.ts';
 import { compilerFor, loadCluster, reportInputs, requirePaths } from './load.ts';
 
 export interface Loaded {
@@ -55,6 +56,7 @@ export function readPaths(paths: readonly string[] | undefined): Promise<FileCon
 
 /** The mesh of `-f` or `--kubeconfig`. What is wrong with it is printed. */
 export async function loadSource(options: InputOptions, settings?: LoadOptions): Promise<Loaded> {
+  tuneForOneRun();
   if (options.kubeconfig === undefined)
     return loadContents(separateDumps(await readPaths(options.filename)), options, settings);
   const { after: inputs } = await loadCluster(options);

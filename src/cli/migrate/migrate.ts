@@ -39,7 +39,13 @@ export async function run(_: string[], { filename, namespace, out, output }: Mig
   if (output === 'json') await printJson({ ...migration, annotations, early, problems });
   else if (output === 'yaml') await write(manifests);
   else if (out) await write(`${report}\nWrote ${migration.objects.length} objects to ${out}.\n`);
-  else await write(`${report.trimEnd().replace(/^/gm, '# ').replace(/ +$/gm, '')}\n${manifests}`);
+  else
+    await write(
+      `${report
+        .trimEnd()
+        .replace(/^/gm, '# ')
+        .replace(/(?<! ) +$/gm, '')}\n${manifests}`,
+    );
   const fails = [...inputs.diagnostics(), ...problems].some(({ severity }) => severity === 'error');
   return Number(fails || annotations.some(({ verdict }) => verdict === 'refuses'));
 }

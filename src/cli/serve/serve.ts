@@ -1,10 +1,10 @@
 import { isInPod } from '../../sources/kubernetes/kubeconfig.ts';
+import { tuneForServing } from '../tune-runtime.ts';
 import type { ServeOptions } from './serve-options.ts';
 import { addressOf } from './serve-report.ts';
-import { tuneRuntime } from './tune-runtime.ts';
 
 export async function run(_operands: string[], options: ServeOptions): Promise<number> {
-  tuneRuntime();
+  tuneForServing();
   const common = {
     xds: addressOf(options.xds, '--xds'),
     admin: addressOf(options.admin, '--admin'),

@@ -9,7 +9,7 @@ import { NO_SOURCE } from './source-link.tsx';
 
 function painted(line: string): ComponentChildren {
   if (line.trimStart().startsWith('#')) return <span class="muted">{line}</span>;
-  const [, indent, key, rest] = /^([ -]*)("?[\w@./-]+"?)(:(?: .*)?)$/.exec(line) ?? [];
+  const [, indent, key, rest] = /^([ -]{0,200})("?[\w@./-]+"?)(:(?: .*)?)$/.exec(line) ?? [];
   return key
     ? [
         indent,

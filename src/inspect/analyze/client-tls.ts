@@ -1,6 +1,6 @@
 import { capturesInbound } from '../../adapt/capture.ts';
 import { byIdentity } from '../../base/cached.ts';
-import { unique, uniqueBy } from '../../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import type { FieldPath, ObjectId } from '../../base/diagnostic.ts';
 import { type DestinationRule, hostOf, type TrafficPolicy } from '../../mesh/destination-rules.ts';
 import { endpointsOf } from '../../mesh/endpoints.ts';
@@ -46,6 +46,7 @@ export const tlsUses = byIdentity(({ db, proxies }: Survey): readonly TlsUse[] =
       return blocks.map(([tls, path]) => ({ tls, path, object: idOf(resource), host: hostOf(resource) }));
     });
   if (!written.length) return [];
+  const blocks = groupBy(written, ({ tls }) => tls);
   const patterns = unique(written.map(({ host }) => host));
   const sidecars = new Map(
     proxies.flatMap((proxy) => (proxy.role === 'sidecar' ? proxy.ips.map((ip) => [ip, proxy]) : [])),
@@ -56,26 +57,14 @@ export const tlsUses = byIdentity(({ db, proxies }: Survey): readonly TlsUse[] =
     return service.ports.flatMap(({ port }) =>
       [undefined, ...rule.subsets].flatMap((subset) => {
         const { tls } = trafficPolicyFor(rule, port, subset?.name);
-        const block = written.find((each) => each.tls === tls);
-        return (block ? endpointsOf(db, service, port) : []).flatMap((endpoint): TlsUse[] => {
+        const block = tls && blocks.get(tls)?.[0];
+        if (!block) return [];
+        const use = { object: block.object, path: block.path, mode: tls.mode ?? 'DISABLE', host: service.host };
+        return endpointsOf(db, service, port).flatMap((endpoint): TlsUse[] => {
           const server = sidecars.get(endpoint.address);
-          if (
-            !block ||
-            !server ||
-            !selects(subset?.labels, endpoint.workload.labels) ||
-            !capturesInbound(server, endpoint.port)
-          )
-            return [];
-          return [
-            {
-              object: block.object,
-              path: block.path,
-              mode: tls?.mode ?? 'DISABLE',
-              host: service.host,
-              server,
-              port: endpoint.port,
-            },
-          ];
+          const isReached =
+            server && selects(subset?.labels, endpoint.workload.labels) && capturesInbound(server, endpoint.port);
+          return isReached ? [{ ...use, server, port: endpoint.port }] : [];
         });
       }),
     );

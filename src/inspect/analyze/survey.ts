@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { Diagnostic, FieldPath, ObjectId } from '../../base/diagnostic.ts';
 import { objects } from '../../mesh/objects.ts';
@@ -41,15 +42,16 @@ export interface Survey {
 }
 
 export function runsOf(db: Database, views: readonly View[]): PatchRun[] {
-  const selected = new Map<EnvoyFilter, View[]>();
-  for (const view of views) {
-    for (const filter of view.draft.selection.filters) selected.set(filter, [...(selected.get(filter) ?? []), view]);
-  }
+  const selections = views.flatMap((view) => view.draft.selection.filters.map((filter) => ({ filter, view })));
+  const selected = groupBy(selections, ({ filter }) => filter);
   return objects('EnvoyFilter')
     .all(db)
     .flatMap((filter) =>
       patchesOf(db, filter).map((patch) => {
-        const results = (selected.get(filter) ?? []).map((view) => ({ ...outcomeOf(view.draft.trace, patch), view }));
+        const results = (selected.get(filter) ?? []).map(({ view }) => ({
+          ...outcomeOf(view.draft.trace, patch),
+          view,
+        }));
         const applied = results.flatMap(({ outcome, view }) => (outcome === 'applied' ? [view] : []));
         return { filter, patch, results, applied };
       }),

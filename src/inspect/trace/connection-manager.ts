@@ -33,7 +33,10 @@ function withClient(
   request: HttpRequest,
   manager: HttpConnectionManager,
 ): { request: HttpRequest; remote?: string } {
-  const given = header(request, 'x-forwarded-for')?.split(/ *, */) ?? [];
+  const given =
+    header(request, 'x-forwarded-for')
+      ?.split(',')
+      .map((hop) => hop.trim()) ?? [];
   const chain = manager.useRemoteAddress ? [...given, hop.source ?? 'unknown'] : given;
   const remote = chain.at(-1 - (manager.xffNumTrustedHops ?? 0)) ?? hop.source;
   return { request: setHeader(request, 'x-forwarded-for', chain.join(',') || undefined), remote };

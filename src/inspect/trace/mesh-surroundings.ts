@@ -47,7 +47,7 @@ export function meshSurroundings(compiler: ConfigSource, proxies: readonly Proxy
     targetPort: (gateway, port) =>
       resolveProxy(db, gateway).targets.find((target) => target.port.port === port)?.targetPort ?? port,
     lacksSecret({ namespace }, name) {
-      const [, own = namespace, secret] = /^kubernetes:\/\/(?:(.+)\/)?(.+)$/.exec(name) ?? [];
+      const [, own = namespace, secret] = /^kubernetes:\/\/(?:(.+)\/)?(.+)$/s.exec(name) ?? [];
       return secret !== undefined && !objects('Secret').named(db, own, secret);
     },
     principalOf: ({ namespace, serviceAccount }) => spiffeId(db, namespace, serviceAccount),

@@ -77,12 +77,16 @@ export function unframeMessages(bytes: Buffer): Buffer {
 export async function exchangeWebSocket(socket: Socket, { headers, body, answer, signal }: Outgoing): Promise<void> {
   const { WebSocket } = await import('ws');
   const { ':method': _method, ':path': path, ':authority': host = '', ...rest } = headers;
-  const peer = new WebSocket(`ws://socket${path}`, rest['sec-websocket-protocol']?.split(/ *, */), {
-    headers: { host, ...rest },
-    createConnection: () => socket,
-    perMessageDeflate: false,
-    maxPayload: LARGEST_BODY,
-  });
+  const peer = new WebSocket(
+    `ws://socket${path}`,
+    rest['sec-websocket-protocol']?.split(',').map((name) => name.trim()),
+    {
+      headers: { host, ...rest },
+      createConnection: () => socket,
+      perMessageDeflate: false,
+      maxPayload: LARGEST_BODY,
+    },
+  );
   await new Promise<void>((resolve, reject) => {
     signal.addEventListener('abort', reject);
     peer.on('error', reject).on('close', () => reject(new Error('the WebSocket was closed before a message came')));

@@ -72,7 +72,8 @@ function forwardVariants(
   facts: HostFacts,
 ): { part: HttpRule; variants?: readonly Variant[] } {
   const { connection, balancing = canary?.owner.nginx.balancing } = owner.nginx;
-  const path = match.type === 'regex' ? literalHead(match.text).replace(/[^/]*$/, '') : (entry.path?.path ?? '/');
+  const path =
+    match.type === 'regex' ? literalHead(match.text).replace(/(?<![^/])[^/]*$/, '') : (entry.path?.path ?? '/');
   const usualPath = /^\/[!-:<-~]*$/.test(path) ? path : '/';
   const hashPolicy = balancing?.hashes?.map((hash) =>
     hash.cookie?.ttl ? { ...hash, cookie: { ...hash.cookie, path: hash.cookie.path ?? usualPath } } : hash,

@@ -42,7 +42,7 @@ export function injectedLabels({ metadata: { labels = {} } }: Candidate, name: s
     ...(isGateway ? {} : { 'security.istio.io/tlsMode': 'istio' }),
     'service.istio.io/canonical-name': (labels['app.kubernetes.io/name'] || labels.app || name)
       .slice(0, 63)
-      .replace(/[-.]+$/, ''),
+      .replace(/(?<![-.])[-.]+$/, ''),
     'service.istio.io/canonical-revision': labels['app.kubernetes.io/version'] || labels.version || 'latest',
     ...labels,
   };

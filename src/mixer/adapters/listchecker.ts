@@ -14,7 +14,8 @@ const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 /** No message quotes the list, which the handler's author may have no right to read. */
 function testOf(text: string, { entryType, overrides = [] }: ListParams): ListTest {
-  const yaml = entryType === 'IP_ADDRESSES' && /^\W*whitelist\W*:/m.test(text) ? readYaml(text).value : undefined;
+  const yaml =
+    entryType === 'IP_ADDRESSES' && /^\W{0,99}whitelist\W{0,99}:/m.test(text) ? readYaml(text).value : undefined;
   const written = isObject(yaml) ? [yaml.whitelist ?? []].flat().map(String) : text.split('\n');
   const entries = written.map((line) => line.trim()).filter(Boolean);
   const bad = entryType === 'IP_ADDRESSES' ? entries.findIndex((entry) => !isRange(entry)) : -1;

@@ -1,10 +1,10 @@
 // The syntax that Istio asks of single values. It differs from Kubernetes' in places: a name may have capitals.
 import { isIP } from 'node:net';
-import { RE2JS, RE2JSException } from 're2js';
 import { parseDuration } from '../../envoy/duration.ts';
 import type { StringMap } from '../kubernetes.ts';
 import { LIMITS } from '../limits.ts';
 import { parseProtocol } from '../protocol.ts';
+import { regexFault } from '../regex.ts';
 import { quote, type Report } from '../report.ts';
 import { ipAddress, mustBe, type Syntax } from '../syntax.ts';
 
@@ -77,13 +77,8 @@ export const notEmpty: Syntax = (text) => (text ? undefined : 'must not be empty
 export const regex: Syntax = (pattern) => {
   if (Buffer.byteLength(pattern) > LIMITS.regexBytes)
     return `is past the limit of ${LIMITS.regexBytes} bytes for a regex`;
-  try {
-    RE2JS.compile(pattern);
-    return notEmpty(pattern);
-  } catch (error) {
-    if (!(error instanceof RE2JSException)) throw error;
-    return `is not a valid RE2 regex: ${error.message.replace('error parsing regexp: ', '').slice(0, 200)}`;
-  }
+  const fault = regexFault(pattern);
+  return fault ? `is not a valid RE2 regex: ${fault}` : notEmpty(pattern);
 };
 
 const isWord = (text: string): boolean => /^[a-z\d]([-\w.]*[a-z\d])?$/i.test(text);

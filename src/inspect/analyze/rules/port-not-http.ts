@@ -31,7 +31,7 @@ function portIn({ match: { listener, routeConfiguration: routes } }: Patch): num
     listener?.portNumber ??
     listener?.filterChain?.destinationPort ??
     routes?.portNumber ??
-    (Number(/\d+(?=\|*$)/.exec(name)?.[0]) || undefined)
+    (Number(/(?<!\d)\d+(?=\|*$)/.exec(name)?.[0]) || undefined)
   );
 }
 
