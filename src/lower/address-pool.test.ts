@@ -19,3 +19,10 @@ test('an object that states an address displaces the one that was given it', () 
   expect(pool.update(new Map([['b', { stated: [pool.addressOf('a')] }]]))).toEqual(['a']);
   expect(pool.addressOf('a')).toBe(`10.100.${high}.${low + 1}`);
 });
+
+test('no block of addresses is filled by more than half', () => {
+  const pool = new AddressPool(100);
+  const ids = Array.from({ length: 40_000 }, (_, at) => `shop/${at}`);
+  pool.update(new Map(ids.map((id) => [id, { seed: id }])));
+  expect(ids.filter((id) => pool.addressOf(id).startsWith('10.100.')).length).toBeLessThan(33_000);
+});
