@@ -4,8 +4,10 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { afterAll, expect, test, vi } from 'vitest';
+import { Redis } from 'ioredis';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
+import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
 import { listen } from '../../src/local/sockets.ts';
 import { openStore } from '../../src/mixer/adapters/redis-store.ts';
 import { guardedDial } from '../../src/server/dial.ts';
@@ -18,9 +20,14 @@ const PATIENTLY = { timeout: 60_000, interval: 100 };
 const folder = mkdtempSync(`${tmpdir()}/components-`);
 const started = [];
 
-const ports = await Promise.all([0, 1].map(() => listen(createServer())));
+const ports = await Promise.all([0, 1, 2].map(() => listen(createServer())));
 for (const { close } of ports) close();
-const [valkey, prometheus] = ports.map(({ port }) => `127.0.0.1:${port}`);
+const [valkey, prometheus, secureValkey] = ports.map(({ port }) => `127.0.0.1:${port}`);
+
+const { certificate, key } = await selfSignedCertificate(['127.0.0.1']);
+const [certificateFile, keyFile] = [`${folder}/store.crt`, `${folder}/store.key`];
+writeFileSync(certificateFile, certificate);
+writeFileSync(keyFile, key);
 
 function start(command: string, args: string[]) {
   started.push(startTethered({ command, args, logFile: `${folder}/${command}.log`, env: process.env }));
@@ -28,16 +35,20 @@ function start(command: string, args: string[]) {
 }
 
 async function startValkey() {
-  const program = start('valkey-server', [
-    '--bind',
-    '127.0.0.1',
-    '--port',
-    String(ports[0].port),
-    '--save',
-    '',
-    '--requirepass',
-    'open sesame',
-  ]);
+  const settings = {
+    bind: '127.0.0.1',
+    port: ports[0].port,
+    save: '',
+    requirepass: 'open sesame',
+    'tls-port': ports[2].port,
+    'tls-cert-file': certificateFile,
+    'tls-key-file': keyFile,
+    'tls-auth-clients': 'no',
+  };
+  const program = start(
+    'valkey-server',
+    Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
+  );
   const accepts = () => {
     const socket = connect(ports[0].port, '127.0.0.1');
     return once(socket, 'connect').finally(() => socket.destroy());
@@ -53,6 +64,7 @@ afterAll(async () => {
 
 let store: Awaited<ReturnType<typeof startValkey>>;
 const URL_OF_STORE = `redis://:open%20sesame@${valkey}`;
+const SECURE_URL = `rediss://default:open%20sesame@${secureValkey}/1`;
 const limited = (name: string, limits: object, address = URL_OF_STORE) =>
   quotaRule(name, `request.url_path == "/${name}"`, limits, { run: 'request.headers["x-run"]' }, address);
 
@@ -68,6 +80,7 @@ const mesh = useMesh(
       rules: [
         limited('fixed', { maxAmount: 50, validDuration: '1m' }),
         limited('rolling', { maxAmount: 50, validDuration: '1m', rateLimitAlgorithm: 'ROLLING_WINDOW' }),
+        limited('secure', { maxAmount: 50, validDuration: '1m' }, SECURE_URL),
         limited(
           'named',
           { maxAmount: 50, validDuration: '1m' },
@@ -80,7 +93,7 @@ const mesh = useMesh(
       ],
     };
   },
-  { args: ['--mixer-replicas', '2'] },
+  { args: ['--mixer-replicas', '2'], env: { NODE_EXTRA_CA_CERTS: certificateFile } },
 );
 
 async function admitted(name: string, count: number, run = '') {
@@ -90,7 +103,7 @@ async function admitted(name: string, count: number, run = '') {
   return statuses.filter((status) => status === 200).length;
 }
 
-test.each(['fixed', 'rolling', 'named'])(
+test.each(['fixed', 'rolling', 'named', 'secure'])(
   'two replicas on one store admit 50 a minute between them: %s',
   async (name) => {
     expect(await admitted(name, 120)).toBe(50);
@@ -99,10 +112,14 @@ test.each(['fixed', 'rolling', 'named'])(
   },
 );
 
+async function open(address = URL_OF_STORE, warn = undefined) {
+  const opened = await openStore(address, { name: 'direct', connect: guardedDial(), warn });
+  onTestFinished(opened.close);
+  return opened;
+}
+
 test('the store releases what was allocated, and lets a window pass', async () => {
-  const [one, other] = await Promise.all(
-    [0, 1].map(() => openStore(URL_OF_STORE, { name: 'direct', connect: guardedDial() })),
-  );
+  const [one, other] = [await open(), await open()];
   const held = { counter: 'held', maxAmount: 3, windowMs: 0 };
   const { lease } = await one.allocate(held, 2);
   expect((await other.allocate(held, 2)).granted).toBe(false);
@@ -114,7 +131,54 @@ test('the store releases what was allocated, and lets a window pass', async () =
     await expect.poll(async () => (await other.allocate(window, 1)).granted, PATIENTLY).toBe(true);
     expect(Date.now() - began).toBeGreaterThanOrEqual(499);
   }
-  for (const each of [one, other]) each.close();
+});
+
+const TWO_AN_HOUR = { maxAmount: 2, windowMs: 3_600_000 };
+
+test.each([
+  [SECURE_URL, 'TLS fails with DEPTH_ZERO_SELF_SIGNED_CERT'],
+  [`redis://:wrong@${valkey}`, 'it refuses the password'],
+  [valkey, 'it refuses the password'],
+])('a store that cannot be used says why: %#', async (address, cause) => {
+  const opened = await open(address);
+  await vi.waitFor(
+    () => expect(opened.allocate({ ...TWO_AN_HOUR, counter: 'none' }, 1)).rejects.toThrow(cause),
+    PATIENTLY,
+  );
+});
+
+test('a database that the store lacks gets a warning', async () => {
+  const warn = vi.fn();
+  await open(`${URL_OF_STORE}/99`, warn);
+  await expect.poll(() => warn.mock.calls, PATIENTLY).toContainEqual([expect.stringContaining('no such database')]);
+});
+
+test.each(['ends', 'amounts'])(
+  'a counter outlasts the loss of the scripts, and starts anew without its %s',
+  async (part) => {
+    const [opened, operator] = [await open(), new Redis(URL_OF_STORE)];
+    onTestFinished(() => operator.disconnect());
+    const take = async () => (await opened.allocate({ ...TWO_AN_HOUR, counter: part }, 1)).granted;
+    expect(await take()).toBe(true);
+    await operator.script('FLUSH');
+    expect([await take(), await take()]).toEqual([true, false]);
+    expect(await operator.del(`glassmesh:1:direct:${part}:${part}`)).toBe(1);
+    expect([await take(), await take(), await take()]).toEqual([true, true, false]);
+  },
+);
+
+test('a primary that became a replica is dialled again', async () => {
+  const connect = vi.fn(guardedDial());
+  const [opened, operator] = [await openStore(URL_OF_STORE, { name: 'direct', connect }), new Redis(URL_OF_STORE)];
+  onTestFinished(async () => {
+    opened.close();
+    await operator.replicaof('NO', 'ONE');
+    operator.disconnect();
+  });
+  // Of its own TLS port, with which it never syncs.
+  await operator.replicaof('127.0.0.1', ports[2].port);
+  await expect(opened.allocate({ ...TWO_AN_HOUR, counter: 'failover' }, 1)).rejects.toThrow('READONLY');
+  await expect.poll(() => connect.mock.calls.length, PATIENTLY).toBe(2);
 });
 
 test('without the store each replica counts by itself, and with it again they share', async () => {

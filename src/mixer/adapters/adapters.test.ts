@@ -142,6 +142,15 @@ describe('prometheus', () => {
     expect(await adapter.metrics()).toContain(line);
   });
 
+  it('loses no other value over one that is no number', async () => {
+    const [adapter, context] = [prometheus(), contextOf()];
+    void adapter
+      .create({ metrics: [metric('COUNTER')] }, context)
+      .report([instance('x', 'Infinity'), instance('x', '2')]);
+    expect(await adapter.metrics()).toContain('istio_m{a="x"} 2');
+    expect(context.warnings).toEqual([expect.stringContaining('is no number')]);
+  });
+
   it('limits label sets, and drops those that expire', async () => {
     const [adapter, context] = [prometheus(), contextOf()];
     const handler = adapter.create(

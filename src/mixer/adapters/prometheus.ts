@@ -39,7 +39,9 @@ export function prometheus(): Adapter<PrometheusParams> {
           for (const instance of instances) {
             for (const { instanceName, family } of own) {
               if (instance.template !== 'metric' || instance.name !== instanceName || !family) continue;
-              if (!family.record(instance.dimensions, Number(instance.value), expires))
+              const value = Number(instance.value);
+              if (!Number.isFinite(value)) context.warn(`a value of ${instanceName} is no number, and is left out`);
+              else if (!family.record(instance.dimensions, value, expires))
                 context.warn(
                   `${instanceName} has ${MIXER_LIMITS.labelSets} label sets, so further ones count as "overflow"`,
                 );

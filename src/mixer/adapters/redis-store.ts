@@ -17,7 +17,7 @@ const RECONNECT_MS = 500;
 const DROP = `
 local function drop(share)
   local amount = redis.call('HGET', KEYS[2], share)
-  if amount and redis.call('ZREM', KEYS[1], share) == 1 then
+  if redis.call('ZREM', KEYS[1], share) == 1 and amount then
     redis.call('HINCRBY', KEYS[2], 'total', '-' .. amount)
     redis.call('HDEL', KEYS[2], share)
   end
@@ -29,6 +29,8 @@ local amount, most, life, step, share = ARGV[1], tonumber(ARGV[2]), tonumber(ARG
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 for _, old in ipairs(redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now)) do drop(old) end
+-- A store that is short of memory may evict one key and not the other. The total would then never fall.
+if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('DEL', KEYS[2]) end
 if (redis.call('HGET', KEYS[2], 'total') or 0) + amount > most then return 0 end
 local start = now
 if step > 0 then
@@ -73,6 +75,8 @@ function clientFor(url: URL, { connect }: Context): Redis {
     commandTimeout: TIMEOUT_MS,
     socketTimeout: TIMEOUT_MS,
     retryStrategy: () => RECONNECT_MS,
+    // After a failover, the same name leads to the new primary.
+    reconnectOnError: ({ message }) => message.includes('READONLY'),
     // A request cannot wait for the store to come back, and must not be charged twice.
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
@@ -83,11 +87,17 @@ function clientFor(url: URL, { connect }: Context): Redis {
   });
 }
 
+function causeOf({ message, code = '' }: NodeJS.ErrnoException): string {
+  if (/NOAUTH|WRONGPASS|invalid password/.test(message)) return 'it refuses the password';
+  return /CERT|TLS|SSL|SIGNATURE/.test(code) ? `TLS fails with ${code}` : 'it cannot be reached';
+}
+
 export async function openStore(address: string, context: Context): Promise<Store> {
   const client = clientFor(redisUrl(address) as URL, context) as Redis & Record<'allocate' | 'release', Script>;
   let failure = 'it cannot be reached';
   client.on('error', (error: Error) => {
-    failure = /^(NOAUTH|WRONGPASS)/.test(error.message) ? 'it refuses the password' : 'it cannot be reached';
+    if (error.message.includes('DB index')) context.warn('its store has no such database, so it uses database 0');
+    else failure = causeOf(error);
   });
   await once(client, 'ready', { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {});
   const keysOf = (counter: string): string[] =>

@@ -64,7 +64,7 @@ export function boundsOf({ linearBuckets, exponentialBuckets, explicitBuckets }:
 function checkMetrics({ metrics }: PrometheusParams, report: Report): void {
   report.each('metrics', metrics, ({ kind, buckets, labelNames }, at) => {
     at.each('labelNames', labelNames, (label, inner) => {
-      if (!/^[a-zA-Z]\w*$/.test(label) || (label === 'le' && kind === 'DISTRIBUTION'))
+      if (!/^(?!__)[a-zA-Z_]\w*$/.test(label) || (label === 'le' && kind === 'DISTRIBUTION'))
         inner.error(`is ${quote(label)}, which Prometheus does not take as a label`);
       if (labelNames?.indexOf(label) !== inner.path.at(-1))
         inner.error(`is ${quote(label)} again`, { code: 'duplicate-value' });

@@ -97,5 +97,7 @@ export const LIST_DEFAULTS = { refreshInterval: 60_000, ttl: 300_000 } as const;
 export function redisUrl(text: string): URL | undefined {
   const written = text.includes('://') ? text : `redis://${text}`;
   const url = URL.canParse(written) ? new URL(written) : undefined;
+  // A user name and a password are percent-decoded.
+  if (/%(?![\da-f]{2})/i.test(text)) return undefined;
   return url?.hostname && /^rediss?:$/.test(url.protocol) && /^(\/\d*)?$/.test(url.pathname) ? url : undefined;
 }

@@ -56,7 +56,8 @@ const providerUrl: Shape = {
 const redisServerUrl: Shape = {
   type: 'string',
   secret: true,
-  syntax: (url) => (redisUrl(url) ? undefined : 'must be HOST:PORT, or a redis:// or rediss:// URL'),
+  syntax: (url) =>
+    redisUrl(url) ? undefined : 'must be HOST:PORT, or a redis:// or rediss:// URL with %25 for each percent sign',
 };
 const clause = mapOf(fields({ exact: text, prefix: text, regex: text }));
 
