@@ -1,11 +1,12 @@
 import { present } from '../base/collections.ts';
 import type { Envoy, EnvoyTypeName } from '../envoy/types.ts';
 import { checkCluster } from './cluster.ts';
+import { checkGrpcService, checkGrpcServicesWithin } from './grpc-metadata.ts';
 import { checkHeaderEdits } from './headers.ts';
 import { checkJwtProvider } from './jwt.ts';
 import { checkConnectionManager, checkFilterChain, checkListener } from './listener.ts';
 import { checkLua, checkLuaPerRoute } from './lua.ts';
-import type { Problems } from './problem.ts';
+import { type Problems, under } from './problem.ts';
 import { checkLocalRateLimit } from './rate-limit.ts';
 import { checkRegexMatcher } from './regex.ts';
 import { checkRouteAction, checkRouteConfiguration, checkVirtualHost, checkWeights } from './routes.ts';
@@ -20,6 +21,8 @@ export const MESSAGE_CHECKS: { readonly [Name in EnvoyTypeName]?: (value: Envoy<
   'envoy.config.route.v3.Route': checkHeaderEdits,
   'envoy.config.route.v3.WeightedCluster': checkWeights,
   'envoy.config.cluster.v3.Cluster': checkCluster,
+  'envoy.config.core.v3.GrpcService': checkGrpcService,
+  'xds.type.matcher.v3.Matcher.OnMatch': ({ action }) => under(checkGrpcServicesWithin(action), 'action'),
   'envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit': checkLocalRateLimit,
   'envoy.config.route.v3.RouteAction': checkRouteAction,
   'envoy.type.matcher.v3.RegexMatcher': checkRegexMatcher,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { any, typeUrl } from '../envoy/any.ts';
+import { onlyIf } from '../generate/mixer/conditional.ts';
 import { verifyBootstrap, verifyCluster, verifyListener, verifyNames, verifyRouteConfiguration } from './verify.ts';
 
 const ROUTER = 'envoy.extensions.filters.http.router.v3.Router';
@@ -81,3 +82,36 @@ test('names are compared within and across parts', () => {
   const names = verifyNames('cluster', [shared, [{ name: 'b' }, { name: 'c' }, { name: 'c' }]]).map(({ name }) => name);
   expect(names).toEqual(['b', 'c']);
 });
+
+const PREDICATE = {
+  input: { name: 'a', typedConfig: any('envoy.type.matcher.v3.HttpRequestHeaderMatchInput', { headerName: 'a' }) },
+  valueMatch: { exact: 'a' },
+};
+
+const authorizer = (value: string) =>
+  any('envoy.extensions.filters.http.ext_authz.v3.ExtAuthz', {
+    grpcService: { envoyGrpc: { clusterName: 'a' }, initialMetadata: [{ key: 'a', value }] },
+  });
+
+test.each([
+  ["%CEL(request.headers['a'])%", 'position 1 of a value in initial_metadata uses CEL'],
+  ['%REQ(a)% %TYPED_CEL(1)%', 'position 10 of a value in initial_metadata uses CEL'],
+  ['%COALESCE({"operators": [{"command": "CEL", "param": "1"}]})%', 'uses CEL'],
+  ['Basic%20abc', 'starts no command'],
+  ['%REQ_WITHOUT_QUERY(:path)%', 'an unknown command'],
+  ['%REQ%', 'needs an argument'],
+  ['%PROTOCOL(a)%', 'takes no argument'],
+])('%s in initial_metadata would crash Envoy, also in a composite filter', (value, flaw) => {
+  const composite = onlyIf({ singlePredicate: PREDICATE }, { name: 'inner', typedConfig: authorizer(value) });
+  for (const config of [authorizer(value), composite.typedConfig])
+    expect(verifyListener(listenerWith(config), 'stock')).toMatchObject([
+      { code: 'crashes-envoy', message: expect.stringContaining(flaw) },
+    ]);
+});
+
+test.each(['plain', '100%% %%CEL(1)%%', '%REQ(a?b):8%-%START_TIME(%s)%%PROTOCOL%'])(
+  '%s in initial_metadata passes',
+  (value) => {
+    expect(verifyListener(listenerWith(authorizer(value)), 'stock')).toEqual([]);
+  },
+);

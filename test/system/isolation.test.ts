@@ -19,6 +19,23 @@ const filter = (source: string, { type = LUA, context = 'SIDECAR_INBOUND', annot
     { namespace: 'istio-system', annotations },
   );
 
+const grpc_service = {
+  envoy_grpc: { cluster_name: 'InboundPassthroughCluster' },
+  initial_metadata: [{ key: 'a', value: '%CEL(1)%' }],
+};
+const crashing = istio(
+  'EnvoyFilter',
+  'stamp',
+  {
+    configPatches: [
+      insertHttpFilter('SIDECAR_INBOUND', 'stamp', 'envoy.extensions.filters.http.ext_authz.v3.ExtAuthz', {
+        grpc_service,
+      }),
+    ],
+  },
+  { namespace: 'istio-system' },
+);
+
 async function outcomeAt(mesh: Mesh, proxy: string) {
   const { stdout } = await promisify(execFile)(process.execPath, [
     CLI,
@@ -32,7 +49,7 @@ async function outcomeAt(mesh: Mesh, proxy: string) {
   return JSON.parse(stdout).find((row) => row.object === ID && row.proxy === proxy).outcome;
 }
 
-test('a filter is edited, broken in three ways and mended under traffic, and no request fails', async () => {
+test('a filter is edited, broken in four ways and mended under traffic, and no request fails', async () => {
   const mesh = await startMesh({ base, routes: routes(), filter: filter(stamping('one')) });
   const answer = async () => {
     const { status, headers, json } = await mesh.ingress();
@@ -48,6 +65,8 @@ test('a filter is edited, broken in three ways and mended under traffic, and no 
   const broken = [
     [filter('function envoy_on_response(h'), /bad-lua[\s\S]*filter\.yaml:\d+/],
     [filter(stamping('lost'), { type: 'envoy.config.filter.http.lua.v2.Lua' }), /filter\.yaml:\d+/],
+    // Envoy would accept it, and crash at the first request.
+    [crashing, /crashes-envoy[\s\S]*filter\.yaml:\d+/],
     // Only Envoy can know that the module is missing.
     [filter(`require("no_such_module") ${stamping('lost')}`), /rejected-by-envoy.*EnvoyFilter\/istio-system\/stamp/],
   ] as const;
@@ -63,7 +82,7 @@ test('a filter is edited, broken in three ways and mended under traffic, and no 
   }
 
   await mesh.apply('filter', filter(stamping('three')));
-  await expect.poll(answer).toBe('200 three /2');
+  await expect.poll(answer).toBe('200 three /3');
   expect(await outcomeAt(mesh, 'web-v1.default')).toBe('applied');
   expect(['200 one', '200 two', '200 three']).toEqual(expect.arrayContaining(Object.keys(await traffic.stop())));
 });

@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { decode } from '../../src/envoy/decode.ts';
 import { envoySchema } from '../../src/envoy/envoy-schema.ts';
+import { HAVE_NO_ARGUMENT, MAY_HAVE_ARGUMENT, NEED_ARGUMENT } from '../../src/verify/format-commands.ts';
 import { type Extensions, verifyExtensionConfig, verifyListenerSet, verifyNames } from '../../src/verify/verify.ts';
 import { CRASHED, Referee } from '../support/envoy-referee.ts';
 import { Mutator } from '../support/mutate.ts';
@@ -37,7 +38,8 @@ test.each(Object.entries(SUBJECTS))(
       if (verdict === CRASHED) continue;
       if (verdict) counts[problems.length > 0 ? 'foreseen' : 'unforeseen']++;
       else {
-        expect(problems, JSON.stringify(value)).toEqual([]);
+        const refusals = problems.filter(({ code }) => code !== 'crashes-envoy');
+        expect(refusals, JSON.stringify(value)).toEqual([]);
         counts.accepted++;
         accepted = value;
       }
@@ -90,4 +92,12 @@ test.each([
   const verdict = await envoy.extensionConfig(config, type);
   expect(verdict).not.toBe(CRASHED);
   expect([verifyExtensionConfig(config, extensions).length, verdict ? 1 : 0]).toEqual([count, count]);
+});
+
+test('Envoy knows each command that may stand in initial_metadata', async () => {
+  const verdictOn = (value: string) => envoy.routes({ requestHeadersToAdd: [{ header: { key: 'a', value } }] });
+  expect(
+    await verdictOn([...HAVE_NO_ARGUMENT, ...MAY_HAVE_ARGUMENT].map((name) => `%${name}%`).join(' ')),
+  ).toBeUndefined();
+  for (const name of NEED_ARGUMENT) expect(await verdictOn(`%${name}%`)).toMatch(/^(?!.*Not supported field)./s);
 });

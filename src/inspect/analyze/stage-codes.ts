@@ -110,6 +110,10 @@ export const STAGE_CODES: Readonly<Record<string, StageCode>> = {
     'make its type, load balancer and endpoints agree',
   ),
   'bad-format': code("A header's value has a % that starts no command.", 'write %% for a percent sign'),
+  'crashes-envoy': code(
+    "A gRPC service's initial_metadata has a value that Envoy accepts, and crashes on at the first call.",
+    'write %% for a percent sign, and use a command such as %REQ(NAME)% in place of %CEL%',
+  ),
   'jwks-unavailable': code(
     "A token issuer's keys cannot be fetched. The last ones stay in force; with none, its tokens are refused.",
     'mend the address, or write the keys in jwks',
