@@ -7,6 +7,8 @@ import { callersOf, gatewaySamples, meshTargets } from '../sandbox/samples.ts';
 
 const MOST_CALLERS = 5;
 const MOST_TRACED = 200;
+/** Each trace may compile another proxy, so past this many, a request that reaches the object and is answered will do. */
+const ENOUGH_TRACED = 20;
 
 /** To it, from it, and last to its own address, which needs no Service. */
 function* requestsAround(model: Model, plan: PodPlan): Generator<Request> {
@@ -32,8 +34,9 @@ export function candidatesFor(model: Model, proxy: string, objects: readonly Obj
   const plan = model.plans.find(({ id }) => id === proxy);
   const scored: { request: Request; score: number }[] = [];
   let traced = 0;
+  let hasFairOne = false;
   for (const request of plan ? requestsAround(model, plan) : []) {
-    if (++traced > MOST_TRACED) break;
+    if (++traced > (hasFairOne ? ENOUGH_TRACED : MOST_TRACED)) break;
     const { steps = [], outcome } = model.trace(request) ?? {};
     const own = steps.filter((step) => step.proxy === proxy);
     if (!own.length) continue;
@@ -43,6 +46,7 @@ export function candidatesFor(model: Model, proxy: string, objects: readonly Obj
       own.some(({ percent }) => percent === 100),
       request.from !== proxy || !outcome?.destinations.includes(proxy),
     ];
+    hasFairOne ||= qualities.slice(0, 2).every(Boolean);
     scored.push({ request, score: qualities.reduce((score, has) => score * 2 + Number(has), 0) });
     if (qualities.every(Boolean) && scored.length > MOST_CALLERS) break;
   }
