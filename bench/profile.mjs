@@ -1,7 +1,8 @@
 // How long `profile` takes for a light and a heavy Lua filter on one workload, and how steady it is.   node bench/profile.mjs [RUNS]
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { CLI, report } from './measure.mjs';
+import { CLI, report, timeCommand } from './measure.mjs';
+import { generated } from './meshes.mjs';
 
 const WORKLOADS = fileURLToPath(new URL('../example/workloads.yaml', import.meta.url));
 const SCRIPTS = {
@@ -33,3 +34,7 @@ for (let run = 1; run <= Number(process.argv[2] ?? 5); run++) {
   );
   report(`run ${run}`, performance.now() - began, ...added, `${noisePercent}%`);
 }
+report(
+  'one filter among 2,000 proxies, for 1 s',
+  await timeCommand('profile', '-f', generated('scoped'), '--duration', '1'),
+);
