@@ -179,7 +179,7 @@ export const request = record({
     .map(([segments, query]) => `/${segments.join('/')}${query ? `?${query}` : ''}`),
   headers: record({
     'x-one': maybe(VALUES),
-    'x-two': maybe(VALUES),
+    'x-two': maybe(oneof(VALUES, fc.tuple(VALUES, VALUES))),
     cookie: maybe(pairs('; '), 3),
     'x-cluster': maybe(cluster),
     'x-forwarded-proto': maybe(oneOf('https'), 8),

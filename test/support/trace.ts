@@ -16,7 +16,10 @@ export function tracer(manifest: Manifest, target: 'glassmesh' | 'istio' = 'glas
   compiler.apply(inputs.changes);
   const world = meshSurroundings(compiler, compiler.proxies());
   return (from: string, url: string, { method = 'GET', headers = {} } = {}) => {
-    const call = parseCall({ url, method, headers: Object.entries(headers).map((pair) => pair.join(': ')) });
+    const lines = Object.entries(headers).flatMap(([name, values]) =>
+      [values].flat().map((each) => `${name}: ${each}`),
+    );
+    const call = parseCall({ url, method, headers: lines });
     const result = trace(world, findOrigin(compiler.proxies(), from), call, (each) => inputs.locate(each), new Date());
     /** The first step whose message has this text, with the line of the input that it names. */
     const step = (words: string) => {

@@ -342,6 +342,7 @@ test('a trace ends as Envoy does, whatever the caller, the spelling and the toke
     policy('api', 'DENY', [
       operation({ paths: ['/admin/*'], notMethods: ['GET'] }),
       { when: [{ key: 'request.headers[x-bot]', values: ['*'] }] },
+      { when: [{ key: 'request.headers[x-role]', values: ['guest'] }] },
     ]),
     policy('api', 'ALLOW', [
       { ...source({ serviceAccounts: ['client'] }), ...operation({ paths: ['/public/*', '/admin/{*}'] }) },
@@ -353,6 +354,7 @@ test('a trace ends as Envoy does, whatever the caller, the spelling and the toke
   const predict = tracer([base, policies]);
   const aud = 'api';
   const headerSets = [
+    { 'x-role': ['owner', 'guest'] },
     ...[{}, { 'x-bot': '1' }, { 'x-forwarded-for': '10.9.1.1' }, { authorization: 'Bearer x' }, rogue.bearer({ aud })],
     ...[{ aud, scope: 'read write' }, { aud }, { aud: 'other' }, { aud, exp: 1 }, { iss: 'other' }].map(login.bearer),
   ];

@@ -4,7 +4,7 @@ import { byText } from '../../base/cached.ts';
 import { isObject } from '../../envoy/json.ts';
 import { hidesMatch, REDACTED, redactText } from '../../envoy/redact.ts';
 import type { Envoy } from '../../envoy/types.ts';
-import { type HttpRequest, header, shown } from './request.ts';
+import { type HttpRequest, header, headerValues, shown } from './request.ts';
 
 type StringMatcher = Envoy<'envoy.type.matcher.v3.StringMatcher'>;
 type HeaderMatcher = Envoy<'envoy.config.route.v3.HeaderMatcher'>;
@@ -108,7 +108,9 @@ export function headerMiss(matcher: HeaderMatcher, request: HttpRequest): string
   const { start = '0', end = '0' } = rangeMatch ?? {};
   const inRange = (digits: string): boolean =>
     /^[-+]?\d{1,19}$/.test(digits) && BigInt(digits) >= BigInt(start) && BigInt(digits) < BigInt(end);
-  if (value !== undefined && (text ? matchesString(text, value) : inRange(value)) !== invertMatch) return undefined;
+  const values = given === undefined ? [''] : headerValues(request, name);
+  const fits = values.some((each) => (text ? matchesString(text, each) : inRange(each)));
+  if (value !== undefined && fits !== invertMatch) return undefined;
   const demand = text ? describeString(name, text) : `be a number from ${start} to below ${end}`;
   return whyNot(
     subject,

@@ -15,10 +15,20 @@ export interface HttpRequest {
 
 const canonicalName = (name: string): string => (/^host$/i.test(name) ? ':authority' : name.toLowerCase());
 
-/** Repeated headers are joined, as Envoy joins them for matching. */
-export function header({ headers }: HttpRequest, name: string): string | undefined {
+/** The common ones of the headers whose values Envoy joins as they arrive. */
+const JOINED =
+  /^(accept(-encoding)?|authorization|cache-control|content-(encoding|type)|origin|referer|user-agent|via|pragma|if-.*|x-request-id|x-forwarded-(for|proto|host|port)|access-control-request-.*)$/;
+
+/** A header matcher tries each of these. */
+export function headerValues({ headers }: HttpRequest, name: string): string[] {
   const wanted = canonicalName(name);
   const values = headers.flatMap(([own, value]) => (own === wanted ? [value] : []));
+  return values.length > 1 && JOINED.test(wanted) ? [values.join(',')] : values;
+}
+
+/** With the values of a repeated header joined. */
+export function header(request: HttpRequest, name: string): string | undefined {
+  const values = headerValues(request, name);
   return values.length ? values.join(',') : undefined;
 }
 
