@@ -1,10 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, isIPv6, type Server, type Socket } from 'node:net';
+import { connect, createServer, isIPv6, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { LOOPBACK } from '../adapt/local-pod.ts';
 import type { HostPort } from '../base/address.ts';
 import { canonicalHost } from '../mesh/ip.ts';
+import { bind } from '../server/listen.ts';
 
 /** A server on 127.0.0.1. Closing it ends its connections too. */
 export interface Listening {
@@ -16,19 +17,8 @@ export interface Listening {
 export const ignoreErrors = <Stream extends Duplex>(stream: Stream): Stream => stream.on('error', () => {});
 
 export async function listen(server: Server, port = 0): Promise<Listening> {
-  const sockets = new Set<Socket>();
-  server.on('connection', (socket) => {
-    sockets.add(ignoreErrors(socket));
-    socket.once('close', () => sockets.delete(socket));
-  });
-  await once(server.listen(port, LOOPBACK), 'listening');
-  return {
-    port: (server.address() as AddressInfo).port,
-    close() {
-      server.close();
-      for (const socket of sockets) socket.destroy();
-    },
-  };
+  const { address, close } = await bind(server.on('connection', ignoreErrors), onLoopback(port));
+  return { port: address.port, close: () => void close() };
 }
 
 /** A connection is dropped if `handle` fails. */

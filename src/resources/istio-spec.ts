@@ -1,4 +1,5 @@
 import { crds } from '../../generated/istio-1.29/crds.ts';
+import { unique } from '../base/collections.ts';
 import { decode } from '../envoy/decode.ts';
 import { type Fields, isObject } from '../envoy/json.ts';
 import { istioSchema } from './istio.ts';
@@ -15,8 +16,7 @@ function shapeOf(kind: IstioKind): Shape {
     const spec = crd.properties?.spec ?? {};
     // The newer operation passes here, so that the check of the target can say why it is refused.
     const operation = spec.properties?.configPatches?.items?.properties?.patch?.properties?.operation;
-    if (operation?.enum)
-      Object.assign(operation, { enum: [...new Set([...operation.enum, 'MERGE_AND_REPLACE_LIST'])] });
+    if (operation?.enum) Object.assign(operation, { enum: unique([...operation.enum, 'MERGE_AND_REPLACE_LIST']) });
     shape = { ...crd, properties: { spec }, unread: new Set(['status']) };
     shapes.set(kind, shape);
   }

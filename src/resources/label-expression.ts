@@ -1,6 +1,8 @@
 // A Telemetry gives a label's value in CEL. Stock Envoy runs a smaller CEL than Istio's proxy, inside a format string.
+
 import { parse, unparse } from '@bufbuild/cel';
 import { celSyntax } from './cel.ts';
+import { asFormatText } from './format-text.ts';
 
 type Expression = NonNullable<ReturnType<typeof parse>['expr']>;
 
@@ -89,8 +91,6 @@ function lackIn(expression: Expression | undefined): string | undefined {
       return undefined;
   }
 }
-
-const asFormatText = (text: string): string => text.replaceAll('%', '%%');
 
 export function labelSource(text: string): LabelSource {
   const problem = celSyntax(text, LONGEST_EXPRESSION);

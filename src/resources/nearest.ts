@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
-const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
+/** A name without its case, dashes and underscores. */
+export const looseSpelling = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
 /** Two letters that changed places are one slip. */
 function editsBetween(a: string, b: string): number {
@@ -13,7 +14,7 @@ export function nearest(typed: string, names: Iterable<string>): string | undefi
   let best: string | undefined;
   let least = Math.min(3, Math.max(1, Math.ceil(typed.length / 4))) + 1;
   for (const name of names) {
-    const edits = editsBetween(plain(typed.slice(0, 100)), plain(name));
+    const edits = editsBetween(looseSpelling(typed.slice(0, 100)), looseSpelling(name));
     if (edits < least) [best, least] = [name, edits];
   }
   return best;

@@ -1,4 +1,5 @@
 import { crds } from '../../generated/istio-1.29/crds.ts';
+import { unique } from '../base/collections.ts';
 import { EARLY_ROUTING_VERSIONS } from './early/routing.ts';
 import { INGRESS_VERSIONS } from './ingress.ts';
 import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
@@ -39,7 +40,7 @@ const kindsIn = (group: string): Kind[] =>
 /** Only some of its kinds are implemented. */
 const EARLY_GROUP = 'config.istio.io';
 const OTHER_GROUPS = ['discovery.k8s.io', 'networking.k8s.io', 'glassmesh.io'];
-const ISTIO_GROUPS = [...new Set(crds.map(({ group }) => group))];
+const ISTIO_GROUPS = unique(crds.map(({ group }) => group));
 
 /**
  * The kind that an object is, or was surely meant to be; `report` then says what is wrong.

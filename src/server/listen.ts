@@ -33,24 +33,15 @@ export function requireLoopback(address: HostPort, purpose: string): HostPort {
   });
 }
 
-export async function listen(server: Server, { host, port }: HostPort, purpose: string): Promise<Listening> {
+/** Rejects with the system's own error. */
+export async function bind(server: Server, { host, port }: HostPort): Promise<Listening> {
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => {
     sockets.add(socket);
     socket.once('close', () => sockets.delete(socket));
   });
-  // A server that authenticates counts its own connections. On loopback, only this machine's users can open any.
-  if (!isLoopback(host)) server.maxConnections ??= LIMITS.strangers;
   // After a restart, every proxy connects at once.
-  server.listen({ host: host === 'localhost' ? ANY_LOCAL_PORT.host : host, port, backlog: 4096 });
-  await once(server, 'listening').catch((cause: NodeJS.ErrnoException) => {
-    const reason = REASONS[cause.code ?? ''] ?? cause.message;
-    throw new GlassmeshError(
-      'cannot-listen',
-      `cannot listen on ${formatHostPort({ host, port })} for ${purpose}: ${reason}`,
-      { cause },
-    );
-  });
+  await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   const bound = server.address() as AddressInfo;
   return {
     address: { host: bound.address, port: bound.port },
@@ -60,6 +51,18 @@ export async function listen(server: Server, { host, port }: HostPort, purpose: 
       await closed;
     },
   };
+}
+
+/** For an address that the user chose. */
+export function listen(server: Server, address: HostPort, purpose: string): Promise<Listening> {
+  // A server that authenticates counts its own connections. On loopback, only this machine's users can open any.
+  if (!isLoopback(address.host)) server.maxConnections ??= LIMITS.strangers;
+  const host = address.host === 'localhost' ? ANY_LOCAL_PORT.host : address.host;
+  return bind(server, { host, port: address.port }).catch((cause: NodeJS.ErrnoException) => {
+    const reason = REASONS[cause.code ?? ''] ?? cause.message;
+    const message = `cannot listen on ${formatHostPort(address)} for ${purpose}: ${reason}`;
+    throw new GlassmeshError('cannot-listen', message, { cause });
+  });
 }
 
 /** Where a process on this machine finds a server that listens on `address`. */

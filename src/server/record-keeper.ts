@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -24,7 +25,7 @@ export function keepRecord(
 
   async function writeUntilCurrent(): Promise<void> {
     while (changed) {
-      if (!stopping) await new Promise((resolve) => setTimeout(resolve, rest));
+      if (!stopping) await sleep(rest);
       changed = false;
       const began = performance.now();
       await state.write('accepted', compiler.exportRecord()).then(() => {

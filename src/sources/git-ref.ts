@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { compareText, uniqueBy } from '../base/collections.ts';
+import { compareText, unique, uniqueBy } from '../base/collections.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { LIMITS } from '../resources/limits.ts';
 import type { FileContent } from './file-version.ts';
@@ -106,6 +106,6 @@ export function readAtRef(ref: string, paths: readonly string[]): FileContent[] 
       help: 'for generated manifests, save the old ones and name them with --base',
     });
   }
-  const contents = [...new Set(paths)].flatMap((path) => readPath(ref, path));
+  const contents = unique(paths).flatMap((path) => readPath(ref, path));
   return uniqueBy(contents, ({ name }) => name);
 }

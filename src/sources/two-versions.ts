@@ -1,6 +1,7 @@
 // Two versions of the input, which mostly hold the same documents. Each of those is parsed once.
+
 import { basename, dirname } from 'node:path';
-import { compareText, groupBy } from '../base/collections.ts';
+import { compareText, groupBy, unique } from '../base/collections.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -40,14 +41,16 @@ function lastDefinitions(files: Files): Map<ObjectId, PlacedObject> {
 
 function objectChanges(before: Files, after: Files): ObjectChange[] {
   const [olds, news] = [lastDefinitions(before), lastDefinitions(after)];
-  return [...new Set([...olds.keys(), ...news.keys()])].sort(compareText).flatMap((object) => {
-    const [old, now] = [olds.get(object), news.get(object)];
-    if (equal(old?.object.resource, now?.object.resource) && old?.object.refused === now?.object.refused) return [];
-    const placed = (now ?? old) as PlacedObject;
-    const { file, line, source } = locateField(placed, ['metadata', 'name']);
-    const action = old && now ? 'changed' : old ? 'removed' : 'added';
-    return [{ object, action, apiVersion: placed.object.resource?.apiVersion ?? '', file, line, source }];
-  });
+  return unique([...olds.keys(), ...news.keys()])
+    .sort(compareText)
+    .flatMap((object) => {
+      const [old, now] = [olds.get(object), news.get(object)];
+      if (equal(old?.object.resource, now?.object.resource) && old?.object.refused === now?.object.refused) return [];
+      const placed = (now ?? old) as PlacedObject;
+      const { file, line, source } = locateField(placed, ['metadata', 'name']);
+      const action = old && now ? 'changed' : old ? 'removed' : 'added';
+      return [{ object, action, apiVersion: placed.object.resource?.apiVersion ?? '', file, line, source }];
+    });
 }
 
 /** Each version means what it would mean alone. */
@@ -81,7 +84,7 @@ export function loadTwo(
 /** What takes a compiler from one first load to another. Each object is deleted first, so that no earlier version stands in. */
 export function changesBetween(from: Inputs, to: Inputs): Change[] {
   const [olds, news] = [groupBy(from.changes, ({ id }) => id), groupBy(to.changes, ({ id }) => id)];
-  const differing = [...new Set([...olds.keys(), ...news.keys()])].filter((id) => !equal(olds.get(id), news.get(id)));
+  const differing = unique([...olds.keys(), ...news.keys()]).filter((id) => !equal(olds.get(id), news.get(id)));
   return differing.flatMap((id): Change[] => {
     const kind = olds.get(id)?.[0].kind;
     return [...(kind ? [{ type: 'delete', id, kind } as const] : []), ...(news.get(id) ?? [])];

@@ -2,11 +2,12 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import { GlassmeshError } from '../../base/error.ts';
-import { counted } from '../../base/words.ts';
+import { counted, indented } from '../../base/words.ts';
 import { describeRequest } from '../../local/sandbox/request.ts';
 import { Sandbox } from '../../local/sandbox/sandbox.ts';
 import { configTests, firstRequests, MOST_REQUESTS, mayDoHarm, requestTest } from '../../local/test/first-tests.ts';
 import { hasTestName } from '../../sources/test-file.ts';
+import { cannotWrite } from '../../sources/write-file.ts';
 import { printJson, write } from '../output/output.ts';
 import { printable } from '../output/printable.ts';
 import { progressLine } from '../output/progress.ts';
@@ -66,16 +67,12 @@ export async function writeFirstTests(given: string | undefined, options: TestOp
       'no-tests',
       'there is nothing to test: the input has no route, Service or EnvoyFilter that a proxy gets',
     );
-  const items = tests.map((test) =>
-    dump([JSON.parse(JSON.stringify(test))], { lineWidth: -1 }).replace(/^(?=.)/gm, '  '),
-  );
+  const items = tests.map((test) => indented(dump([JSON.parse(JSON.stringify(test))], { lineWidth: -1 }), 2));
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, `${HEAD}tests:\n${items.join('\n')}`, { flag: 'wx' });
   } catch (cause) {
-    throw new GlassmeshError('cannot-write', `cannot write ${file}: ${(cause as NodeJS.ErrnoException).code}`, {
-      cause,
-    });
+    throw cannotWrite(file, cause);
   }
   if (options.output === 'json') await printJson({ file, tests: tests.length, notes });
   else

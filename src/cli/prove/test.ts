@@ -7,6 +7,7 @@ import { testFileSchema } from '../../local/test/format.ts';
 import { readTests, type TestFile } from '../../local/test/read-tests.ts';
 import type { TestResult } from '../../local/test/result.ts';
 import { runTests } from '../../local/test/run-tests.ts';
+import { cannotWrite } from '../../sources/write-file.ts';
 import { printDiagnostics, showsColor } from '../output/diagnostics.ts';
 import { printJson, write } from '../output/output.ts';
 import { printable } from '../output/printable.ts';
@@ -51,9 +52,7 @@ function writeJunit(file: string, tests: readonly TestResult[]): void {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, toJunit(tests));
   } catch (cause) {
-    throw new GlassmeshError('cannot-write', `cannot write ${file}: ${(cause as NodeJS.ErrnoException).code}`, {
-      cause,
-    });
+    throw cannotWrite(file, cause);
   }
 }
 

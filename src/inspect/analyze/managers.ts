@@ -1,16 +1,10 @@
 import { byIdentity } from '../../base/cached.ts';
 import { groupBy, present } from '../../base/collections.ts';
 import { unpack } from '../../envoy/any.ts';
-import type {
-  Any,
-  FilterChain,
-  HttpConnectionManager,
-  HttpFilter,
-  Listener,
-  RouteConfiguration,
-} from '../../envoy/types.ts';
+import type { Any, FilterChain, HttpConnectionManager, HttpFilter, RouteConfiguration } from '../../envoy/types.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import type { Patch } from '../../view/patch.ts';
+import { chainsOf } from '../filter-chains.ts';
 import type { View } from './views.ts';
 
 /** One HTTP connection manager of a proxy. */
@@ -20,9 +14,6 @@ export interface Manager {
   readonly config: HttpConnectionManager;
   readonly routes: RouteConfiguration | undefined;
 }
-
-export const chainsOf = ({ filterChains = [], defaultFilterChain }: Listener): FilterChain[] =>
-  present([...filterChains, defaultFilterChain]);
 
 export const managersOf = byIdentity(({ draft: { config } }: View): readonly Manager[] => {
   const routes = new Map(config.routes.flat().map((each) => [each.name, each]));

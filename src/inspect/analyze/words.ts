@@ -3,7 +3,6 @@
 import { unique } from '../../base/collections.ts';
 import { type FieldPath, formatPath } from '../../base/diagnostic.ts';
 import { snakeCase, someOf } from '../../base/words.ts';
-import type { Labels } from '../../mesh/labels.ts';
 import { nearest } from '../../resources/nearest.ts';
 import type { Patch } from '../../view/patch.ts';
 import type { View } from './views.ts';
@@ -20,11 +19,6 @@ export const listIds = (proxies: readonly { readonly id: string }[]): string =>
   );
 
 export const proxiesOf = (views: readonly View[]): string => listIds(views.flatMap(({ proxies }) => proxies));
-
-export const formatLabels = (labels: Labels = {}): string =>
-  Object.entries(labels)
-    .map((pair) => pair.join('='))
-    .join(', ');
 
 /** A path in canonical JSON, as Envoy's documentation spells it. */
 export const fieldName = (path: FieldPath): string =>

@@ -1,5 +1,5 @@
 // Which of a field's origins made its value. Generators tag what they read, at whatever depth is handy for them.
-import { uniqueBy } from '../../base/collections.ts';
+import { unique, uniqueBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { EARLIER, fieldOrigins, type Origin, type PlacedOrigin, type PlaceOrigin } from '../../base/origin.ts';
@@ -16,7 +16,7 @@ export function originsWithin(value: unknown): readonly Origin[] {
   let found = within.get(value);
   if (!found) {
     const all = Object.keys(value).flatMap((key) => [...fieldOrigins(value, key), ...originsWithin(value[key])]);
-    found = [...new Set(all)];
+    found = unique(all);
     within.set(value, found);
   }
   return found;

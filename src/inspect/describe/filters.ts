@@ -1,4 +1,4 @@
-import { groupBy, present, unique, uniqueBy } from '../../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { fieldOrigins, type Origin, type PlacedOrigin, type PlaceOrigin } from '../../base/origin.ts';
 import { unpack } from '../../envoy/any.ts';
 import type { FilterChain, Listener } from '../../envoy/types.ts';
@@ -6,6 +6,7 @@ import { MANAGER_TYPE } from '../../patch/filters.ts';
 import { pathOfPatch } from '../../view/patch.ts';
 import { originsWithin, patchIndexOf } from '../blame/attribution.ts';
 import { chainName } from '../diff/item-names.ts';
+import { chainsOf } from '../filter-chains.ts';
 import { holds } from '../trace/listener.ts';
 
 interface DescribedFilter {
@@ -66,7 +67,7 @@ function filtersOf(listener: Listener, chain: FilterChain, place: PlaceOrigin): 
 export function pipelinesOf(listeners: readonly Listener[], isGateway: boolean, place: PlaceOrigin): Pipeline[] {
   const chains = listeners.flatMap((listener) => {
     const side = listener.trafficDirection === 'INBOUND' ? 'inbound' : 'outbound';
-    return present([...(listener.filterChains ?? []), listener.defaultFilterChain]).map((chain) => ({
+    return chainsOf(listener).map((chain) => ({
       direction: isGateway ? ('gateway' as const) : (side as Pipeline['direction']),
       listener: listener.name ?? '',
       chain: chainName(chain),

@@ -1,4 +1,4 @@
-import { compareText, differingMiddles } from '../../base/collections.ts';
+import { compareText, differingMiddles, unique } from '../../base/collections.ts';
 import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { redact } from '../../envoy/redact.ts';
 import type { Bootstrap } from '../../envoy/types.ts';
@@ -62,7 +62,7 @@ const listChanges = byPair((before: readonly Named[], after: readonly Named[], t
   const byName = (list: readonly Named[]): Map<string, Named> => new Map(list.map((one) => [nameOf(one), one]));
   const middles = differingMiddles(before, after);
   const [olds, news] = [byName(middles[0]), byName(middles[1])];
-  return [...new Set([...olds.keys(), ...news.keys()])].flatMap((name) => {
+  return unique([...olds.keys(), ...news.keys()]).flatMap((name) => {
     const [old = NOTHING as Named, now = NOTHING as Named] = [olds.get(name), news.get(name)];
     return old === now ? [] : (resourceChange(old, now, type) ?? []);
   });

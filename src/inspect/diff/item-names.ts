@@ -1,3 +1,4 @@
+import { formatHostPort } from '../../base/address.ts';
 import { present } from '../../base/collections.ts';
 import { type Fields, isObject } from '../../envoy/json.ts';
 import { redactText } from '../../envoy/redact.ts';
@@ -42,7 +43,7 @@ export function matchSummary({ match = {} }: Route): string {
 export function addressText(address: Envoy<'envoy.config.core.v3.Address'> | undefined): string | undefined {
   const { address: host, portValue } = address?.socketAddress ?? {};
   if (!host) return address?.pipe?.path ?? address?.envoyInternalAddress?.serverListenerName;
-  return `${host.includes(':') ? `[${host}]` : host}:${portValue ?? 0}`;
+  return formatHostPort({ host, port: portValue ?? 0 });
 }
 
 function localityName({ locality = {}, priority }: Envoy<'envoy.config.endpoint.v3.LocalityLbEndpoints'>): string {

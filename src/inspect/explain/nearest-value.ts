@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import type { MatchValue, Miss } from '../../patch/miss.ts';
 import { nearest } from '../../resources/nearest.ts';
 import type { ResolvedProxy } from '../../view/proxy.ts';
+import { lastPart } from '../names.ts';
 
 /** A Service's port and its target port are often taken for each other. */
 function nearestPort(wanted: number, found: readonly number[], { targets }: ResolvedProxy): number | undefined {
@@ -15,12 +16,11 @@ function nearestPort(wanted: number, found: readonly number[], { targets }: Reso
 const LONGEST_COMPARED = 200;
 
 function nearestName(wanted: string, found: readonly string[]): string {
-  const lastWord = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
   const shortestFirst = found.toSorted((a, b) => a.length - b.length);
   return (
     shortestFirst.find((name) => name.startsWith(`${wanted}.`) || name.startsWith(`${wanted}:`)) ??
     nearest(wanted, found) ??
-    shortestFirst.find((name) => wanted.startsWith('envoy.') && lastWord(name) === lastWord(wanted)) ??
+    shortestFirst.find((name) => wanted.startsWith('envoy.') && lastPart(name) === lastPart(wanted)) ??
     closest(wanted.slice(0, LONGEST_COMPARED), found)
   );
 }

@@ -1,11 +1,12 @@
 // Which proxies an object can bear on, told without compiling them, and why that may be none.
+
 import type { Database } from '../../base/database.ts';
 import { refusals } from '../../compile/refusals.ts';
 import { idleParts } from '../../lower/early/hosts.ts';
 import { servingOf } from '../../lower/ingress/classes.ts';
 import { hostOf } from '../../mesh/destination-rules.ts';
 import { hostWithin } from '../../mesh/host.ts';
-import { type Labels, selects } from '../../mesh/labels.ts';
+import { selects } from '../../mesh/labels.ts';
 import { targetOf } from '../../mesh/objects.ts';
 import type { Service } from '../../mesh/service.ts';
 import { rootNamespace } from '../../mesh/settings.ts';
@@ -18,6 +19,7 @@ import { type Attachment, attaches } from '../../view/patch-selection.ts';
 import type { ResolvedProxy } from '../../view/proxy.ts';
 import { scopeServices } from '../../view/scope.ts';
 import { attachmentOfPolicy } from '../../view/security/selection.ts';
+import { formatLabels } from '../names.ts';
 
 export interface Reach {
   /** It may say yes for a proxy that the object leaves as it is. */
@@ -29,11 +31,6 @@ export interface Reach {
   rivalOn?(proxy: ResolvedProxy): string | undefined;
 }
 
-const pairsOf = (labels: Labels = {}): string =>
-  Object.entries(labels)
-    .map((pair) => pair.join('='))
-    .join(', ');
-
 export function whyRefused(db: Database, resource: Resource): string | undefined {
   const [error] = refusals.get(db, idOf(resource))?.errors ?? [];
   return error && `${targetOf(db).withholdInvalid ? 'it is invalid' : 'Istio would refuse it'} (${error.message})`;
@@ -43,7 +40,9 @@ export function whyUnattached(db: Database, { namespace, selector, targetRefs }:
   if (targetRefs) return `it selects no proxy: none in ${namespace} is behind its targetRefs`;
   const root = rootNamespace(db);
   const where = namespace === root ? 'in the mesh' : `in ${namespace}`;
-  const cause = pairsOf(selector) ? `none ${where} has the labels ${pairsOf(selector)}` : `there is none ${where}`;
+  const cause = formatLabels(selector)
+    ? `none ${where} has the labels ${formatLabels(selector)}`
+    : `there is none ${where}`;
   return `it selects no proxy: ${cause}${namespace === root ? '' : `, and only ${noun} in ${root} reaches other namespaces`}`;
 }
 
@@ -81,7 +80,7 @@ function ofIngress(db: Database, resource: ResourceOf<'Ingress'>): Reach {
   const { selector } = serving.gateway;
   return {
     includes: ({ role, labels }) => role === 'gateway' && selects(selector, labels),
-    whyNone: `it reaches no proxy: no gateway has the labels ${pairsOf(selector)}`,
+    whyNone: `it reaches no proxy: no gateway has the labels ${formatLabels(selector)}`,
   };
 }
 
@@ -125,7 +124,7 @@ export function reachOf(db: Database, resource: Resource): Reach {
     case 'Gateway':
       return {
         includes: ({ role, labels }) => role === 'gateway' && selects(resource.spec.selector, labels),
-        whyNone: `it selects no proxy: no gateway has the labels ${pairsOf(resource.spec.selector) || 'that it needs'}`,
+        whyNone: `it selects no proxy: no gateway has the labels ${formatLabels(resource.spec.selector) || 'that it needs'}`,
       };
     case 'Ingress':
       return ofIngress(db, resource);

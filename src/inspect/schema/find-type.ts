@@ -6,8 +6,9 @@ import type { Schema } from '../../envoy/schema.ts';
 import { listValues } from '../../patch/miss.ts';
 import { istioSchema } from '../../resources/istio.ts';
 import { SPEC_TYPES } from '../../resources/kinds.ts';
-import { nearest } from '../../resources/nearest.ts';
+import { looseSpelling, nearest } from '../../resources/nearest.ts';
 import { VALUE_TYPES } from '../../resources/patch-types.ts';
+import { lastPart } from '../names.ts';
 
 export interface FoundType {
   readonly schema: Schema;
@@ -17,9 +18,6 @@ export interface FoundType {
 }
 
 const ALIASES: ReadonlyMap<string, string> = new Map(Object.entries({ ...SPEC_TYPES, ...VALUE_TYPES }));
-
-const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
-const lastWord = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** `envoy.filters.http.lua` for `envoy.extensions.filters.http.lua.v3.Lua`. */
 const extensionOf = (name: string): string | undefined =>
@@ -37,15 +35,15 @@ const allNames = (): string[] =>
   unique([envoySchema, istioSchema].flatMap((schema) => [...schema.messageNames(), ...schema.enumNames()]));
 
 function candidates(text: string, names: readonly string[]): string[] {
-  const wanted = plain(text);
+  const wanted = looseSpelling(text);
   const readings = [
     () => names.filter((name) => name === (ALIASES.get(text) ?? text)),
-    () => names.filter((name) => `.${plain(name)}`.endsWith(`.${wanted}`)),
-    () => names.filter((name) => plain(extensionOf(name)?.replace(/^/, '.') ?? '').endsWith(`.${wanted}`)),
+    () => names.filter((name) => `.${looseSpelling(name)}`.endsWith(`.${wanted}`)),
+    () => names.filter((name) => looseSpelling(extensionOf(name)?.replace(/^/, '.') ?? '').endsWith(`.${wanted}`)),
   ];
   const found = readings.map((read) => read()).find((each) => each.length) ?? [];
   // Of an extension's messages, its configuration is named most like it.
-  const isNamesake = (name: string): number => Number(plain(lastWord(name)) === plain(lastWord(text)));
+  const isNamesake = (name: string): number => Number(looseSpelling(lastPart(name)) === looseSpelling(lastPart(text)));
   const isUsed = (name: string): number => Number(found.some((other) => usesType(other, name)));
   return found.sort(
     (a, b) =>
@@ -66,7 +64,7 @@ const schemaOf = (name: string): Schema => (envoySchema.has(name) ? envoySchema 
 function descend(schema: Schema, start: string, steps: readonly string[]): string {
   return steps.reduce((name, step) => {
     const fields = schema.find(name)?.fields ?? [];
-    const field = fields.find((each) => plain(each.name) === plain(step));
+    const field = fields.find((each) => looseSpelling(each.name) === looseSpelling(step));
     if (field && field.kind !== 'scalar') return field.type;
     if (field) throw new GlassmeshError('unknown-type', `${step} of ${name} is a plain ${field.type}, with no fields`);
     const names = fields.map((each) => each.name);
@@ -79,9 +77,11 @@ function descend(schema: Schema, start: string, steps: readonly string[]): strin
 
 function notFound(text: string, names: readonly string[]): GlassmeshError {
   const current = names.filter((name) => rank(name) < 4);
-  const words = [...ALIASES.keys(), ...current.map(lastWord), ...current.flatMap((name) => extensionOf(name) ?? [])];
-  const meant = nearest(text, [...current, ...words]) ?? nearest(lastWord(text), words);
-  const similar = meant ? candidates(meant, names) : current.filter((name) => plain(name).includes(plain(text)));
+  const words = [...ALIASES.keys(), ...current.map(lastPart), ...current.flatMap((name) => extensionOf(name) ?? [])];
+  const meant = nearest(text, [...current, ...words]) ?? nearest(lastPart(text), words);
+  const similar = meant
+    ? candidates(meant, names)
+    : current.filter((name) => looseSpelling(name).includes(looseSpelling(text)));
   return new GlassmeshError('unknown-type', `neither Envoy nor Istio has a type "${text}"`, {
     help: similar.length
       ? `did you mean ${listValues(similar.sort((a, b) => rank(a) - rank(b)))}?`

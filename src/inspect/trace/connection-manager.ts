@@ -1,7 +1,7 @@
 import { field } from '../../base/origin.ts';
 import type { HttpConnectionManager, Listener } from '../../envoy/types.ts';
 import { isDenialMapper } from '../../generate/mixer/rbac.ts';
-import { close, findNamed, type Hop, reply, step } from './hop.ts';
+import { close, findNamed, type Hop, notEvaluated, reply, step } from './hop.ts';
 import { runHttpFilters } from './http-filters.ts';
 import { normalizePath } from './path.ts';
 import { authorityOf, type HttpRequest, header, setHeader, splitPath, withoutPort } from './request.ts';
@@ -68,18 +68,7 @@ export function enterManager(hop: Hop, manager: HttpConnectionManager, listener:
     const origins = cite(field(manager, 'stripAnyHostPort', 'stripMatchingHostPort', 'stripTrailingHostDot'));
     steps.push(step(hop, 'filter', `the host is shortened to ${host}`, origins));
   }
-  for (const name of ['earlyHeaderMutationExtensions', 'scopedRoutes'] as const) {
-    if (manager[name])
-      steps.push(
-        step(
-          hop,
-          'filter',
-          `${name} is not evaluated, and may change the result`,
-          cite(field(manager, name)),
-          'uncertain',
-        ),
-      );
-  }
+  steps.push(...notEvaluated(hop, 'filter', manager, ['earlyHeaderMutationExtensions', 'scopedRoutes']));
 
   const request = withForwarding(
     hop,

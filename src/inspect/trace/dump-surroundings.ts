@@ -6,6 +6,7 @@ import { searchNames } from '../../mesh/directory.ts';
 import { isIp } from '../../mesh/ip.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import type { ConfigSource } from '../dump.ts';
+import { chainsOf } from '../filter-chains.ts';
 import { listenerFor } from './listener.ts';
 import { withoutPort } from './request.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -14,8 +15,8 @@ import type { Surroundings } from './surroundings.ts';
 const USUAL_TARGETS: Readonly<Record<number, number>> = { 80: 8080, 443: 8443 };
 
 /** Whether a listener's chains are for this service, by their clusters' or routes' names. */
-function serves({ filterChains = [], defaultFilterChain = {} }: Listener, host: string): boolean {
-  const filters = [...filterChains, defaultFilterChain].flatMap((chain) => chain.filters ?? []);
+function serves(listener: Listener, host: string): boolean {
+  const filters = chainsOf(listener).flatMap((chain) => chain.filters ?? []);
   return filters.some(({ typedConfig }) => {
     const routes = unpack(typedConfig, MANAGER_TYPE)?.rds?.routeConfigName;
     return (routes ? withoutPort(routes) : parseClusterName(String(typedConfig?.cluster))?.host) === host;

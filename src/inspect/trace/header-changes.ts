@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import { addHeader, type HttpRequest, header, setHeader } from './request.ts';
 
@@ -24,7 +25,7 @@ export function applyHeader(
 
 /** The names of the headers that differ, in words. Their values may be secret. */
 export function describeChanges(before: HttpRequest, after: HttpRequest): string | undefined {
-  const names = [...new Set([...before.headers, ...after.headers].map(([name]) => name))];
+  const names = unique([...before.headers, ...after.headers].map(([name]) => name));
   const changed = names.filter((name) => header(before, name) !== header(after, name));
   return (
     changed.map((name) => `${header(after, name) === undefined ? 'removes' : 'sets'} ${name}`).join(', ') || undefined

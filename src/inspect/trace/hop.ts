@@ -1,10 +1,11 @@
 import type { HostPort } from '../../base/address.ts';
 import type { Origin } from '../../base/origin.ts';
+import { field } from '../../base/origin.ts';
 import type { ProxyConfig } from '../../compile/proxy-config.ts';
 import type { Envoy, JsonObject } from '../../envoy/types.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import type { HttpRequest } from './request.ts';
-import { after, end, type Stage, type Step, type Way } from './way.ts';
+import { after, cite, end, type Stage, type Step, type Way } from './way.ts';
 
 /** One TLS session around the bytes. */
 export interface TlsLayer {
@@ -96,4 +97,16 @@ export function findNamed<Resource extends { readonly name?: string }>(
   return parts.flat().find((resource) => resource.name === name);
 }
 
-export const placeText = ({ host, port }: HostPort): string => `${host.includes(':') ? `[${host}]` : host}:${port}`;
+/** A step for each of these fields that is set. */
+export function notEvaluated<Holder extends object>(
+  hop: Hop,
+  stage: Stage,
+  holder: Holder,
+  names: readonly (keyof Holder & string)[],
+): Step[] {
+  return names
+    .filter((name) => holder[name])
+    .map((name) =>
+      step(hop, stage, `${name} is not evaluated, and may change the result`, cite(field(holder, name)), 'uncertain'),
+    );
+}

@@ -6,7 +6,7 @@ import {
   INBOUND_LISTENER_PORT,
   OUTBOUND_LISTENER_PORT,
 } from '../../adapt/capture.ts';
-import { isLoopback } from '../../base/address.ts';
+import { formatHostPort, isLoopback } from '../../base/address.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { someOf } from '../../base/words.ts';
@@ -14,7 +14,7 @@ import type { Listener } from '../../envoy/types.ts';
 import { isIp } from '../../mesh/ip.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { addressText } from '../diff/item-names.ts';
-import { type Flow, type Hop, placeText, type Sent } from './hop.ts';
+import type { Flow, Hop, Sent } from './hop.ts';
 import { enterListener, listenerFor } from './listener.ts';
 import { authorityOf, type Call, header } from './request.ts';
 import type { Peer, Surroundings } from './surroundings.ts';
@@ -150,7 +150,7 @@ export class Journey {
       if (!service?.endpoints.length) return [{ host: address, port }];
       steps.push(
         note(
-          `kube-proxy spreads ${placeText({ host: address, port })} over the pods of the Service ${service.name}`,
+          `kube-proxy spreads ${formatHostPort({ host: address, port })} over the pods of the Service ${service.name}`,
           service.origins,
         ),
       );
@@ -173,7 +173,7 @@ export class Journey {
       (group) => {
         const [{ flow, peer, origins }] = group;
         const names = group.map(
-          (each) => `${placeText(each.flow.destination)}${each.peer ? ` (${each.peer.id})` : ''}`,
+          (each) => `${formatHostPort(each.flow.destination)}${each.peer ? ` (${each.peer.id})` : ''}`,
         );
         const [layer] = flow.tls;
         const manner = layer
@@ -197,7 +197,7 @@ export class Journey {
   }
 
   #leaveMesh(flow: Flow): Way {
-    const place = placeText(flow.destination);
+    const place = formatHostPort(flow.destination);
     const service = this.#world.behind(flow.destination);
     if (service)
       return fail(
@@ -242,7 +242,7 @@ export class Journey {
     const ports = listeners.flatMap(({ address }) => addressText(address) ?? []);
     return fail(
       flow,
-      `${proxy.id} has no listener for ${placeText(destination)}; ${ports.length ? `it listens on ${someOf(ports, 10)}` : 'no Gateway gives it one'}`,
+      `${proxy.id} has no listener for ${formatHostPort(destination)}; ${ports.length ? `it listens on ${someOf(ports, 10)}` : 'no Gateway gives it one'}`,
     );
   }
 }

@@ -1,10 +1,11 @@
 import { implementationOf } from '../../adapt/stand-ins.ts';
+import { formatHostPort } from '../../base/address.ts';
 import { field } from '../../base/origin.ts';
 import type { Envoy, FilterChain, Listener } from '../../envoy/types.ts';
 import { canonicalHost } from '../../mesh/ip.ts';
 import { chainName } from '../diff/item-names.ts';
 import { chooseChain, type Inspected } from './chain-match.ts';
-import { close, type Hop, placeText, step } from './hop.ts';
+import { close, type Hop, step } from './hop.ts';
 import { runNetworkFilters } from './network-filters.ts';
 import { acceptTls } from './tls.ts';
 import { after, cite, namedIn, type Step, type Way } from './way.ts';
@@ -73,7 +74,7 @@ export function enterListener(hop: Hop, listener: Listener): Way {
   const { connection, steps } = inspect(hop, listener);
   const origins = cite(field(listener, 'name', 'address'));
   steps.unshift(
-    step(hop, 'listener', `${listener.name} takes the connection to ${placeText(hop.destination)}`, origins),
+    step(hop, 'listener', `${listener.name} takes the connection to ${formatHostPort(hop.destination)}`, origins),
   );
   if (listener.filterChainMatcher) {
     const message =

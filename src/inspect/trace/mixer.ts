@@ -1,5 +1,5 @@
 // Mixer's filters, in Mixer's words.
-import { present } from '../../base/collections.ts';
+import { present, unique } from '../../base/collections.ts';
 import { unpack } from '../../envoy/any.ts';
 import type { Any, Envoy, JsonObject } from '../../envoy/types.ts';
 import { unwrapConditional } from '../../generate/mixer/conditional.ts';
@@ -47,7 +47,7 @@ function mark(
 function ask(service: Envoy<'envoy.config.core.v3.GrpcService'> | undefined, what: string): Decision {
   const { rules, edits = [] }: Ticket = JSON.parse(service?.initialMetadata?.[0]?.value ?? '{"rules": []}');
   return {
-    says: `asks Mixer about ${[...new Set([...rules, ...edits])].join(', ')}, which may ${what}`,
+    says: `asks Mixer about ${unique([...rules, ...edits]).join(', ')}, which may ${what}`,
     uncertain: true,
   };
 }

@@ -3,7 +3,7 @@ import { field } from '../../base/origin.ts';
 import type { Envoy, Route } from '../../envoy/types.ts';
 import { enterCluster } from './cluster.ts';
 import { applyHeader, describeChanges } from './header-changes.ts';
-import { reply, step } from './hop.ts';
+import { notEvaluated, reply, step } from './hop.ts';
 import { authorityOf, type HttpRequest, header, setHeader } from './request.ts';
 import { locationOf, REDIRECT_STATUSES, rewriteHost, rewritePath } from './rewrites.ts';
 import { citeRoute, type HttpHop, levelsOf, type Routing } from './routing.ts';
@@ -45,19 +45,12 @@ function policySteps(hop: HttpHop, { host, routes }: Routing, action: RouteActio
         cite(mirror),
       );
     }),
-    ...(
-      ['pathRewritePolicy', 'clusterSpecifierPlugin', 'inlineClusterSpecifierPlugin', 'internalRedirectPolicy'] as const
-    )
-      .filter((name) => action[name])
-      .map((name) =>
-        step(
-          hop,
-          'route',
-          `${name} is not evaluated, and may change the result`,
-          cite(field(action, name)),
-          'uncertain',
-        ),
-      ),
+    ...notEvaluated(hop, 'route', action, [
+      'pathRewritePolicy',
+      'clusterSpecifierPlugin',
+      'inlineClusterSpecifierPlugin',
+      'internalRedirectPolicy',
+    ]),
   ];
 }
 

@@ -1,4 +1,5 @@
 // Finds out on real Envoy which request reaches which filter. A trace can only guess what lies behind a Lua filter.
+import { unique } from '../../base/collections.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { idOf } from '../../resources/kinds.ts';
 import type { EnvoyFilter } from '../../view/patch.ts';
@@ -54,7 +55,7 @@ export class Scout {
     const miss = rows.find(({ proxy }) => this.#counts(proxy))?.reason;
     if (!applied.length)
       return { idle: true, reason: `it changes no proxy: ${objects[0]?.idle ?? miss ?? 'it selects other proxies'}` };
-    const proxies = [...new Set(applied.map(({ proxy }) => proxy))];
+    const proxies = unique(applied.map(({ proxy }) => proxy));
     return this.#search(proxies, [idOf(filter)], (reach) => hasRun(filter, reach));
   }
 

@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
@@ -125,7 +126,7 @@ export class Model {
   /** The pods that the config sends a request through and to. */
   wayOf(request: Request): string[] {
     const { steps = [], outcome } = this.trace(request) ?? {};
-    return [...new Set([request.from, ...steps.flatMap(({ proxy }) => proxy ?? []), ...(outcome?.destinations ?? [])])];
+    return unique([request.from, ...steps.flatMap(({ proxy }) => proxy ?? []), ...(outcome?.destinations ?? [])]);
   }
 
   /** Whether some object of the input has this very text as a value. */

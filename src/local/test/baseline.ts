@@ -11,6 +11,7 @@ import { findObject } from '../../inspect/find-object.ts';
 import { parseJsonFile } from '../../resources/json-file.ts';
 import { idOf } from '../../resources/kinds.ts';
 import { readTextFile } from '../../sources/text-file.ts';
+import { cannotWrite } from '../../sources/write-file.ts';
 import { Model, replacing } from '../sandbox/model.ts';
 import { nameOf, type Resource } from './find-fields.ts';
 import type { Place } from './place.ts';
@@ -94,11 +95,7 @@ function writeBaseline(file: string, text: string): void {
     writeFileSync(`${file}.tmp`, text);
     renameSync(`${file}.tmp`, file);
   } catch (cause) {
-    throw new GlassmeshError(
-      'cannot-write',
-      `cannot write the baseline ${file}: ${(cause as NodeJS.ErrnoException).code}`,
-      { cause },
-    );
+    throw cannotWrite(file, cause);
   }
 }
 

@@ -1,7 +1,8 @@
 // Texts, globs and ranges as RE2 regexes. Whatever is not meant as a pattern is quoted.
+import { RE2JS } from 're2js';
 import type { Range } from './formats.ts';
 
-export const literal = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+export const literal = (text: string): string => RE2JS.quote(text);
 
 /** `*` is any text and `?` any character, of those that `character` matches. */
 export function glob(text: string, character = '.'): string {
@@ -53,6 +54,3 @@ export function addressesIn(ranges: readonly Range[]): string {
     ),
   );
 }
-
-/** Envoy reads `%` in a header's value as the start of a command. */
-export const headerText = (text: string): string => text.replaceAll('%', '%%');

@@ -1,6 +1,7 @@
 import { from, type Source } from '../../base/origin.ts';
+import { asFormatText } from '../../resources/format-text.ts';
 import type { HttpRule } from './lowered.ts';
-import { headerText, literal } from './patterns.ts';
+import { literal } from './patterns.ts';
 import type { Condition, Variant } from './rules.ts';
 
 export function hasCookie(name: string, value: string): Condition {
@@ -17,7 +18,7 @@ export function stickySplit(
   const attributes = `Path=/; HttpOnly${seconds ? `; Max-Age=${seconds}` : ''}`;
   const noting = route.map((side, at) => ({
     ...side,
-    headers: { response: { add: { 'set-cookie': headerText(`${cookie}=${at}; ${attributes}`) } } },
+    headers: { response: { add: { 'set-cookie': asFormatText(`${cookie}=${at}; ${attributes}`) } } },
   }));
   return [
     ...route.map((side, at) => ({ when: hasCookie(cookie, `${at}`), part: from(source, { route: [side] }) })),

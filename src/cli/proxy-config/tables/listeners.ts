@@ -1,14 +1,12 @@
 import { compareText, present } from '../../../base/collections.ts';
 import { unpack } from '../../../envoy/any.ts';
 import type { Envoy, FilterChain, Listener } from '../../../envoy/types.ts';
+import { chainsOf } from '../../../inspect/filter-chains.ts';
 import { describeMatch } from './routes.ts';
 import { hostOf, type SectionOf, sameText } from './section.ts';
 
 const CONNECTION_MANAGER = 'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager';
 const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
-
-const chainsOf = (listener: Listener): FilterChain[] =>
-  present([...(listener.filterChains ?? []), listener.defaultFilterChain]);
 
 const portOf = (listener: Listener): number => listener.address?.socketAddress?.portValue ?? 0;
 

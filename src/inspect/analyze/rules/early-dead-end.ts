@@ -7,8 +7,9 @@ import { pickLabels, selects } from '../../../mesh/labels.ts';
 import { objects } from '../../../mesh/objects.ts';
 import { allServices, servicesWithHost } from '../../../mesh/services.ts';
 import { idOf } from '../../../resources/kinds.ts';
+import { formatLabels } from '../../names.ts';
 import type { Finding, Rule } from '../rule.ts';
-import { didYouMean, formatLabels, listOf } from '../words.ts';
+import { didYouMean, listOf } from '../words.ts';
 
 function missing(db: Database, object: string, path: FieldPath, host: string, outcome: string): Finding {
   const meant = didYouMean(

@@ -5,10 +5,11 @@ import { pickLabels, selects } from '../../../mesh/labels.ts';
 import { objects } from '../../../mesh/objects.ts';
 import { servicesWithHost } from '../../../mesh/services.ts';
 import { idOf } from '../../../resources/kinds.ts';
+import { formatLabels } from '../../names.ts';
 import { writtenDestinations } from '../destinations.ts';
 import { valueAt } from '../effects.ts';
 import type { Rule } from '../rule.ts';
-import { formatLabels, listOf } from '../words.ts';
+import { listOf } from '../words.ts';
 
 export const emptySubset: Rule = {
   code: 'empty-subset',

@@ -2,6 +2,7 @@ import { stockExtensions } from '../../../../generated/envoy/stock-extensions.ts
 import { typeUrl } from '../../../envoy/any.ts';
 import { folderOf, HTTP_FILTERS, LISTENER_FILTERS, NETWORK_FILTERS } from '../../../verify/catalog.ts';
 import { pathOfPatch } from '../../../view/patch.ts';
+import { lastPart } from '../../names.ts';
 import { type Rule, under } from '../rule.ts';
 import { atValue } from '../survey.ts';
 import { titleOf } from '../words.ts';
@@ -12,7 +13,7 @@ const CATEGORIES = new Map([
   ['LISTENER_FILTER', LISTENER_FILTERS],
 ]);
 
-const plain = (name: string): string => name.slice(name.lastIndexOf('.') + 1).replaceAll('_', '');
+const plain = (name: string): string => lastPart(name).replaceAll('_', '');
 
 function typeFor(category: string, name: string): string | undefined {
   const types = stockExtensions[category]?.flatMap((extension) => extension.split(' '));

@@ -4,9 +4,10 @@ import { rootNamespace } from '../../../mesh/settings.ts';
 import { idOf, type ResourceOf } from '../../../resources/kinds.ts';
 import { attaches } from '../../../view/patch-selection.ts';
 import { attachmentOfPolicy } from '../../../view/security/selection.ts';
+import { formatLabels } from '../../names.ts';
 import type { Finding, Rule } from '../rule.ts';
 import type { Survey } from '../survey.ts';
-import { formatLabels, listIds, listOf } from '../words.ts';
+import { listIds, listOf } from '../words.ts';
 import { diagnose } from './selects-nothing.ts';
 
 const KINDS = ['AuthorizationPolicy', 'RequestAuthentication', 'PeerAuthentication'] as const;

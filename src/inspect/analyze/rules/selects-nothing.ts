@@ -6,10 +6,11 @@ import { idOf, type Resource } from '../../../resources/kinds.ts';
 import { nearest } from '../../../resources/nearest.ts';
 import { attaches, attachmentOf } from '../../../view/patch-selection.ts';
 import type { ResolvedProxy } from '../../../view/proxy.ts';
+import { formatLabels } from '../../names.ts';
 import { MISS } from '../misses.ts';
 import type { Finding, Rule } from '../rule.ts';
 import type { Survey } from '../survey.ts';
-import { formatLabels, listIds, listOf } from '../words.ts';
+import { listIds, listOf } from '../words.ts';
 
 interface Chooser {
   readonly resource: Resource;

@@ -1,9 +1,10 @@
 import { pickLabels } from '../../../mesh/labels.ts';
 import { describeMiss } from '../../../patch/miss.ts';
+import { formatLabels } from '../../names.ts';
 import { atMiss, totalMisses } from '../misses.ts';
 import type { Rule } from '../rule.ts';
 import { tryMatch } from '../trial.ts';
-import { formatLabels, listOf, proxiesOf, titleOf } from '../words.ts';
+import { listOf, proxiesOf, titleOf } from '../words.ts';
 
 const MEANINGS = {
   GATEWAY: 'a gateway',

@@ -1,11 +1,10 @@
 import { listValues } from '../../../patch/miss.ts';
 import { nearest } from '../../../resources/nearest.ts';
+import { lastPart } from '../../names.ts';
 import { managersOf } from '../managers.ts';
 import { atMiss, type TotalMiss, totalMisses } from '../misses.ts';
 import { type Rule, under } from '../rule.ts';
 import { proxiesOf, titleOf } from '../words.ts';
-
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** The filters that Istio adds only for some object, which is then what is missing. */
 const OPTIONAL = new Map([

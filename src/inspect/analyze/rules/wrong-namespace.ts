@@ -5,10 +5,11 @@ import { idOf } from '../../../resources/kinds.ts';
 import type { EnvoyFilter } from '../../../view/patch.ts';
 import { attaches, attachmentOf } from '../../../view/patch-selection.ts';
 import type { ResolvedProxy } from '../../../view/proxy.ts';
+import { formatLabels } from '../../names.ts';
 import { atMiss, MISS, totalMisses } from '../misses.ts';
 import type { Finding, Rule } from '../rule.ts';
 import type { Survey } from '../survey.ts';
-import { formatLabels, listIds, listOf, proxiesOf, titleOf } from '../words.ts';
+import { listIds, listOf, proxiesOf, titleOf } from '../words.ts';
 
 /** The proxies that a filter would select if it were in their namespace. */
 function wouldSelect({ db, proxies }: Survey, filter: EnvoyFilter): ResolvedProxy[] {

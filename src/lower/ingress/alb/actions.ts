@@ -1,13 +1,14 @@
 // ALB's `actions.NAME` annotations.
+
 import { from, type Source } from '../../../base/origin.ts';
 import { type Fields, isObject } from '../../../envoy/json.ts';
+import { asFormatText } from '../../../resources/format-text.ts';
 import type { ServicePortName } from '../../../resources/ingress.ts';
 import { serviceName } from '../../../resources/syntax.ts';
 import type { Annotations, Format } from '../annotations.ts';
 import { between, LINE, PORT, parseJson } from '../formats.ts';
 import type { HttpRule } from '../lowered.ts';
 import { asSubstitution } from '../nginx/redirects.ts';
-import { headerText } from '../patterns.ts';
 import { answer, inEnvoy, join, setHeaders } from '../rules.ts';
 
 /** The port name by which a backend says that its Service's name is that of an action. */
@@ -34,7 +35,7 @@ function fixedResponse({ statuscode, contenttype, messagebody = '' }: Fields): A
     rule: (source) =>
       join(
         answer(source, status, messagebody),
-        !!type && setHeaders(source, 'response', { 'content-type': headerText(type) }),
+        !!type && setHeaders(source, 'response', { 'content-type': asFormatText(type) }),
       ),
   };
 }

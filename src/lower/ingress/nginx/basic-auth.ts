@@ -2,12 +2,12 @@ import { Buffer } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { sortedEntries, uniqueBy } from '../../../base/collections.ts';
 import type { Database } from '../../../base/database.ts';
+import { asFormatText } from '../../../resources/format-text.ts';
 import type { ResourceOf } from '../../../resources/kinds.ts';
 import type { Annotations } from '../annotations.ts';
 import { basicAuth, challengeWith } from '../filters.ts';
 import { LINE, oneOf } from '../formats.ts';
 import type { HttpRule } from '../lowered.ts';
-import { headerText } from '../patterns.ts';
 import { join } from '../rules.ts';
 import { referredBy } from './references.ts';
 
@@ -62,6 +62,6 @@ export function readBasicAuth(db: Database, annotations: Annotations, namespace:
   return join(
     basicAuth(annotations.source('auth-secret', 'auth-type'), users.map((user) => user.join(':')).join('\n')),
     { passwords: `${namespace}/${secret.metadata.name}` },
-    realm !== undefined && challengeWith(annotations.source('auth-realm'), headerText(`Basic realm="${realm}"`)),
+    realm !== undefined && challengeWith(annotations.source('auth-realm'), asFormatText(`Basic realm="${realm}"`)),
   );
 }

@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
 import { from, type Source } from '../../../base/origin.ts';
+import { asFormatText } from '../../../resources/format-text.ts';
 import type { Annotations, Format } from '../annotations.ts';
 import { LINE } from '../formats.ts';
 import type { HttpRule } from '../lowered.ts';
-import { headerText } from '../patterns.ts';
 import { inEnvoy, join, setHeaders } from '../rules.ts';
 import { asSubstitution, type Location, parseLocation } from './redirects.ts';
 
@@ -30,7 +30,7 @@ export function readRewrite(annotations: Annotations): Rewrite | undefined {
   if (prefix?.includes('$'))
     annotations.warn('x-forwarded-prefix', 'is sent as it is written', 'write it without variables');
   const headers = prefix
-    ? setHeaders(annotations.source('x-forwarded-prefix'), 'request', { 'x-forwarded-prefix': headerText(prefix) })
+    ? setHeaders(annotations.source('x-forwarded-prefix'), 'request', { 'x-forwarded-prefix': asFormatText(prefix) })
     : undefined;
   if (target?.path.includes('?')) {
     const text = "has a query, so a request's own query follows it after a second `?`, where nginx has `&`";
