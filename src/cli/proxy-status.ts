@@ -2,7 +2,7 @@ import { compareText, groupBy } from '../base/collections.ts';
 import { formatPlace } from '../base/diagnostic.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { someOf } from '../base/words.ts';
-import type { ProxyReport } from '../server/admin.ts';
+import type { ProxyReport } from '../server/proxy-reports.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
 import { fetchJson } from './input/remote.ts';
 import { printJson, printYaml, write } from './output/output.ts';

@@ -9,11 +9,11 @@ import type { ServiceGraph } from '../inspect/graph/graph.ts';
 import type { Picture } from '../inspect/picture/parts.ts';
 import type { Trace } from '../inspect/trace/trace.ts';
 import type { Profile } from '../local/profile/result.ts';
-import type { ProxyReport } from '../server/admin.ts';
 import type { HistoryEntry } from '../server/change-log.ts';
 import type { ProfileState } from '../server/dashboard/profiler.ts';
 import type { Pulse } from '../server/dashboard/pulse.ts';
 import type { SourceView } from '../server/dashboard/source.ts';
+import type { ProxyReport } from '../server/proxy-reports.ts';
 import { type Params, searchOf } from './route.ts';
 
 /** By path, below /api/v1/. */

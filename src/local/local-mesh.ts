@@ -6,51 +6,19 @@ import { GlassmeshError } from '../base/error.ts';
 import { Compiler } from '../compile/compiler.ts';
 import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import type { Change, Kind } from '../resources/kinds.ts';
-import {
-  type ControlPlane,
-  type ControlPlaneOptions,
-  type Rollout,
-  startControlPlane,
-} from '../server/control-plane.ts';
-import type { MixerOptions } from '../server/mixer/host.ts';
-import type { Inputs } from '../sources/files.ts';
+import { type ControlPlane, type Rollout, startControlPlane } from '../server/control-plane.ts';
 import type { Update } from '../sources/watch.ts';
 import { AccessLogs } from './access-logs.ts';
-import type { MeshEvent } from './events.ts';
 import { checkPortChoices, Fleet } from './fleet.ts';
-import type { PortChoice } from './gateway-ports.ts';
+import type { LocalMeshOptions } from './local-mesh-options.ts';
 import { type MeshState, meshState } from './mesh-state.ts';
 import { type Attachment, type Caller, Network } from './network.ts';
 import { Outside } from './outside.ts';
-import type { PodContext } from './pod-context.ts';
 import { type PodPlan, planPods } from './pod-plan.ts';
 import { recordChanges } from './record-changes.ts';
 import type { RunningPod } from './running-pod.ts';
 import { StandInSecrets } from './stand-in-secrets.ts';
 import { waitUntil } from './wait-until.ts';
-
-export interface LocalMeshOptions extends MixerOptions, Pick<ControlPlaneOptions, 'profileInput'> {
-  readonly envoy: string;
-  readonly envoyLogLevel: string;
-  readonly xds: 'delta' | 'sotw';
-  readonly allowCommands: boolean;
-  readonly certificateLifetime?: number;
-  readonly maxPods: number;
-  readonly ports: readonly PortChoice[];
-  /** For sockets and credentials. Only this user may be able to open it. */
-  readonly privateFolder: string;
-  readonly logFolder: string;
-  /** The proxies whose access logs to show. */
-  readonly accessLog?: readonly string[];
-  readonly inputs: Inputs;
-  readonly emit: (event: MeshEvent) => void;
-  /** Starts a pod only when `wake` names it, or a connection comes for it. */
-  readonly onDemand?: boolean;
-  readonly outside?: Outside;
-  readonly intercept?: PodContext['intercept'];
-  /** The file in which a pod's Envoy records what each request met. */
-  readonly probeOf?: (pod: string) => string;
-}
 
 /** A change on its way to the proxies. */
 interface Step {

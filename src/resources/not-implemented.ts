@@ -1,15 +1,9 @@
-// What glassmesh accepts, but does not act on. Remove a line here when its feature is built.
-import { byIdentity } from '../base/cached.ts';
-import { isObject } from '../envoy/json.ts';
-import type { Kind, Resource } from './kinds.ts';
-import type { PodSpec } from './kubernetes.ts';
-import { isWorkload, proxyContainer } from './pod.ts';
-import type { Report } from './report.ts';
+import type { Kind } from './kinds.ts';
 
 const EARLY = 'this kind of early Istio has no effect';
 
 /** By `group/Kind`, or by a whole group, each with the consequence. */
-const KINDS: Readonly<Record<string, string>> = {
+export const KINDS: Readonly<Record<string, string>> = {
   'networking.istio.io/WorkloadGroup': 'no workload registers itself; write a WorkloadEntry for each',
   'extensions.istio.io': 'no filter is added; an EnvoyFilter can load Wasm from a local file',
   'gateway.networking.k8s.io': "the Gateway API has no effect; use Istio's Gateway and VirtualService",
@@ -26,7 +20,7 @@ const ONE_IMAGE = 'there is one type of image; name another image in the annotat
 const ONE_CLUSTER = 'the mesh is one cluster on one network';
 
 /** By path, with the consequence. `[]` stands for every item of a list, and `=VALUE` picks out one value. */
-type Fields = Readonly<Record<string, string>>;
+export type Fields = Readonly<Record<string, string>>;
 
 const waypointTargets = (...kinds: string[]): Fields =>
   Object.fromEntries(
@@ -50,7 +44,7 @@ const EARLY_POLICY: Fields = {
   'loadBalancing.ringHash': "it names nothing to hash; use a DestinationRule's consistentHash",
 };
 
-const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
+export const FIELDS: Readonly<Partial<Record<Kind, Fields>>> = {
   AuthorizationPolicy: WAYPOINT_TARGETS,
   RequestAuthentication: WAYPOINT_TARGETS,
   Telemetry: { ...WAYPOINT_TARGETS, ...waypointTargets('Service') },
@@ -98,7 +92,7 @@ const OWN_BOOTSTRAP = 'change the bootstrap with a BOOTSTRAP patch';
 const NO_KEEPALIVE = 'the connection has no keepalive';
 
 /** In the mesh's `defaultConfig`, and in a pod's annotation. */
-const PROXY_SETTINGS: Fields = {
+export const PROXY_SETTINGS: Fields = {
   'envoyAccessLogService.tcpKeepalive': NO_KEEPALIVE,
   'envoyAccessLogService.tlsSettings.mode': NO_TLS,
   'envoyMetricsService.tcpKeepalive': NO_KEEPALIVE,
@@ -132,7 +126,7 @@ const PROVIDER_SETTINGS: Fields = {
 };
 
 /** In the data of the ConfigMap `istio-system/istio`. */
-const SETTINGS: Fields = {
+export const SETTINGS: Fields = {
   'mesh.ca': 'glassmesh signs certificates itself; give it a CA in the Secret cacerts',
   'mesh.caCertificates[].pem': 'add the root to root-cert.pem in the Secret cacerts',
   'mesh.caCertificates[].spiffeBundleUrl': 'add the root to root-cert.pem in the Secret cacerts',
@@ -146,7 +140,7 @@ const SETTINGS: Fields = {
 };
 
 /** Annotations and labels, on any object or on a workload's pod template. */
-const METADATA_KEYS: Readonly<Record<string, string>> = {
+export const METADATA_KEYS: Readonly<Record<string, string>> = {
   'istio.io/use-waypoint': AMBIENT,
   'networking.istio.io/tunnel': 'traffic is never tunnelled over HBONE',
   'traffic.istio.io/nodeSelector': ONE_CLUSTER,
@@ -154,87 +148,6 @@ const METADATA_KEYS: Readonly<Record<string, string>> = {
 };
 
 /** Variables of a proxy's container, when they are `true`. */
-const PROXY_SWITCHES: Readonly<Record<string, string>> = {
+export const PROXY_SWITCHES: Readonly<Record<string, string>> = {
   ISTIO_META_ENABLE_HBONE: 'traffic is never tunnelled over HBONE',
 };
-
-const code = 'not-implemented';
-
-/** Returns whether the kind is one of those. */
-export function reportUnimplementedKind(group: string, kind: string, report: Report): boolean {
-  const note = [`${group}/${kind}`, group].filter((key) => Object.hasOwn(KINDS, key)).map((key) => KINDS[key])[0];
-  if (note) report.at('kind').warn(`${kind} of ${group} is not implemented`, { code, note });
-  return note !== undefined;
-}
-
-/** Istio 0.1 had a `type` in place of `apiVersion` and `kind`. */
-export function reportEarliestFormat(type: unknown, report: Report): void {
-  if (type === 'ingress-rule') report.at('type').warn(`${type} is not implemented`, { code, note: 'use an Ingress' });
-}
-
-export function reportUnimplementedSettings(settings: object, report: Report): void {
-  reportFields(settings, SETTINGS, report);
-}
-
-export function reportUnimplementedProxySettings(settings: object, report: Report): void {
-  reportFields(settings, PROXY_SETTINGS, report);
-}
-
-/** An entry is a path, such as `a[].b`, and may end in `=VALUE` if only that value is not implemented. */
-const parseEntries = byIdentity((fields: Fields) =>
-  Object.entries(fields).map(([entry, note]) => {
-    const [path = '', only] = entry.split('=');
-    return { steps: path.replaceAll('[]', '.[]').split('.'), only, note };
-  }),
-);
-
-function reportFields(root: object, fields: Fields | undefined, report: Report): void {
-  for (const { steps, only, note } of fields ? parseEntries(fields) : []) {
-    visit(root, steps, 0, report, (value, at) => {
-      if (only === undefined || only === String(value))
-        at.warn(`${only ? `${only} ` : ''}is not implemented`, { code, note });
-    });
-  }
-}
-
-export function reportUnimplementedFields(resource: Resource, report: Report): void {
-  reportFields(resource, FIELDS[resource.kind], report);
-  reportKeys(resource.metadata, report.at('metadata'));
-  if (resource.kind === 'Pod') reportVariables(resource.spec, report.at('spec'));
-  if (isWorkload(resource)) {
-    reportKeys(resource.spec.template.metadata ?? {}, report.at('spec', 'template', 'metadata'));
-    reportVariables(resource.spec.template.spec, report.at('spec', 'template', 'spec'));
-  }
-}
-
-function reportVariables(spec: PodSpec, report: Report): void {
-  const proxy = proxyContainer({ spec });
-  if (!proxy?.env) return;
-  const list = spec.containers.includes(proxy) ? 'containers' : 'initContainers';
-  report.at(list, spec[list]?.indexOf(proxy) ?? 0).each('env', proxy.env, ({ name, value }, at) => {
-    if (value === 'true' && Object.hasOwn(PROXY_SWITCHES, name))
-      at.warn(`${name} is not implemented`, { code, note: PROXY_SWITCHES[name] });
-  });
-}
-
-function reportKeys(metadata: Pick<Resource['metadata'], 'labels' | 'annotations'>, report: Report): void {
-  for (const part of ['labels', 'annotations'] as const) {
-    for (const key in metadata[part]) {
-      if (Object.hasOwn(METADATA_KEYS, key))
-        report.at(part, key).warn('is not implemented', { code, note: METADATA_KEYS[key] });
-    }
-  }
-}
-
-function visit(
-  value: unknown,
-  steps: readonly string[],
-  depth: number,
-  report: Report,
-  found: (value: unknown, at: Report) => void,
-): void {
-  const step = steps[depth];
-  if (step === undefined) found(value, report);
-  else if (Array.isArray(value)) value.forEach((item, at) => void visit(item, steps, depth + 1, report.at(at), found));
-  else if (isObject(value) && value[step] !== undefined) visit(value[step], steps, depth + 1, report.at(step), found);
-}

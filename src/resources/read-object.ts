@@ -9,6 +9,7 @@ import { isIngressKind } from './ingress.ts';
 import { checkIngressKind } from './ingress-rules.ts';
 import { ingressShape } from './ingress-shapes.ts';
 import { readIstioSpec } from './istio-spec.ts';
+import { kindOf, textOr } from './kind-of.ts';
 import {
   type IstioKind,
   isClusterScoped,
@@ -25,10 +26,9 @@ import { checkMeshSettings, checkProxyAnnotation } from './mesh-settings.ts';
 import { checkMixerObject } from './mixer/check.ts';
 import { isMixerKind, type MixerKind } from './mixer/kinds.ts';
 import type { MixerResource } from './mixer/parts.ts';
-import { readMixerBody, reportAspects } from './mixer/read.ts';
-import { reportEarliestFormat, reportUnimplementedFields } from './not-implemented.ts';
-import { recognise } from './recognise.ts';
+import { readMixerBody } from './mixer/read.ts';
 import { Report } from './report.ts';
+import { reportUnimplementedFields } from './report-unimplemented.ts';
 import { conform, type Shape } from './shape.ts';
 import { dnsLabel, dnsSubdomain, serviceName } from './syntax.ts';
 import { reportTargetDifferences } from './target-differences.ts';
@@ -80,23 +80,6 @@ function inKubernetesForm(object: Fields): Fields | undefined {
   return { ...body, apiVersion: FIRST_FORMAT, kind, metadata: { name, namespace } };
 }
 
-const textOr = (value: unknown, otherwise: string): string => (typeof value === 'string' && value ? value : otherwise);
-
-/** `ApiVersion` and `Kind` would otherwise make an object pass for no manifest. */
-function reportMiscasedKeys(object: Fields, report: Report): void {
-  const keys = ['apiVersion', 'kind'].map((meant) => ({
-    meant,
-    written: Object.keys(object).find((key) => key.toLowerCase() === meant.toLowerCase()),
-  }));
-  if (!keys.every(({ written }) => written)) return;
-  for (const { meant, written = meant } of keys) {
-    if (written !== meant)
-      report
-        .at(written)
-        .error('is not a known field', { code: 'unknown-field', help: `write "${meant}". The case matters` });
-  }
-}
-
 /** Takes an object as the API server and Istio's webhook would. */
 export function readObject(object: Fields, options: ReadOptions): Reading {
   const early = inKubernetesForm(object);
@@ -110,17 +93,7 @@ export function readObject(object: Fields, options: ReadOptions): Reading {
     name && kind ? objectId(kind, namespaceOf(kind), name) : undefined;
 
   const header = new Report({});
-  // A Chart.yaml has an apiVersion, and a values.yaml may have a kind. Neither has metadata.
-  const isManifest = metadataField
-    ? apiVersion || writtenKind
-    : (apiVersion && writtenKind) || apiVersion.includes('.istio.io');
-  if (isManifest && !writtenKind) header.missing('kind');
-  if (!isManifest) reportMiscasedKeys(object, header);
-  if (!isManifest) reportEarliestFormat(object.type, header);
-  if (!isManifest) reportAspects(object, header);
-  const kind =
-    (early?.kind as Kind | undefined) ??
-    (isManifest && writtenKind ? recognise(apiVersion, writtenKind, header) : undefined);
+  const kind = early ? (early.kind as Kind) : kindOf(object, header);
   const id = idAs(kind ?? writtenKind);
   // What a cluster has stored is valid there, and that cluster may be newer than our lists of Kubernetes' fields.
   const stored = Boolean(written.resourceVersion) && kind !== undefined && !apiVersion.includes('.istio.io/');

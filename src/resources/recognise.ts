@@ -5,8 +5,8 @@ import { INGRESS_VERSIONS } from './ingress.ts';
 import { isIstioKind, type Kind, type KubernetesKind } from './kinds.ts';
 import { MIXER_KINDS, MIXER_VERSION, OTHER_DECIDERS, OTHER_OBSERVERS } from './mixer/kinds.ts';
 import { nearest } from './nearest.ts';
-import { reportUnimplementedKind } from './not-implemented.ts';
 import { quote, type Report } from './report.ts';
+import { reportUnimplementedKind } from './report-unimplemented.ts';
 
 const BUILT_IN: Readonly<Record<KubernetesKind, string>> = {
   Namespace: 'v1',

@@ -16,6 +16,7 @@ import type { ProfileInput } from './dashboard/profiler.ts';
 import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
 import { localApp } from './local-app.ts';
 import { type ProxyAccess, proxyApi } from './proxy-api.ts';
+import { reportsOn } from './proxy-reports.ts';
 import { allRegistrations, registration } from './registration.ts';
 import { runningMesh } from './running-mesh.ts';
 import { traceRunning } from './trace-running.ts';
@@ -35,13 +36,6 @@ export interface AdminSubject extends ProxyAccess, Pick<Inputs, 'documentAt' | '
   diagnostics(): readonly Diagnostic[];
   statuses(): ProxyStatus[];
   secretsOf(id: string): SecretSummary[];
-}
-
-/** A proxy's status, with the objects that are being kept from it. */
-export interface ProxyReport extends ProxyStatus {
-  readonly withheld: readonly string[];
-  /** What is wrong with those objects, in Envoy's words if it was Envoy that objected. */
-  readonly faults: readonly Diagnostic[];
 }
 
 /** Nothing in it has a key, and all that it can change is a log level. Under `up` it can also start a `profile`. */
@@ -69,18 +63,8 @@ export function adminApi(subject: AdminSubject): Hono {
     })
     .get('/api/v1/status', (context) => {
       const wanted = context.req.query('proxy') === undefined ? undefined : proxyOf(context.req).id;
-      const compiled = new Map(compiler.watched().map((each) => [each.identity.id, each.compiled]));
-      const found = [...compiled.values()].some(({ withheld }) => withheld.length) ? diagnostics() : [];
-      const reports = statuses()
-        .filter(({ id }) => wanted === undefined || id === wanted)
-        .map((status): ProxyReport => {
-          const { withheld = [], diagnostics: own = [] } = compiled.get(status.id) ?? {};
-          const faults = [...own, ...found].filter(
-            (each) => each.severity === 'error' && withheld.includes(each.object ?? ''),
-          );
-          return { ...status, withheld, faults: faults.map((each) => ({ ...locate(each), excerpt: undefined })) };
-        });
-      return context.json(redact(reports) as object);
+      const shown = statuses().filter(({ id }) => wanted === undefined || id === wanted);
+      return context.json(redact(reportsOn(shown, subject)) as object);
     })
     .get('/api/v1/config', (context) =>
       context.json(renderConfig(redact(compiler.compile(proxyOf(context.req)).meshConfig)) as object),

@@ -5,7 +5,7 @@ import { findProxy } from '../inspect/find-proxy.ts';
 import type { Viewer } from '../kubernetes/viewers.ts';
 import { ApiError } from '../sources/kubernetes/api.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import type { ProxyReport } from './admin.ts';
+import type { ProxyReport } from './proxy-reports.ts';
 
 export type Answer = (request: Request) => Response | Promise<Response>;
 

@@ -3,9 +3,10 @@ import { equal } from '../base/equal.ts';
 import { withPlainLines } from '../resources/documents.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { hasKustomizationName, type Kustomization, readKustomization } from './kustomization.ts';
+import { problemsOf } from './locations.ts';
 import { hasManifests } from './manifest-signs.ts';
 import { checkValues } from './size-limits.ts';
-import { isBroken, type PlacedDocument, type PlacedObject, problemsOf, readDocuments } from './source-file.ts';
+import { isBroken, type PlacedDocument, type PlacedObject, readDocuments } from './source-file.ts';
 import { isTestFile } from './test-file.ts';
 
 /** What was found at a path: text, or the reason that there is none. */

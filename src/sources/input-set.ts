@@ -8,10 +8,12 @@ import { LIMITS } from '../resources/limits.ts';
 import type { DocumentObject } from '../resources/read-document.ts';
 import type { ReadOptions } from '../resources/read-object.ts';
 import { asUpdateOf } from './as-update.ts';
+import { Definitions, NAME } from './definitions.ts';
 import { type FileContent, type FileVersion, NOTHING, readVersion } from './file-version.ts';
 import { withoutKustomizeInputs } from './kustomize-inputs.ts';
+import { isWritten, locateField } from './locations.ts';
 import { tooMany } from './size-limits.ts';
-import { isWritten, locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
+import type { PlacedDocument } from './source-file.ts';
 
 export interface InputOptions {
   /** For objects that name none. */
@@ -56,11 +58,9 @@ export class InputSet {
   /** Each as it would be by itself. */
   readonly #given = new Map<string, FileVersion>();
   readonly #files = new Map<string, FileVersion>();
-  /** In the order in which they are applied. */
-  readonly #definitions = new Map<ObjectId, PlacedObject[]>();
+  readonly #definitions = new Definitions();
   readonly #standings = new Map<ObjectId, Standing>();
   #existing: ReadonlyMap<ObjectId, Resource> = new Map();
-  #ranks: ReadonlyMap<string, number> = new Map();
   #edition = 0;
 
   constructor({ namespace = 'default', target, implyProxies = true }: InputOptions) {
@@ -93,7 +93,7 @@ export class InputSet {
   /** Takes new versions of files, or their removal. `order` names all the files. */
   apply(versions: ReadonlyMap<string, FileVersion | undefined>, order: readonly string[]): Applied {
     this.#edition++;
-    this.#ranks = new Map(order.map((name, rank) => [name, rank]));
+    this.#definitions.setOrder(order);
     const touched = new Set<ObjectId>();
     for (const [name, version] of versions) {
       if (version) this.#given.set(name, version);
@@ -146,30 +146,13 @@ export class InputSet {
     if (version) this.#files.set(name, version);
     else this.#files.delete(name);
     if (before === version?.objects) return;
-    const rankOf = ({ place }: PlacedObject): number => this.#ranks.get(place.file) ?? 0;
-    for (const { object } of before) {
-      if (!object.id) continue;
-      touched.add(object.id);
-      this.#definitions.set(
-        object.id,
-        this.#definitions.get(object.id)?.filter(({ place }) => place.file !== name) ?? [],
-      );
-    }
-    for (const placed of version?.objects ?? []) {
-      const { id, resource } = placed.object;
-      if (!id || !resource) continue;
-      touched.add(id);
-      const others = this.#definitions.get(id) ?? [];
-      others.splice(others.findLastIndex((other) => rankOf(other) <= rankOf(placed)) + 1, 0, placed);
-      this.#definitions.set(id, others);
-    }
+    for (const id of this.#definitions.replace(name, before, version?.objects ?? [])) touched.add(id);
   }
 
   #settle(id: ObjectId, before: Standing): Standing {
-    const definitions = this.#definitions.get(id) ?? [];
+    const definitions = this.#definitions.of(id);
     const last = definitions.at(-1)?.object;
     if (!last) {
-      this.#definitions.delete(id);
       this.#standings.delete(id);
       return {};
     }
@@ -182,15 +165,14 @@ export class InputSet {
 
   #diagnostics(): Diagnostic[] {
     const found: Diagnostic[] = this.#files.size ? [] : [NO_FILES];
-    const names = [...this.#files.keys()].sort((a, b) => (this.#ranks.get(a) ?? 0) - (this.#ranks.get(b) ?? 0));
+    const names = [...this.#files.keys()].sort((a, b) => this.#definitions.rankOf(a) - this.#definitions.rankOf(b));
     for (const { diagnostics, objects } of names.flatMap((name) => this.#files.get(name) ?? [])) {
       found.push(...diagnostics);
       for (const placed of objects) {
-        const { id, resource, diagnostics } = placed.object;
-        for (const diagnostic of diagnostics)
+        for (const diagnostic of placed.object.diagnostics)
           found.push({ ...diagnostic, ...locateField(placed, diagnostic.path ?? [], diagnostic.within) });
-        const first = id && resource && this.#definitions.get(id)?.[0];
-        if (first && first !== placed) found.push(duplicate(placed, first));
+        const duplicate = this.#definitions.checkRepeat(placed);
+        if (duplicate) found.push(duplicate);
       }
     }
     return [...found, ...this.#cluster.diagnostics().map((diagnostic) => this.#locate(diagnostic))];
@@ -198,7 +180,7 @@ export class InputSet {
 
   #place(origin: Origin): PlacedOrigin {
     const own = { ...origin, ...this.#cluster.sourceOf(origin.object, origin.path) };
-    const placed = this.#definitions.get(own.object)?.at(-1);
+    const placed = this.#definitions.of(own.object).at(-1);
     if (!placed) return { ...own, implied: true };
     const { file, line, column, source } = locateField(placed, own.path.length ? own.path : NAME);
     return { ...own, file, line, column, source, implied: isWritten(placed, own.path) ? undefined : true };
@@ -207,7 +189,7 @@ export class InputSet {
   #locate(diagnostic: Diagnostic): Diagnostic {
     if (!diagnostic.object || diagnostic.file) return diagnostic;
     const { object, path } = this.#cluster.sourceOf(diagnostic.object, diagnostic.path ?? []);
-    const placed = this.#definitions.get(object)?.at(-1);
+    const placed = this.#definitions.of(object).at(-1);
     return placed ? { ...diagnostic, ...locateField(placed, path.length ? path : NAME) } : diagnostic;
   }
 }
@@ -219,8 +201,6 @@ const NO_FILES: Diagnostic = {
   note: 'a folder gives its *.yaml, *.yml and *.json files, except hidden ones',
 };
 
-const NAME = ['metadata', 'name'];
-
 /** Tells the compiler of a refusal, or of its end. It has no use for one of a kind that is lowered. */
 function verdictOn(id: ObjectId, before: Standing, { accepted, refused }: Standing): Change[] {
   const partial = (refused ?? before.refused)?.resource;
@@ -229,16 +209,4 @@ function verdictOn(id: ObjectId, before: Standing, { accepted, refused }: Standi
   if (!refused) return [accepted ? { type: 'put', id, kind, resource: accepted } : { type: 'delete', id, kind }];
   const errors = refused.diagnostics.filter(({ severity }) => severity === 'error');
   return [{ type: 'refuse', id, kind, refusal: { partial, errors } }];
-}
-
-function duplicate(later: PlacedObject, first: PlacedObject): Diagnostic {
-  const { file, line } = locateField(first, NAME);
-  return {
-    code: 'duplicate-object',
-    severity: 'warning',
-    message: `${later.object.id} is defined twice; as with kubectl apply, this one replaces the one at ${file}:${line}`,
-    help: 'remove or rename one of the two',
-    object: later.object.id,
-    ...locateField(later, NAME),
-  };
 }

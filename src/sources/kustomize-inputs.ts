@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { type FileVersion, NOTHING } from './file-version.ts';
 import { inputsOfPlugin, type Kustomization } from './kustomization.ts';
-import { locateInDocument } from './source-file.ts';
+import { locateInDocument } from './locations.ts';
 
 type Files = ReadonlyMap<string, FileVersion>;
 

@@ -9,7 +9,8 @@ import type { Side } from '../inspect/diff/across-change.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { FileContent, FileVersion } from './file-version.ts';
 import { type InputOptions, InputSet, type Inputs } from './input-set.ts';
-import { locateField, type PlacedDocument, type PlacedObject } from './source-file.ts';
+import { locateField } from './locations.ts';
+import type { PlacedDocument, PlacedObject } from './source-file.ts';
 
 /** One of the user's own objects that differs. */
 export interface ObjectChange {

@@ -9,7 +9,7 @@ import { readYaml } from '../../resources/yaml.ts';
 import { readVersion } from '../../sources/file-version.ts';
 import { readAll } from '../../sources/files.ts';
 import { listFiles } from '../../sources/list-files.ts';
-import { locateField } from '../../sources/source-file.ts';
+import { locateField } from '../../sources/locations.ts';
 import { readText } from '../../sources/texts.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 import { write } from '../output/output.ts';

@@ -6,7 +6,7 @@ import type { Compiler } from '../../compile/compiler.ts';
 import type { Listener } from '../../envoy/types.ts';
 import { subjectOfPod } from '../../mesh/mixer/peers.ts';
 import { spiffeId } from '../../mesh/spiffe.ts';
-import { type RbacTest, testOf } from '../trace/rbac-match.ts';
+import { type Effect, effectsOn, samplesOf } from './access-effects.ts';
 import {
   asksWhoCalls,
   type Caller,
@@ -17,108 +17,21 @@ import {
   OTHER_IDENTITIES,
   outsideCallers,
 } from './callers.ts';
-import { type Access, accessThrough, type Door, doorOf, inboundDoors } from './doors.ts';
+import type { Door } from './doors.ts';
+import { type Entrance, entrancesOf, type Pair, rulesIn } from './entrances.ts';
 import type { Configs } from './groups.ts';
-import { chainName } from './item-names.ts';
-import { claimKey, describeSample, distinct, type Sample, samplesFor } from './sample-requests.ts';
 
-export interface AccessChange {
+export interface AccessChange extends Effect {
   /** The proxies that are called. */
   readonly proxies: readonly string[];
   /** 0 stands for every port that neither a Service nor a rule names. */
   readonly ports: readonly number[];
   /** Proxy ids, and descriptions of callers that are not in the input. */
   readonly callers: readonly string[];
-  readonly change: 'gains' | 'loses';
-  readonly before: Access;
-  readonly after: Access;
-  /** Without this, all requests but those in `except`. */
-  readonly requests?: readonly string[];
-  readonly except?: readonly string[];
 }
 
-type Effect = Pick<AccessChange, 'change' | 'before' | 'after' | 'requests' | 'except'>;
 type Finding = Effect & Pick<AccessChange, 'callers'>;
-type Pair<Value> = readonly [before: Value, after: Value];
-
-interface Entrance {
-  readonly port: number;
-  readonly mesh?: Pair<Door | undefined>;
-  readonly plain?: Pair<Door | undefined>;
-}
-
 const EVERY_WORKLOAD = 'every workload of the mesh';
-const MOST_SAMPLES = 1000;
-const RANK: readonly Access[] = ['denied', 'external', 'allowed'];
-
-const rulesIn = (door: Door | undefined): RbacTest[] =>
-  (door?.gates ?? []).flatMap(({ rules }) => Object.values(rules.policies ?? {}).map(testOf));
-
-/** A rule that changed matters only where the other rules let a request by, so its samples are tried with each of theirs. */
-function samplesOf(doors: Pair<Door | undefined>): Sample[] {
-  const [old, now] = doors.map(rulesIn) as [RbacTest[], RbacTest[]];
-  const changed = [...old, ...now].filter(
-    (rule) => ![old, now].every((side) => side.some((each) => equal(each, rule))),
-  );
-  const tokens = doors.flatMap((door) => door?.issuers ?? []).map((issuer) => ({ [claimKey('iss')]: issuer || '*' }));
-  const fresh = distinct(changed.flatMap(samplesFor)).slice(0, MOST_SAMPLES);
-  const all = distinct([{}, ...fresh, ...tokens, ...[...old, ...now].flatMap(samplesFor)]).slice(0, MOST_SAMPLES);
-  const share = Math.ceil(MOST_SAMPLES / fresh.length);
-  return distinct([...all, ...fresh.flatMap((own) => all.slice(-share).map((other) => ({ ...other, ...own })))]);
-}
-
-/** Leaves out the samples that only add detail to another. */
-function broadest(samples: readonly Sample[]): string[] {
-  const refines = (a: Sample, b: Sample): boolean => a !== b && Object.keys(b).every((key) => a[key] === b[key]);
-  return unique(samples.filter((each) => !samples.some((other) => refines(each, other))).map(describeSample));
-}
-
-function effectsOn(
-  caller: CallerClass,
-  doors: Pair<Door | undefined>,
-  port: number,
-  samples: readonly Sample[],
-): Effect[] {
-  const tried = samples.map((sample) => ({
-    sample,
-    before: accessThrough(doors[0], caller.before, port, sample),
-    after: accessThrough(doors[1], caller.after, port, sample),
-  }));
-  return [...groupBy(tried, ({ before, after }) => `${before} ${after}`).values()].flatMap((alike): Effect[] => {
-    const [{ before, after, sample }] = alike;
-    if (before === after) return [];
-    const change = RANK.indexOf(after) > RANK.indexOf(before) ? 'gains' : 'loses';
-    if (sample !== samples[0]) return [{ change, before, after, requests: broadest(alike.map((each) => each.sample)) }];
-    const except = broadest(
-      tried.filter((each) => each.before !== before || each.after !== after).map((each) => each.sample),
-    );
-    return [{ change, before, after, except: except.length ? except : undefined }];
-  });
-}
-
-function entrancesOf(old: Listener, now: Listener): Entrance[] {
-  const [oldChains = [], chains = []] = [old.filterChains, now.filterChains];
-  if (now.name === 'virtualInbound') {
-    const all = [...oldChains, ...chains].filter(({ name }) => name !== 'virtualInbound-blackhole');
-    const named = all
-      .flatMap((chain) => rulesIn(doorOf(chain)).flatMap(leavesOf))
-      .map(({ destinationPort }) => destinationPort);
-    return unique(present([...all.map((chain) => chain.filterChainMatch?.destinationPort), ...named]))
-      .sort((a, b) => a - b)
-      .concat(0)
-      .map((port) => {
-        const [before, after] = [inboundDoors(old, port), inboundDoors(now, port)];
-        return { port, mesh: [before.mesh, after.mesh], plain: [before.plain, after.plain] };
-      });
-  }
-  const port = now.address?.socketAddress?.portValue ?? 0;
-  const formers = new Map(oldChains.map((chain) => [chainName(chain), chain]));
-  return chains.flatMap((chain) => {
-    const former = formers.get(chainName(chain));
-    const doors = former && ([doorOf(former), doorOf(chain)] as const);
-    return doors ? [{ port, [doors[1].identifies ? 'mesh' : 'plain']: doors }] : [];
-  });
-}
 
 class Comparison {
   readonly #workloads: readonly Caller[];

@@ -14,29 +14,17 @@ import type { Listener } from '../../envoy/types.ts';
 import { isIp } from '../../mesh/ip.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { addressText } from '../diff/item-names.ts';
+import { answer, fail, leaveMesh, listed, note, reachApplication } from './endings.ts';
 import type { Flow, Hop, Sent } from './hop.ts';
 import { enterListener, listenerFor } from './listener.ts';
-import { authorityOf, type Call, header } from './request.ts';
+import type { Call } from './request.ts';
 import type { Peer, Surroundings } from './surroundings.ts';
-import { after, end, fork, type Step, type Way } from './way.ts';
+import { after, fork, type Step, type Way } from './way.ts';
 
 /** No sound route crosses this many proxies. */
 const MOST_HOPS = 8;
 /** Each fork multiplies the ways, so their number is bounded too. */
 const MOST_VISITS = 2000;
-const NAMES_SHOWN = 3;
-
-const note = (message: string, origins?: Step['origins'], mark?: Step['mark']): Step => ({
-  stage: 'network',
-  message,
-  origins,
-  mark,
-});
-
-const fail = (flow: Flow, reason: string, origins?: Step['origins']): Way =>
-  after([note(reason, origins)], end({ status: flow.failure, reason }));
-
-const listed = (names: readonly string[]): string => someOf(names, NAMES_SHOWN);
 
 /** Replicas treat a request alike, so one is compiled for them all. */
 function likeness({ id, proxy }: Peer): unknown {
@@ -45,18 +33,17 @@ function likeness({ id, proxy }: Peer): unknown {
   return [proxy.namespace, proxy.role, proxy.serviceAccount, proxy.labels, proxy.annotations, proxy.locality, metadata];
 }
 
-function answer(flow: Flow, destinations: readonly string[], reason: string): Way {
-  const { request } = flow;
-  const received = request && { host: authorityOf(request), path: header(request, ':path') ?? '' };
-  return end({ status: null, reason, destinations, request: received });
+interface Addressed extends Sent {
+  readonly peer: Peer | undefined;
 }
 
-function reachApplication(flow: Flow, pods: readonly string[]): Way {
-  const [layer] = flow.tls;
-  if (layer?.certificate === 'mesh')
-    return fail(flow, `mutual TLS reaches the application of ${listed(pods)}, since no proxy ends it`);
-  const steps = layer ? [note('the application must end the TLS itself', [], 'uncertain')] : [];
-  return after(steps, answer(flow, pods, `${listed(pods)} answers on port ${flow.destination.port}`));
+const nameOf = ({ flow, peer }: Addressed): string =>
+  `${formatHostPort(flow.destination)}${peer ? ` (${peer.id})` : ''}`;
+
+function mannerOf({ tls: [layer] }: Flow): string {
+  if (!layer) return 'in plain text';
+  const manner = layer.certificate ? 'in mutual TLS' : 'in TLS';
+  return layer.sni && layer.certificate !== 'mesh' ? `${manner} for ${layer.sni}` : manner;
 }
 
 const bound = (listeners: readonly Listener[]): Listener[] =>
@@ -170,46 +157,18 @@ export class Journey {
     const way = fork(
       [...groups.values()],
       (group) => group.reduce((sum, { weight }) => sum + weight, 0),
-      (group) => {
-        const [{ flow, peer, origins }] = group;
-        const names = group.map(
-          (each) => `${formatHostPort(each.flow.destination)}${each.peer ? ` (${each.peer.id})` : ''}`,
-        );
-        const [layer] = flow.tls;
-        const manner = layer
-          ? `in ${layer.certificate ? 'mutual ' : ''}TLS${layer.sni && layer.certificate !== 'mesh' ? ` for ${layer.sni}` : ''}`
-          : 'in plain text';
-        const chosen: Step = { proxy: from.id, stage: 'endpoint', message: `${listed(names)}, ${manner}`, origins };
-        return after(
-          [chosen],
-          peer
-            ? this.#arrive(
-                flow,
-                peer,
-                group.flatMap((each) => each.peer?.id ?? []),
-                depth,
-              )
-            : this.#leaveMesh(flow),
-        );
-      },
+      (group) => this.#follow(group, from, depth),
     );
     return after(steps, way);
   }
 
-  #leaveMesh(flow: Flow): Way {
-    const place = formatHostPort(flow.destination);
-    const service = this.#world.behind(flow.destination);
-    if (service)
-      return fail(
-        flow,
-        `the Service ${service.name} has no ready endpoint for port ${flow.destination.port}`,
-        service.origins,
-      );
-    if (this.#world.isWhole) return answer(flow, [], `${place} answers, which is not a pod of the input`);
-    return after(
-      [note(`no dump is of ${place}, so what it does is not followed`, [], 'uncertain')],
-      answer(flow, [], `${place} answers`),
-    );
+  /** All of `group` are treated alike, so the first stands for them. */
+  #follow(group: readonly [Addressed, ...Addressed[]], from: ProxyIdentity, depth: number): Way {
+    const [{ flow, peer, origins }] = group;
+    const message = `${listed(group.map(nameOf))}, ${mannerOf(flow)}`;
+    const chosen: Step = { proxy: from.id, stage: 'endpoint', message, origins };
+    const replicas = group.flatMap((each) => each.peer?.id ?? []);
+    return after([chosen], peer ? this.#arrive(flow, peer, replicas, depth) : leaveMesh(flow, this.#world));
   }
 
   #arrive(flow: Flow, { proxy }: Peer, replicas: readonly string[], depth: number): Way {

@@ -2,7 +2,8 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { Diagnostic, FieldPath, Location } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { withoutSecrets } from '../../inspect/analyze/redact.ts';
-import { locateInDocument, type PlacedDocument } from '../../sources/source-file.ts';
+import { locateInDocument } from '../../sources/locations.ts';
+import type { PlacedDocument } from '../../sources/source-file.ts';
 
 /** A field of a test file, at which a check can fail. */
 export class Place {

@@ -12,7 +12,7 @@ import { idOf, type Kind, SPEC_TYPES } from '../../resources/kinds.ts';
 import { LIMITS } from '../../resources/limits.ts';
 import { positionsIn } from '../../resources/position.ts';
 import type { Inputs } from '../../sources/files.ts';
-import { mayHoldKeys } from '../../sources/source-file.ts';
+import { mayHoldKeys } from '../../sources/locations.ts';
 
 export type Sources = Pick<Inputs, 'place' | 'documentAt'>;
 

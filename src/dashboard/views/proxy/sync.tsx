@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { ProxyReport } from '../../../server/admin.ts';
+import type { ProxyReport } from '../../../server/proxy-reports.ts';
 import { useAnswer } from '../../api.ts';
 import { withoutKind } from '../../format.ts';
 
