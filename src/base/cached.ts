@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import { type Database, slot } from './database.ts';
 
 /**
  * Memoises a function that reads nothing from the database, by the identity of its arguments. It is for the
@@ -8,11 +8,11 @@ export function cached<Subject extends object, Rest extends [settings?: object],
   name: string,
   compute: (db: Database, subject: Subject, ...rest: Rest) => Result,
 ): (db: Database, subject: Subject, ...rest: Rest) => Result {
-  const newTable = (): WeakMap<object, WeakMap<Subject, Result>> => new WeakMap();
+  const tables = slot(() => new WeakMap<object, WeakMap<Subject, Result>>());
   return (db, subject, ...rest) => {
     if (db.mode === 'unshared') return compute(db, subject, ...rest);
     const settings = rest[0] ?? db;
-    const table = db.stateOf(compute, newTable);
+    const table = db.stateOf(tables);
     let results = table.get(settings);
     if (!results) {
       results = new WeakMap();

@@ -1,4 +1,5 @@
-import { batch, effect, type SignalOptions, untracked } from '@preact/signals-core';
+import { type Derived, Observer } from './graph.ts';
+import { batch, follow } from './reactions.ts';
 
 /**
  * - `shared`: equal arguments share one result.
@@ -8,35 +9,32 @@ import { batch, effect, type SignalOptions, untracked } from '@preact/signals-co
  */
 export type DatabaseMode = 'shared' | 'explaining' | 'recording' | 'unshared';
 
-/** A signal that is evicted once no watcher depends on it. */
-export interface Lease {
-  isWatched: boolean;
-  isQueued: boolean;
+/** A result that is evicted once nothing reads it. */
+export interface Lease extends Derived {
   evict(): void;
 }
+
+/** Makes what one query or input table keeps in a database. */
+export interface Slot<State> {
+  readonly at: number;
+  readonly create: (db: Database) => State;
+}
+
+let slots = 0;
+
+export const slot = <State>(create: (db: Database) => State): Slot<State> => ({ at: slots++, create });
 
 /** Holds the inputs and the results of the queries on them. A result stays for as long as a watcher depends on it. */
 export class Database {
   readonly mode: DatabaseMode;
   /** How often each query ran, by its name. */
   readonly runs = new Map<string, number>();
-  readonly #states = new Map<object, unknown>();
-  /** What a `Lease` is constructed with. There are so many of them that closures of their own would double the heap. */
-  readonly leasing: SignalOptions;
-  #idle: Lease[] = [];
+  readonly #states: unknown[] = [];
+  readonly #idle = new Set<Lease>();
   #updating = false;
 
   constructor(mode: DatabaseMode = 'shared') {
     this.mode = mode;
-    const db = this;
-    this.leasing = {
-      watched(this: unknown): void {
-        (this as Lease).isWatched = true;
-      },
-      unwatched(this: unknown): void {
-        db.release(this as Lease);
-      },
-    };
   }
 
   get keepsEffects(): boolean {
@@ -57,44 +55,40 @@ export class Database {
 
   /** Calls `listener` with what `read` returns, now and whenever that is another value. Returns the way to stop. */
   watch<Value>(read: () => Value, listener: (value: Value) => void): () => void {
-    let last: { readonly value: Value } | undefined;
-    const dispose = effect(() => {
-      const value = read();
-      if (last && last.value === value) return;
-      last = { value };
-      untracked(() => listener(value));
-    });
+    const stop = follow(read, listener);
     return () => {
-      dispose();
+      stop();
       this.#evictUnused();
     };
   }
 
-  /** What one query or input table keeps in this database. */
-  stateOf<State>(owner: object, create: (db: Database) => State): State {
-    let state = this.#states.get(owner) as State | undefined;
-    if (state === undefined) {
-      state = create(this);
-      this.#states.set(owner, state);
-    }
+  /** Keeps the results that `read` uses, without bringing them up to date, until the returned function is called. */
+  hold(read: () => unknown): () => void {
+    const observer = new Observer(read, () => {});
+    observer.refresh();
+    return () => this.update(() => observer.detach());
+  }
+
+  stateOf<State>({ at, create }: Slot<State>): State {
+    const states = this.#states;
+    if (at < states.length && states[at] !== undefined) return states[at] as State;
+    const state = create(this);
+    while (states.length < at) states.push(undefined);
+    states[at] = state;
     return state;
   }
 
-  /** Takes note of a signal that is new, or has lost its last watcher. */
+  /** Takes note of a result that has no reader. */
   release(lease: Lease): void {
-    lease.isWatched = false;
-    if (!lease.isQueued) this.#idle.push(lease);
-    lease.isQueued = true;
+    this.#idle.add(lease);
   }
 
-  // All unwatched signals go together, so that none that stays can depend on one that went.
+  // Each eviction may release more.
   #evictUnused(): void {
-    if (this.#updating || !this.#idle.length) return;
-    const idle = this.#idle;
-    this.#idle = [];
-    for (const lease of idle) {
-      lease.isQueued = false;
-      if (!lease.isWatched) lease.evict();
+    if (this.#updating || !this.#idle.size) return;
+    for (const lease of this.#idle) {
+      this.#idle.delete(lease);
+      if (!lease.subs) lease.evict();
     }
   }
 }

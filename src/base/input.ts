@@ -1,27 +1,24 @@
-import { Signal } from '@preact/signals-core';
 import { Bucket } from './bucket.ts';
-import type { Database, Lease } from './database.ts';
+import { type Database, slot } from './database.ts';
 import { equal } from './equal.ts';
+import { isReading, Source } from './graph.ts';
 
 /** Finds a table's values by a key. A query that reads a key runs again when the values under it change. */
 export type Lookup<Value> = (db: Database, key: string) => readonly Value[];
 
-/** Counts the changes under one key. */
-class Cell extends Signal<number> implements Lease {
-  isWatched = false;
-  isQueued = false;
+/** Stands for what is under one key, for as long as anything has read that. */
+class Cell extends Source {
   readonly #home: Map<string, Cell>;
   readonly #key: string;
 
-  constructor(db: Database, home: Map<string, Cell>, key: string) {
-    super(0, db.leasing);
+  constructor(home: Map<string, Cell>, key: string) {
+    super();
     this.#home = home;
     this.#key = key;
     home.set(key, this);
-    db.release(this);
   }
 
-  evict(): void {
+  override unused(): void {
     this.#home.delete(this.#key);
   }
 }
@@ -29,21 +26,24 @@ class Cell extends Signal<number> implements Lease {
 /** Tracked reads by key. A miss is tracked like a hit. */
 class Cells {
   readonly #cells = new Map<string, Cell>();
+  /** Most meshes have none of most kinds. All who find none share this, and run again for the first. */
+  readonly #whileEmpty = new Source();
 
-  read(db: Database, key: string): void {
-    void (this.#cells.get(key) ?? new Cell(db, this.#cells, key)).value;
+  read(key: string, isEmpty: boolean): void {
+    if (isEmpty) this.#whileEmpty.read(true);
+    else if (isReading()) (this.#cells.get(key) ?? new Cell(this.#cells, key)).read();
   }
 
   touch(key: string): void {
-    const cell = this.#cells.get(key);
-    if (cell) cell.value = cell.peek() + 1;
+    this.#cells.get(key)?.touch();
+  }
+
+  touchFirst(): void {
+    this.#whileEmpty.touch();
   }
 }
 
 const NOTHING: readonly never[] = Object.freeze([]);
-
-/** Most meshes have none of most kinds. All who find an index empty share this key, and run again for its first value. */
-const WHILE_EMPTY = '\0';
 
 interface Follower<Value> {
   change(value: Value, action: 'add' | 'delete'): void;
@@ -60,15 +60,15 @@ class Index<Value> implements Follower<Value> {
     this.#order = order;
   }
 
-  read(db: Database, key: string): readonly Value[] {
-    this.#cells.read(db, this.#buckets.size ? key : WHILE_EMPTY);
+  read(key: string): readonly Value[] {
+    this.#cells.read(key, !this.#buckets.size);
     const bucket = this.#buckets.get(key);
     return bucket?.sorted(this.#order) ?? NOTHING;
   }
 
   change(value: Value, action: 'add' | 'delete'): void {
     for (const key of this.#keysOf(value)) {
-      if (!this.#buckets.size) this.#cells.touch(WHILE_EMPTY);
+      if (!this.#buckets.size) this.#cells.touchFirst();
       const bucket = this.#buckets.get(key) ?? new Bucket();
       bucket[action](value);
       if (bucket.size) this.#buckets.set(key, bucket);
@@ -93,8 +93,8 @@ class Census<Value> implements Follower<Value> {
     this.#traitOf = traitOf;
   }
 
-  read(db: Database, key: string): Traits | undefined {
-    this.#cells.read(db, key);
+  read(key: string): Traits | undefined {
+    this.#cells.read(key, !this.#counts.size);
     return this.#counts.get(key);
   }
 
@@ -102,6 +102,7 @@ class Census<Value> implements Follower<Value> {
     const found = this.#traitOf(value);
     if (!found) return;
     const [key, trait] = found;
+    if (!this.#counts.size) this.#cells.touchFirst();
     const counts = this.#counts.get(key) ?? new Map<string, number>();
     const before = counts.get(trait) ?? 0;
     const after = action === 'add' ? before + 1 : before - 1;
@@ -119,11 +120,10 @@ interface TableState<Value> {
   readonly indexes: Follower<Value>[];
 }
 
-const newState = <Value>(): TableState<Value> => ({ values: new Map(), cells: new Cells(), indexes: [] });
-
 /** One kind of input, by id. The table is only a name: its values live in each `Database`. */
 export class InputTable<Value> {
   readonly #order: (a: Value, b: Value) => number;
+  readonly #state = slot((): TableState<Value> => ({ values: new Map(), cells: new Cells(), indexes: [] }));
   readonly #everything: Lookup<Value>;
 
   /** `order` must be total, so that no result depends on the order in which inputs arrived. */
@@ -133,8 +133,8 @@ export class InputTable<Value> {
   }
 
   get(db: Database, id: string): Value | undefined {
-    const { values, cells } = this.#state(db);
-    cells.read(db, id);
+    const { values, cells } = db.stateOf(this.#state);
+    cells.read(id, !values.size);
     return values.get(id);
   }
 
@@ -144,9 +144,10 @@ export class InputTable<Value> {
 
   /** Stores a value, or removes it, inside `Database.update`. Returns whether that changed anything. */
   set(db: Database, id: string, value: Value | undefined): boolean {
-    const { values, cells, indexes } = this.#state(db);
+    const { values, cells, indexes } = db.stateOf(this.#state);
     const old = values.get(id);
     if (equal(old, value)) return false;
+    if (!values.size) cells.touchFirst();
     if (value === undefined) values.delete(id);
     else values.set(id, value);
     for (const index of indexes) {
@@ -161,27 +162,23 @@ export class InputTable<Value> {
   /** Files each value under the keys that `keysOf` gives it. The index is built when it is first read. */
   index(keysOf: (value: Value) => Iterable<string>): Lookup<Value> {
     const indexIn = this.#follow(() => new Index(keysOf, this.#order));
-    return (db, key) => indexIn(db).read(db, key);
+    return (db, key) => indexIn(db).read(key);
   }
 
   /** Finds which traits the values under a key have, if there are any, without depending on the values themselves. */
   census(traitOf: (value: Value) => Trait | undefined): (db: Database, key: string) => Traits | undefined {
     const censusIn = this.#follow(() => new Census(traitOf));
-    return (db, key) => censusIn(db).read(db, key);
+    return (db, key) => censusIn(db).read(key);
   }
 
   #follow<Kept extends Follower<Value>>(create: () => Kept): (db: Database) => Kept {
-    const build = (db: Database): Kept => {
-      const { values, indexes } = this.#state(db);
+    const kept = slot((db): Kept => {
+      const { values, indexes } = db.stateOf(this.#state);
       const index = create();
       for (const value of values.values()) index.change(value, 'add');
       indexes.push(index);
       return index;
-    };
-    return (db) => db.stateOf(build, build);
-  }
-
-  #state(db: Database): TableState<Value> {
-    return db.stateOf(this, newState<Value>);
+    });
+    return (db) => db.stateOf(kept);
   }
 }

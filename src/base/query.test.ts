@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Database } from './database.ts';
 import { InputTable } from './input.ts';
-import { intern, query } from './query.ts';
+import { intern, query, setting } from './query.ts';
 
 const pods = new InputTable((a, b) => a.name.localeCompare(b.name));
 const byApp = pods.index((pod) => [pod.app]);
@@ -101,4 +101,45 @@ test('the other modes share less, and give the same answers', () => {
     expect(summary(db, { app: 'web' })).not.toBe(summary(db, { app: 'web' }));
     expect(summary(db, { app: 'web' })).toEqual({ app: 'web', names: ['a', 'b'] });
   }
+});
+
+test('a setting reaches all of its readers, and only when it changes', () => {
+  const { db, put, runsDuring } = setUp();
+  const prefix = setting('prefix', (db) => pods.get(db, 'c')?.app ?? 'none');
+  const label = query('label', (db, name) => `${prefix(db)}/${name}`);
+  const seen = [];
+  for (const name of ['x', 'y'])
+    db.watch(
+      () => label(db, name),
+      (text) => seen.push(text),
+    );
+  expect(runsDuring(() => put('c', { app: 'db', ready: false }))).toEqual({ prefix: 1 });
+  put('c', { app: 'cache' });
+  put('c', undefined);
+  expect(seen).toEqual(['db/x', 'db/y', 'cache/x', 'cache/y', 'none/x', 'none/y']);
+});
+
+test('all who found a table empty hear of its first value', () => {
+  const db = new Database();
+  const seen = [];
+  for (const app of ['web', 'db'])
+    db.watch(
+      () => ready(db, app),
+      (names) => seen.push(names),
+    );
+  for (const [name, app] of [
+    ['a', 'web'],
+    ['c', 'db'],
+  ])
+    db.update(() => pods.set(db, name, { name, app, ready: true }));
+  expect(seen).toEqual([[], [], ['a'], ['c']]);
+});
+
+test('what is held is kept, and not brought up to date until it is asked for', () => {
+  const { db, put, runsDuring } = setUp();
+  const release = db.hold(() => [ready(db, 'web'), ready(db, 'db')]);
+  expect(runsDuring(() => put('c', undefined))).toEqual({});
+  expect(runsDuring(() => expect([ready(db, 'web'), ready(db, 'db')]).toEqual([['a', 'b'], []]))).toEqual({ ready: 1 });
+  release();
+  expect(runsDuring(() => ready(db, 'web'))).toEqual({ ready: 1 });
 });

@@ -1,44 +1,70 @@
-import { Computed } from '@preact/signals-core';
-import type { Database, Lease } from './database.ts';
+import { type Database, type Lease, slot } from './database.ts';
 import { equal, hashItems } from './equal.ts';
+import { Derived, Hub } from './graph.ts';
 
 export type Query<Args extends readonly unknown[], Result> = (db: Database, ...args: Args) => Result;
 
 type Compute = Query<readonly unknown[], unknown>;
 
-const identical = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((value, at) => value === b[at]);
+function identical(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
+}
 
 /** One query's result for one list of arguments. */
-class Memo extends Computed<unknown> implements Lease {
-  isWatched = false;
-  isQueued = false;
+class Memo extends Derived implements Lease {
   readonly table: MemoTable;
   readonly key: number;
   readonly args: readonly unknown[];
   /** Another with the same key. */
   next: Memo | undefined;
   #result: unknown;
+  #hasFailed = false;
 
   constructor(table: MemoTable, key: number, args: readonly unknown[], next: Memo | undefined) {
-    super(() => this.#run(), table.db.leasing);
+    super();
     this.table = table;
     this.key = key;
     this.args = args;
     this.next = next;
-    table.db.release(this);
+  }
+
+  override get hub(): Hub | undefined {
+    return this.table.hub;
+  }
+
+  read(): unknown {
+    this.refresh();
+    if (this.table.hub) this.noteRead();
+    else this.noteCommonRead();
+    if (this.#hasFailed) throw this.#result;
+    return this.#result;
+  }
+
+  override unused(): void {
+    this.table.db.release(this);
   }
 
   evict(): void {
     this.table.remove(this);
+    this.detach();
   }
 
-  #run(): unknown {
+  protected compute(): boolean {
     const { db, name, compute } = this.table;
     db.runs.set(name, (db.runs.get(name) ?? 0) + 1);
-    const result = compute(db, ...this.args);
-    if (db.mode === 'recording' || !equal(this.#result, result)) this.#result = result;
-    return this.#result;
+    try {
+      const result = compute(db, ...this.args);
+      const isSame = db.mode === 'recording' ? this.#result === result : equal(this.#result, result);
+      if (isSame && !this.#hasFailed) return false;
+      this.#result = result;
+      this.#hasFailed = false;
+    } catch (error) {
+      this.#result = error;
+      this.#hasFailed = true;
+    }
+    return true;
   }
 }
 
@@ -47,14 +73,17 @@ class MemoTable {
   readonly db: Database;
   readonly name: string;
   readonly compute: Compute;
+  /** A setting has none. */
+  readonly hub: Hub | undefined;
   readonly #memos = new Map<number, Memo>();
   /** One proxy after another asks the same thing, which then needs no hash. */
   #last: Memo | undefined;
 
-  constructor(db: Database, name: string, compute: Compute) {
+  constructor(db: Database, name: string, compute: Compute, hub: Hub | undefined) {
     this.db = db;
     this.name = name;
     this.compute = compute;
+    this.hub = hub;
   }
 
   memoFor(args: readonly unknown[]): Memo {
@@ -93,9 +122,20 @@ export function query<Args extends readonly unknown[], Result>(
   name: string,
   compute: Query<Args, Result>,
 ): Query<Args, Result> {
-  const newTable = (db: Database): MemoTable => new MemoTable(db, name, compute as unknown as Compute);
+  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, new Hub()));
   return (db, ...args) =>
-    db.mode === 'unshared' ? compute(db, ...args) : (db.stateOf(compute, newTable).memoFor(args).value as Result);
+    db.mode === 'unshared' ? compute(db, ...args) : (db.stateOf(table).memoFor(args).read() as Result);
+}
+
+const NO_ARGUMENTS: readonly never[] = [];
+
+/**
+ * A query that most others read, and whose result hardly ever changes. Reading it costs no memory; in return, a change
+ * runs a query again for all its arguments if it read this for any. It may read only inputs and other settings.
+ */
+export function setting<Result>(name: string, compute: Query<[], Result>): Query<[], Result> {
+  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, undefined));
+  return (db) => (db.mode === 'unshared' ? compute(db) : (db.stateOf(table).memoFor(NO_ARGUMENTS).read() as Result));
 }
 
 const interned = query('intern', (_db, value: unknown) => value);

@@ -105,7 +105,7 @@ export class Compiler {
     const remembers = !this.#loaded || changes.some(({ kind, id }) => hasHistory(kind, id));
     const isShared = !this.#loaded || changes.some((change) => mayChangeFacts(this.db, this.#ledger, change));
     if (remembers) {
-      this.#watchers.pass();
+      this.#watchers.answers.pass();
       history.revision++;
     }
     if (!this.#loaded) {
@@ -146,6 +146,19 @@ export class Compiler {
     if (remembers) this.#recordChanged(isShared);
   }
 
+  /**
+   * Runs `change`, which may call any method that changes inputs. Watchers then hear a few at a time, with `nextTurn`
+   * in between. It resolves when all that are concerned have.
+   */
+  rollOut(change: () => void, nextTurn: () => Promise<unknown>): Promise<void> {
+    return this.#watchers.rollOut(change, nextTurn);
+  }
+
+  /** A rollout is under way. */
+  get isBehind(): boolean {
+    return this.#watchers.isBehind;
+  }
+
   /** The proxies of the input's Pods, by id. */
   proxies(): readonly ProxyIdentity[] {
     return proxiesOf(this.db);
@@ -161,12 +174,9 @@ export class Compiler {
     return this.#watchers.add(subjectOf(identity), listener);
   }
 
-  /** Keeps a proxy's config up to date, though it is sent nowhere, until the returned function is called. */
+  /** Keeps what was compiled for a proxy, though it is sent nowhere, until the returned function is called. */
   hold(identity: ProxyIdentity): () => void {
-    return this.db.watch(
-      () => draftOf(this.db, identity, AS_STORED),
-      () => {},
-    );
+    return this.db.hold(() => draftOf(this.db, identity, AS_STORED));
   }
 
   watched(): { identity: ProxyIdentity; compiled: Compiled }[] {
@@ -194,7 +204,7 @@ export class Compiler {
 
   /** Serialise it before the next call to the compiler: it is no copy. */
   exportRecord(): AcceptedRecord {
-    this.#watchers.pass();
+    this.#watchers.answers.pass();
     this.#watchers.catchUp();
     return this.#ledger.export();
   }
@@ -208,7 +218,7 @@ export class Compiler {
   learn(facts: Facts, keys: readonly string[] = [...facts.keys()]): void {
     // What a connected proxy has accepted is known better here.
     const news = keys.filter(
-      (key) => !key.startsWith('workload ') || !this.#watchers.serves(key.slice('workload '.length)),
+      (key) => !key.startsWith('workload ') || !this.#watchers.answers.serves(key.slice('workload '.length)),
     );
     learn(this.#ledger, { facts, keys: news, isLoaded: this.#loaded });
     const banned = new Set(keys.filter((key) => key.startsWith('bans ')));
@@ -228,7 +238,7 @@ export class Compiler {
 
   #decide(identity: ProxyIdentity): Verdict {
     const subject = subjectOf(identity);
-    this.#watchers.catchUp(subject.workload);
+    this.#watchers.answers.catchUp(subject.workload);
     return this.#judge.decide(subject);
   }
 

@@ -1,18 +1,16 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
 import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
+import { doubtingAgain, Observer } from '../base/graph.ts';
 import { idOf } from '../resources/kinds.ts';
-import type { Rejection } from './bans.ts';
+import { Answers, type Nack } from './answers.ts';
 import { type Compiled, compiledFrom } from './compiled.ts';
 import { AS_STORED, draftOf, hasApplied } from './draft.ts';
-import type { ResourceType } from './fault.ts';
-import { BEGINNING, type Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
 import type { ProxyConfig } from './proxy-config.ts';
-import { bansFor, rejectedNames } from './rejection.ts';
-import { Replicas } from './replicas.ts';
-import { type Standing, standingWith, withholdsAlike } from './standing.ts';
-import type { Judge, Subject, Verdict } from './verdict.ts';
+import { standingWith } from './standing.ts';
+import type { Judge, Subject } from './verdict.ts';
+import type { Offer, Watcher } from './watcher.ts';
 import type { Worlds } from './worlds.ts';
 
 /** A connected proxy's hold on its config. */
@@ -20,28 +18,8 @@ export interface Watch {
   /** The proxy has acknowledged all of this config. Only that makes versions accepted, and a workload served. */
   accept(config: ProxyConfig): void;
   /** The proxy refused a part of this config. Its listener, and those of its peers, may be called with another. */
-  reject(nack: Rejection & { readonly config: ProxyConfig }): void;
+  reject(nack: Nack): void;
   stop(): void;
-}
-
-/** A config as it was handed out, with what accepting it means. */
-interface Offer {
-  readonly serial: number;
-  readonly compiled: Compiled;
-  readonly standing: Standing;
-  /** The versions of EnvoyFilters that are at work in it, and that no proxy has accepted yet. */
-  readonly unproven: readonly Version[];
-}
-
-interface Watcher extends Subject {
-  readonly listener: (compiled: Compiled) => void;
-  readonly offers: WeakMap<ProxyConfig, Offer>;
-  /** The types that it rejects whatever is rolled back. */
-  readonly hopeless: Set<ResourceType>;
-  verdict?: Verdict;
-  offer?: Offer;
-  accepted?: Offer;
-  stopFallback?: () => void;
 }
 
 /** `proxy` stands for one connection. Without a result, it has ended. */
@@ -57,42 +35,57 @@ interface Surroundings {
   readonly onResult: ResultListener;
 }
 
+/** A turn of this many takes some 10 ms, even for a change that rebuilds each one's listeners. */
+const PROXIES_PER_TURN = 48;
+
 /** The connected proxies. Each is decided anew when its config from the latest inputs changes, or its fallback does. */
 export class Watchers {
+  readonly answers: Answers;
   readonly #around: Surroundings;
   readonly #all = new Set<Watcher>();
-  readonly #stale = new Set<Watcher>();
   readonly #fallenBack = new Set<Watcher>();
-  readonly #replicas = new Replicas<Watcher>();
-  /** Every offer holds for the inputs up to this revision, though it is told so only when it is next looked at. */
-  #passed = BEGINNING;
-  #flushing = false;
-  #offered = 0;
+  /** In doubt, and not yet in the hands of a rollout. */
+  readonly #due = new Set<Watcher>();
+  #rollouts = 0;
+  #isBusy = false;
 
   constructor(around: Surroundings) {
     this.#around = around;
+    this.answers = new Answers({ ...around, refresh: (watchers) => this.#refresh(watchers) });
+  }
+
+  /** Some proxies have yet to hear of a change. */
+  get isBehind(): boolean {
+    return this.#rollouts > 0;
   }
 
   add(subject: Subject, listener: Watcher['listener']): Watch {
-    const watcher: Watcher = { ...subject, listener, offers: new WeakMap(), hopeless: new Set() };
-    const db = this.#around.worlds.latest;
-    // A proxy that cannot be compiled at all fails here, before anything is kept of it.
-    this.catchUp(subject.workload);
-    watcher.verdict = this.#around.judge.decide(subject);
-    const stop = db.watch(
-      () => draftOf(db, subject.identity, AS_STORED),
-      () => this.#stale.add(watcher),
-    );
+    const { worlds, judge } = this.#around;
+    this.answers.catchUp(subject.workload);
+    const watcher: Watcher = {
+      ...subject,
+      listener,
+      // A proxy that cannot be compiled at all fails here, before anything is kept of it.
+      verdict: judge.decide(subject),
+      latest: new Observer(
+        () => draftOf(worlds.latest, subject.identity, AS_STORED),
+        () => this.#doubt(watcher),
+      ),
+      fallback: undefined,
+      offers: new WeakMap(),
+      hopeless: [],
+      offer: undefined,
+      accepted: undefined,
+      doubtedAfter: undefined,
+      isStale: false,
+    };
     this.#all.add(watcher);
-    this.#replicas.add(watcher);
-    this.flush();
+    this.answers.join(watcher);
+    this.#refresh([watcher]);
     return {
-      accept: (config) => this.#accept(watcher, config),
+      accept: (config) => this.#all.has(watcher) && this.answers.accept(watcher, config),
       reject: (nack) => this.#reject(watcher, nack),
-      stop: () => {
-        this.#remove(watcher);
-        stop();
-      },
+      stop: () => this.#remove(watcher),
     };
   }
 
@@ -100,152 +93,137 @@ export class Watchers {
     return [...this.#all].flatMap((watcher) => (watcher.offer ? [[watcher, watcher.offer.compiled] as const] : []));
   }
 
-  serves(workload: string): boolean {
-    return this.#replicas.has(workload);
-  }
-
   /** The databases that fallbacks are compiled in. */
   databases(): Set<Database> {
-    const used = new Set<Database>();
-    for (const { verdict } of this.#fallenBack) if (verdict) used.add(verdict.db);
-    return used;
+    return new Set([...this.#fallenBack].map(({ verdict }) => verdict.db));
   }
 
-  /** A proxy that has accepted its config has accepted all inputs so far that did not change it. */
-  pass(): void {
-    this.#passed = this.#around.ledger.history.revision;
-  }
-
-  /** Writes that into the ledger, for one workload or for all. It comes before any reading of their standing. */
-  catchUp(workload?: string): void {
-    const behind = workload === undefined ? this.#all : this.#replicas.behind(workload, this.#passed);
-    for (const watcher of behind) this.#catchUp(watcher, this.#passed);
+  /** `Answers.catchUp`, for every workload. */
+  catchUp(): void {
+    for (const watcher of this.#all) this.answers.extend(watcher);
   }
 
   refresh(which: (subject: Subject) => boolean): void {
-    for (const watcher of this.#all) if (which(watcher)) this.#stale.add(watcher);
+    this.#refresh([...this.#all].filter(which));
+  }
+
+  /** Tells every proxy that is due. A listener may answer at once, which can make others due. */
+  flush(): void {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    try {
+      while (this.#due.size) this.#tell([...this.#due]);
+    } finally {
+      this.#isBusy = false;
+    }
+  }
+
+  /** Runs `change`, and tells the proxies concerned a few at a time. A later change does not wait for this one. */
+  async rollOut(change: () => void, nextTurn: () => Promise<unknown>): Promise<void> {
+    this.#isBusy = true;
+    try {
+      if (this.isBehind) doubtingAgain(change);
+      else change();
+    } finally {
+      this.#isBusy = false;
+    }
+    const concerned = [...this.#due];
+    this.#due.clear();
+    this.#rollouts++;
+    try {
+      for (let at = 0; at < concerned.length; at += PROXIES_PER_TURN) {
+        if (at) await nextTurn();
+        for (const watcher of concerned.slice(at, at + PROXIES_PER_TURN)) this.#due.add(watcher);
+        this.flush();
+      }
+    } finally {
+      this.#rollouts--;
+    }
+  }
+
+  #doubt(watcher: Watcher): void {
+    watcher.doubtedAfter ??= this.answers.passed;
+    this.#due.add(watcher);
+  }
+
+  #refresh(watchers: Iterable<Watcher>): void {
+    for (const watcher of watchers) {
+      watcher.isStale = true;
+      this.#doubt(watcher);
+    }
     this.flush();
   }
 
-  /** Decides for every stale proxy and tells it. A listener may answer at once, which can make others stale. */
-  flush(): void {
-    if (this.#flushing) return;
-    this.#flushing = true;
-    try {
-      while (this.#stale.size) {
-        const changed: Watcher[] = [];
-        this.#around.worlds.update(() => {
-          for (const watcher of [...this.#stale]) if (this.#decide(watcher)) changed.push(watcher);
-        });
-        for (const watcher of changed) if (this.#all.has(watcher)) watcher.listener((watcher.offer as Offer).compiled);
-      }
-    } finally {
-      this.#flushing = false;
-    }
+  #reject(watcher: Watcher, nack: Nack): void {
+    // Blame is laid by comparing with the latest offer.
+    if (watcher.doubtedAfter !== undefined) this.#refresh([watcher]);
+    if (this.#all.has(watcher)) this.answers.reject(watcher, nack);
   }
 
   #remove(watcher: Watcher): void {
     if (!this.#all.delete(watcher)) return;
-    this.#stale.delete(watcher);
     this.#fallenBack.delete(watcher);
-    this.#replicas.delete(watcher);
-    this.#catchUp(watcher, this.#around.ledger.history.revision);
     this.#around.onResult(watcher, undefined);
-    watcher.stopFallback?.();
-    if (!this.#around.ledger.bansOf(watcher.peers)?.left(watcher)) return;
-    const heir = [...this.#replicas.of(watcher.workload)].find(
-      ({ peers, offer, accepted }) => peers === watcher.peers && offer === accepted,
-    );
-    if (heir) this.#continueTrial(heir);
+    this.answers.leave(watcher);
+    this.#around.worlds.update(() => {
+      watcher.latest.detach();
+      watcher.fallback?.detach();
+    });
+  }
+
+  #tell(watchers: readonly Watcher[]): void {
+    const changed: Watcher[] = [];
+    this.#around.worlds.update(() => {
+      for (const watcher of watchers) if (this.#review(watcher)) changed.push(watcher);
+    });
+    for (const watcher of changed) if (this.#all.has(watcher)) watcher.listener((watcher.offer as Offer).compiled);
   }
 
   /** Returns whether the listener has anything to hear. */
+  #review(watcher: Watcher): boolean {
+    this.#due.delete(watcher);
+    if (watcher.doubtedAfter === undefined || !this.#all.has(watcher)) return false;
+    if (watcher.latest.refresh() || watcher.isStale || watcher.fallback?.refresh()) return this.#decide(watcher);
+    watcher.doubtedAfter = undefined;
+    this.answers.extend(watcher);
+    return false;
+  }
+
   #decide(watcher: Watcher): boolean {
     const { judge, ledger, localPods, onResult } = this.#around;
-    this.catchUp(watcher.workload);
+    this.answers.catchUp(watcher.workload);
     const verdict = judge.decide(watcher, watcher.verdict);
-    const { db, amendments, draft, rollback, withheld } = verdict;
-    const { stopFallback } = watcher;
-    watcher.stopFallback = withheld.length
-      ? db.watch(
-          () => draftOf(db, watcher.identity, amendments),
-          () => this.#stale.add(watcher),
-        )
-      : undefined;
-    stopFallback?.();
-    this.#fallenBack[withheld.length ? 'add' : 'delete'](watcher);
-    this.#stale.delete(watcher);
+    const { draft, rollback } = verdict;
+    watcher.verdict = verdict;
+    this.#followFallback(watcher);
+    watcher.doubtedAfter = undefined;
+    watcher.isStale = false;
 
     const before = watcher.offer?.compiled;
     const compiled = compiledFrom(verdict, localPods.get(watcher.identity.id), before);
-    const standing = standingWith(ledger.history.revision, verdict);
     const unproven = draft.selection.filters.map(idOf).flatMap((id) => {
       const version = rollback.has(id) ? rollback.get(id) : ledger.history.latest(id);
       return version && !version.proven && hasApplied(draft, id) ? [version] : [];
     });
-    const wasSettled = watcher.accepted !== undefined && watcher.accepted === watcher.offer;
-    watcher.verdict = verdict;
-    watcher.offer = { serial: ++this.#offered, compiled, standing, unproven };
-    watcher.offers.set(compiled.config, watcher.offer);
     onResult(watcher, compiled);
-    if (wasSettled && compiled.config === before?.config) this.#accept(watcher, compiled.config);
+    this.answers.offer(watcher, { compiled, standing: standingWith(ledger.history.revision, verdict), unproven });
     return (
       compiled.config !== before?.config ||
       !equal([compiled.diagnostics, compiled.withheld], [before.diagnostics, before.withheld])
     );
   }
 
-  #catchUp(watcher: Watcher, revision: number): void {
-    const { ledger } = this.#around;
-    const { offer } = watcher;
-    if (!offer || offer.standing.revision >= revision) return;
-    const settled = watcher.accepted === offer;
-    watcher.offer = { ...offer, standing: { ...offer.standing, revision } };
-    watcher.offers.set(offer.compiled.config, watcher.offer);
-    if (!settled) return;
-    watcher.accepted = watcher.offer;
-    ledger.accept(watcher.workload, watcher.offer.standing);
-  }
-
-  #accept(watcher: Watcher, config: ProxyConfig): void {
-    const { ledger, onRecordChange } = this.#around;
-    this.catchUp(watcher.workload);
-    const offer = watcher.offers.get(config);
-    if (!offer || offer === watcher.accepted || !this.#all.has(watcher)) return;
-    watcher.accepted = offer;
-    watcher.hopeless.clear();
-    for (const version of offer.unproven) version.proven = true;
-    const isShared = offer.unproven.length > 0 || !withholdsAlike(ledger.standingOf(watcher.workload), offer.standing);
-    if (ledger.accept(watcher.workload, offer.standing) || isShared) onRecordChange(isShared);
-    if (offer === watcher.offer) this.#continueTrial(watcher);
-  }
-
-  #continueTrial(watcher: Watcher): void {
-    if (this.#stale.has(watcher) || !this.#around.ledger.bansOf(watcher.peers)?.accepted(watcher)) return;
-    this.refresh(({ peers }) => peers === watcher.peers);
-  }
-
-  #reject(watcher: Watcher, { config, ...rejection }: Parameters<Watch['reject']>[0]): void {
-    const { ledger, judge, onRecordChange } = this.#around;
-    this.catchUp(watcher.workload);
-    const { verdict, offer, accepted } = watcher;
-    const sent = watcher.offers.get(config);
-    const bans = ledger.openBans(watcher.peers);
-    if (!verdict || !offer || !sent || !this.#all.has(watcher) || !bans.heeds(watcher)) return;
-    if (watcher.hopeless.has(rejection.type) || sent.serial <= (bans.answered[rejection.type] ?? 0)) return;
-    const names = rejectedNames(rejection, {
-      sent: sent.compiled.meshConfig,
-      accepted: accepted?.compiled.meshConfig,
-      current: offer.compiled.meshConfig,
-    });
-    if (!names.size) return;
-    // A replica that has accepted nothing yet cannot take away what its peers accepted.
-    const inquiry = judge.inquiry(watcher.identity, accepted?.standing ?? ledger.standingOf(watcher.workload));
-    const suspects = bansFor(inquiry, verdict.rollback, rejection, names);
-    bans.rejected(watcher, suspects);
-    if (suspects.length) bans.answered[rejection.type] = this.#offered;
-    else watcher.hopeless.add(rejection.type);
-    onRecordChange(true);
-    this.refresh(({ peers }) => peers === watcher.peers);
+  #followFallback(watcher: Watcher): void {
+    const { db, amendments, withheld } = watcher.verdict;
+    watcher.fallback?.detach();
+    watcher.fallback = undefined;
+    this.#fallenBack.delete(watcher);
+    if (!withheld.length) return;
+    watcher.fallback = new Observer(
+      () => draftOf(db, watcher.identity, amendments),
+      () => this.#doubt(watcher),
+    );
+    watcher.fallback.refresh();
+    this.#fallenBack.add(watcher);
   }
 }

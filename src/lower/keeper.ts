@@ -1,6 +1,6 @@
 // Keeps the objects that others are lowered into, in the same tables as those that users wrote.
 import { compareText } from '../base/collections.ts';
-import type { Database } from '../base/database.ts';
+import { type Database, slot } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { idOf, type Resource } from '../resources/kinds.ts';
 import { objects } from '../resources/objects.ts';
@@ -24,8 +24,7 @@ function startStoring(db: Database, buckets: Buckets): Stored {
   return { buckets: [], versions: new Map() };
 }
 
-function store(db: Database, buckets: Buckets): void {
-  const stored = db.stateOf(buckets, () => startStoring(db, buckets));
+function store(db: Database, buckets: Buckets, stored: Stored): void {
   const { versions } = stored;
   const touched = new Map<ObjectId, Resource['kind']>();
   const review = (from: Bucket | undefined, to: Bucket | undefined, action: 'add' | 'remove'): void => {
@@ -57,7 +56,7 @@ function store(db: Database, buckets: Buckets): void {
 }
 
 /** Gives what brings the tables up to date. Call that in the same `Database.update` that changed anything. */
-export const keeperOf =
-  (buckets: Buckets) =>
-  (db: Database): void =>
-    store(db, buckets);
+export function keeperOf(buckets: Buckets): (db: Database) => void {
+  const stored = slot((db) => startStoring(db, buckets));
+  return (db) => store(db, buckets, db.stateOf(stored));
+}

@@ -1,5 +1,6 @@
 import type { Database } from '../base/database.ts';
 import { InputTable } from '../base/input.ts';
+import { setting } from '../base/query.ts';
 import { TARGETS, type Target, type TargetName } from '../base/target.ts';
 
 // The tables are defined further up, since lowering reads and writes them too.
@@ -11,6 +12,4 @@ export function setTarget(db: Database, name: TargetName): void {
   targets.set(db, 'target', name);
 }
 
-export function targetOf(db: Database): Target {
-  return TARGETS[targets.get(db, 'target') ?? 'glassmesh'];
-}
+export const targetOf = setting('target', (db): Target => TARGETS[targets.get(db, 'target') ?? 'glassmesh']);

@@ -2,6 +2,7 @@ import { unique, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { field, from, originsOf, recordOrigins, type Source } from '../base/origin.ts';
+import { setting } from '../base/query.ts';
 import { decode } from '../envoy/decode.ts';
 import { isObject } from '../envoy/json.ts';
 import { type Istio, istioSchema } from '../resources/istio.ts';
@@ -129,13 +130,13 @@ function readSettings({ data }: ResourceOf<'ConfigMap'>): MeshSettings {
 // Nearly every query reads the settings, so they are parsed once for each version even where nothing is memoised.
 const parsed = new WeakMap<object, MeshSettings>();
 
-export function meshSettings(db: Database): MeshSettings {
+export const meshSettings = setting('mesh settings', (db): MeshSettings => {
   const configMap = objects('ConfigMap').get(db, SETTINGS_ID);
   if (!configMap) return HELM;
   const settings = parsed.get(configMap) ?? readSettings(configMap);
   parsed.set(configMap, settings);
   return settings;
-}
+});
 
 export function rootNamespace(db: Database): string {
   return meshSettings(db).rootNamespace;

@@ -1,4 +1,4 @@
-import type { Database } from '../base/database.ts';
+import { type Database, slot } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { storeEarlyRouting } from '../lower/early/hosts.ts';
 import { setIngressSettings } from '../lower/ingress/settings.ts';
@@ -22,10 +22,10 @@ interface Shelf {
   readonly resources: Map<ObjectId, Resource>;
 }
 
-const shelvesOf = (db: Database): Map<string, Shelf> => db.stateOf(shelvesOf, () => new Map());
+const SHELVES = slot(() => new Map<string, Shelf>());
 
 function review(db: Database, namespace: string): void {
-  const shelf = shelvesOf(db).get(namespace);
+  const shelf = db.stateOf(SHELVES).get(namespace);
   if (!shelf || shelf.discovered === isDiscovered(db, namespace)) return;
   shelf.discovered = !shelf.discovered;
   for (const [id, resource] of shelf.resources) {
@@ -38,7 +38,7 @@ function review(db: Database, namespace: string): void {
  * leave out never reach the tables, so no query has to ask. Pods stay, since their proxies are served all the same.
  */
 export function storeObject(db: Database, kind: Kind, id: ObjectId, resource: Resource | undefined): void {
-  const shelves = shelvesOf(db);
+  const shelves = db.stateOf(SHELVES);
   const [, namespace = '', name] = id.split('/');
   if (name === undefined || kind === 'Pod' || id === SETTINGS_ID) {
     objects(kind).set(db, id, resource);

@@ -3,7 +3,7 @@ import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { field, from } from '../base/origin.ts';
-import { query } from '../base/query.ts';
+import { query, setting } from '../base/query.ts';
 import { ROUTE_SEMANTICS } from '../lower/ingress/lowered.ts';
 import type { Istio } from '../resources/istio.ts';
 import { idOf, type ResourceOf } from '../resources/kinds.ts';
@@ -73,7 +73,10 @@ function qualifyRule<Kind extends Rule>(rule: Kind, namespace: string): Kind {
   return update(update(update(matched, 'route', destinations), 'mirrors', destinations), 'mirror', destination) as Kind;
 }
 
-const defaultExports = query('default route exports', (db) => meshSettings(db).defaultVirtualServiceExportTo ?? ['*']);
+const defaultExports = setting(
+  'default route exports',
+  (db) => meshSettings(db).defaultVirtualServiceExportTo ?? ['*'],
+);
 
 function exportsOf(db: Database, { metadata, spec }: ResourceOf<'VirtualService'>): readonly string[] {
   // Of the mesh's default, Istio reads only `.` and `*`, and `.` wins.

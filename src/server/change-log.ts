@@ -6,7 +6,7 @@ import { type Change as ConfigChange, summarize } from '../inspect/change-summar
 import { type Configs, groupChanges } from '../inspect/diff/groups.ts';
 import { type Position, positionOf } from '../inspect/inspection.ts';
 import type { Change } from '../resources/kinds.ts';
-import type { Deliveries } from '../xds/server.ts';
+import type { Deliveries } from '../xds/deliveries.ts';
 
 /** The first few of `count`. */
 export interface Some<Item> {
@@ -35,6 +35,8 @@ const MOST_ENTRIES = 100;
 const MOST_LISTED = 20;
 /** Comparing more would make a change to a large mesh slower. */
 const SAMPLED_PROXIES = 8;
+/** The sample is chosen among these, whose earlier configs are kept meanwhile. */
+const FOLLOWED_PROXIES = 64;
 const MOST_CHANGES = 10;
 
 const ACTIONS = { put: 'applied', delete: 'deleted', refuse: 'refused' } as const;
@@ -52,7 +54,8 @@ export class ChangeLog {
   readonly #place: PlaceOrigin;
   /** Only the proxies that lack something. */
   readonly #withheld = new Map<object, readonly ObjectId[]>();
-  #moves: Map<string, Move> | undefined;
+  /** For each change that is being rolled out. */
+  readonly #moves = new Set<Map<string, Move>>();
   #entries: readonly HistoryEntry[] = [];
   #count = 0;
 
@@ -71,7 +74,7 @@ export class ChangeLog {
     const hear = (compiled: Compiled | undefined): void => {
       if (compiled?.withheld.length) this.#withheld.set(hear, compiled.withheld);
       else this.#withheld.delete(hear);
-      if (latest && compiled) this.#moves?.set(proxy, [this.#moves.get(proxy)?.[0] ?? latest, compiled.meshConfig]);
+      if (latest && compiled) this.#noteMove(proxy, latest, compiled.meshConfig);
       latest = compiled?.meshConfig;
     };
     return hear;
@@ -82,22 +85,17 @@ export class ChangeLog {
     return this.#entries;
   }
 
-  /** Notes what `rollOut` does. It must make its change before it returns. `edited` are the user's own objects. */
+  /** Notes what `rollOut` does until it calls `onCompiled`. `edited` are the user's own objects. */
   async record<Rollout extends Deliveries & { readonly milliseconds: number }>(
     changes: readonly Change[],
     edited: readonly ObjectId[],
-    rollOut: () => Promise<Rollout>,
+    rollOut: (onCompiled: () => void) => Promise<Rollout>,
   ): Promise<Rollout> {
     const [number, time] = [++this.#count, new Date().toISOString()];
     const moves = new Map<string, Move>();
-    let delivery: Promise<Rollout>;
-    this.#moves = moves;
-    try {
-      delivery = rollOut();
-    } finally {
-      this.#moves = undefined;
-    }
-    const rollout = await delivery;
+    this.#moves.add(moves);
+    const stopFollowing = (): unknown => this.#moves.delete(moves);
+    const rollout = await rollOut(stopFollowing).finally(stopFollowing);
 
     const { took, rejected, pending, milliseconds } = rollout;
     const sample = [...rejected, ...took, ...pending].filter((id) => moves.has(id)).slice(0, SAMPLED_PROXIES);
@@ -117,6 +115,12 @@ export class ChangeLog {
     };
     this.#entries = [entry, ...this.#entries].sort((a, b) => b.number - a.number).slice(0, MOST_ENTRIES);
     return rollout;
+  }
+
+  #noteMove(proxy: string, before: ProxyConfig, after: ProxyConfig): void {
+    for (const moves of this.#moves) {
+      if (moves.size < FOLLOWED_PROXIES || moves.has(proxy)) moves.set(proxy, [moves.get(proxy)?.[0] ?? before, after]);
+    }
   }
 
   #describe(edited: readonly ObjectId[], changes: readonly Change[]): EditedObject[] {

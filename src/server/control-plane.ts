@@ -1,4 +1,5 @@
 import { createServer, type Server } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import { formatHostPort, type HostPort } from '../base/address.ts';
 import { once } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
@@ -12,8 +13,9 @@ import type { Change } from '../resources/kinds.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { connectingBootstrap } from '../xds/bootstrap.ts';
+import type { Deliveries } from '../xds/deliveries.ts';
 import type { XdsForm } from '../xds/resource-types.ts';
-import { type Deliveries, XdsServer } from '../xds/server.ts';
+import { XdsServer } from '../xds/server.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
 import type { AdminSubject } from './admin.ts';
@@ -197,8 +199,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     for (const finish of finishers.splice(0)) await finish();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
-  const track = async (change: () => void, since = performance.now()): Promise<Rollout> => {
-    const rollout = { ...(await server.track(change)), milliseconds: performance.now() - since };
+  const track = async (change: () => void, since = performance.now(), onCompiled?: () => void): Promise<Rollout> => {
+    const deliveries = await server.track(() => compiler.rollOut(change, setImmediate).finally(onCompiled));
+    const rollout = { ...deliveries, milliseconds: performance.now() - since };
     metrics.pushed(rollout, rollout.milliseconds);
     if (mixer.replicas.length) await mixer.settled();
     return rollout;
@@ -245,12 +248,13 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       firstKeys: keys.started,
       apply: (changes, since, { edited = changes.map(({ id }) => id), prepare } = {}) =>
         mixer.before(changes, () =>
-          log.record(changes, edited, () =>
-            track(() => {
+          log.record(changes, edited, (onCompiled) => {
+            const change = (): void => {
               prepare?.();
               compiler.apply(changes);
-            }, since),
-          ),
+            };
+            return track(change, since, onCompiled);
+          }),
         ),
       track,
       bootstrapFor: async (identity, form = 'delta') =>

@@ -7,8 +7,8 @@ import type { Secret } from '../envoy/types.ts';
 import { WORKLOAD_CERTIFICATE } from '../generate/sds.ts';
 import type { MeshCa } from '../identity/plugged-ca.ts';
 import { summarize } from '../identity/summary.ts';
+import type { Deliveries } from '../xds/deliveries.ts';
 import type { ResourceKind } from '../xds/resource-types.ts';
-import type { Deliveries } from '../xds/server.ts';
 import type { ProxyStatus, SyncState } from '../xds/status.ts';
 
 /** What is read at each scrape. */

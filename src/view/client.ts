@@ -1,6 +1,6 @@
 import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { intern, query } from '../base/query.ts';
+import { intern, query, setting } from '../base/query.ts';
 import { addressesFor } from '../mesh/addresses.ts';
 import { type Labels, pickLabels } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
@@ -30,7 +30,7 @@ function sourceSelectors({ spec: { http = [], tcp = [], tls = [] } }: ResourceOf
 const routesBySource = objects('VirtualService').index((each) => (sourceSelectors(each).length ? [''] : []));
 const rulesWithSelector = objects('DestinationRule').index(({ spec }) => (spec.workloadSelector ? [''] : []));
 
-const selectedPairs = query('client labels in use', (db): ReadonlySet<string> => {
+const selectedPairs = setting('client labels in use', (db): ReadonlySet<string> => {
   const selectors = [
     ...routesBySource(db, '').flatMap(sourceSelectors),
     ...rulesWithSelector(db, '').map(({ spec }) => spec.workloadSelector?.matchLabels ?? {}),

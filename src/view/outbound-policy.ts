@@ -1,6 +1,6 @@
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
-import { query } from '../base/query.ts';
+import { setting } from '../base/query.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import type { ResolvedProxy } from './proxy.ts';
 import type { ClusterRef } from './route/cluster-ref.ts';
@@ -10,7 +10,7 @@ export interface UnknownTraffic {
   readonly to: 'nowhere' | 'anywhere' | ClusterRef;
 }
 
-const meshPolicy = query('outbound traffic policy', (db) => meshSettings(db).outboundTrafficPolicy);
+const meshPolicy = setting('outbound traffic policy', (db) => meshSettings(db).outboundTrafficPolicy);
 
 export function unknownTrafficOf(db: Database, { sidecar }: ResolvedProxy): UnknownTraffic {
   const own = sidecar?.spec.outboundTrafficPolicy;

@@ -1,7 +1,7 @@
 import type { Database } from '../base/database.ts';
 import { GlassmeshError } from '../base/error.ts';
 import { field, from } from '../base/origin.ts';
-import { query } from '../base/query.ts';
+import { query, setting } from '../base/query.ts';
 import { type Labels, selects } from '../mesh/labels.ts';
 import { objects, targetOf } from '../mesh/objects.ts';
 import { mergeProxyConfig, meshSettings, rootNamespace } from '../mesh/settings.ts';
@@ -15,7 +15,7 @@ export type ProxySettings = Istio<'istio.mesh.v1alpha1.ProxyConfig'>;
 
 const ANNOTATION = 'proxy.istio.io/config';
 
-const meshDefault = query('default proxy config', (db) => meshSettings(db).defaultConfig);
+const meshDefault = setting('default proxy config', (db) => meshSettings(db).defaultConfig);
 
 const parseAnnotation = query('proxy config annotation', (_db, text: string): unknown => {
   try {

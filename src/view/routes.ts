@@ -1,6 +1,6 @@
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
-import { intern, query } from '../base/query.ts';
+import { intern, query, setting } from '../base/query.ts';
 import type { GatewayLayout } from '../mesh/gateways.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import type { Istio } from '../resources/istio.ts';
@@ -26,7 +26,7 @@ export type RouteView = { readonly client: Client; readonly defaults: RouteDefau
 /** The name of the HTTP proxy listener's route configuration. */
 export const HTTP_PROXY_ROUTE = 'http_proxy';
 
-const defaultRetries = query('default retries', (db) => meshSettings(db).defaultHttpRetryPolicy);
+const defaultRetries = setting('default retries', (db) => meshSettings(db).defaultHttpRetryPolicy);
 
 export function routeViewOf(db: Database, proxy: ResolvedProxy): RouteView {
   const headers = proxy.config.proxyHeaders;

@@ -118,6 +118,8 @@ export class Connection implements Outlet {
       this.#feed.rejected(type.kind, rejection, this.#sentFrom[type.kind]);
       if (this.#config) this.#rollout?.redirect(this.#config);
     }
+    // An old config would otherwise be kept whole, for as long as one type of it stays the same.
+    if (!subscription.isUnanswered) this.#sentFrom[type.kind] = undefined;
     this.advance();
   }
 
@@ -172,12 +174,14 @@ export class Connection implements Outlet {
 
   // Config and secrets that change together are looked at together, and outside the compiler's own update.
   #changed(): void {
-    this.#onChange(this);
     if (this.#scheduled) return;
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
-      this.#stream.guard(() => this.advance());
+      this.#stream.guard(() => {
+        this.#onChange(this);
+        this.advance();
+      });
     });
   }
 

@@ -2,7 +2,8 @@ import type { Http2Session, IncomingHttpHeaders, ServerHttp2Stream } from 'node:
 import type { TLSSocket } from 'node:tls';
 import { byIdentity } from '../base/cached.ts';
 import type { Caller } from '../identity/caller.ts';
-import { Connection, type Delivery, type Feed, type Outlet, type Peer } from './connection.ts';
+import { Connection, type Feed, type Outlet, type Peer } from './connection.ts';
+import { type Deliveries, DeliveryTracker } from './deliveries.ts';
 import { GrpcError, GrpcStream } from './grpc-stream.ts';
 import { identityOfNode } from './node.ts';
 import { parseRequest } from './request.ts';
@@ -16,13 +17,6 @@ export interface XdsHost {
   failed(error: unknown, peer: Peer | undefined): void;
 }
 
-/** Proxies by what became of a change. Those that it did not concern are in no list. */
-export interface Deliveries {
-  readonly took: string[];
-  readonly rejected: string[];
-  readonly pending: string[];
-}
-
 const ADS = '/envoy.service.discovery.v3.AggregatedDiscoveryService';
 const SDS = '/envoy.service.secret.v3.SecretDiscoveryService';
 const METHODS = new Map<string | undefined, Pick<Peer, 'service' | 'form'>>([
@@ -33,7 +27,6 @@ const METHODS = new Map<string | undefined, Pick<Peer, 'service' | 'form'>>([
 ]);
 
 const FIRST_REQUEST_PATIENCE_MS = 30_000;
-const DELIVERY_PATIENCE_MS = 10_000;
 
 const credentialOf = byIdentity((session: Http2Session): string | undefined =>
   session.encrypted ? ((session.socket as TLSSocket).getPeerCertificate().subjectaltname ?? '') : undefined,
@@ -52,7 +45,7 @@ export function wellFormed<Value>(parse: () => Value): Value {
 export class XdsServer {
   readonly #host: XdsHost;
   readonly #connections = new Set<Connection>();
-  #touched: Set<Connection> | undefined;
+  readonly #trackers = new Set<DeliveryTracker>();
 
   constructor(host: XdsHost) {
     this.#host = host;
@@ -99,45 +92,24 @@ export class XdsServer {
   }
 
   /** Runs `change` at once, and resolves when the proxies that it gave something new have answered. */
-  track(change: () => void): Promise<Deliveries> {
-    const waiting = new Set<Connection>();
-    this.#touched = waiting;
+  async track(change: () => void | Promise<void>): Promise<Deliveries> {
+    const tracker = new DeliveryTracker();
+    this.#trackers.add(tracker);
     try {
-      change();
+      await change();
     } finally {
-      this.#touched = undefined;
+      this.#trackers.delete(tracker);
     }
-    const ids: Record<Delivery, Set<string>> = {
-      took: new Set(),
-      rejected: new Set(),
-      unaffected: new Set(),
-      disconnected: new Set(),
-    };
-    return new Promise((resolve) => {
-      const finish = (): void => {
-        clearTimeout(deadline);
-        for (const cancel of cancels) cancel();
-        resolve({
-          took: [...ids.took],
-          rejected: [...ids.rejected],
-          pending: [...waiting].map(({ peer }) => peer.identity.id),
-        });
-      };
-      const deadline = setTimeout(finish, DELIVERY_PATIENCE_MS);
-      const cancels = [...waiting].map((connection) =>
-        connection.whenDelivered((delivery) => {
-          ids[delivery].add(connection.peer.identity.id);
-          waiting.delete(connection);
-          if (!waiting.size) finish();
-        }),
-      );
-      if (!waiting.size) finish();
-    });
+    return tracker.outcome();
   }
+
+  readonly #onChange = (connection: Connection): void => {
+    for (const tracker of this.#trackers) tracker.expect(connection);
+  };
 
   #connect(stream: GrpcStream, peer: Peer): Connection {
     const open = (outlet: Outlet): Feed => this.#host.open(peer, outlet);
-    const connection = new Connection(stream, peer, open, (changed) => this.#touched?.add(changed));
+    const connection = new Connection(stream, peer, open, this.#onChange);
     this.#connections.add(connection);
     return connection;
   }

@@ -59,6 +59,11 @@ export class Subscription {
     return this.#unanswered !== undefined && !this.#abandoned;
   }
 
+  /** The same, even if nobody waits for that any longer. */
+  get isUnanswered(): boolean {
+    return this.#unanswered !== undefined;
+  }
+
   /** The proxy has had, and has answered, all that it asked for. */
   get idle(): boolean {
     return !this.waiting && !this.#owesAll && !this.#owed.size && !this.#released.length && !this.#retryDoubted;

@@ -86,7 +86,9 @@ export class StatusKeeper {
   }
 
   async #count(): Promise<void> {
-    const { objects, election } = this.#around;
+    const { objects, election, compiler } = this.#around;
+    // Some counts are still those of an earlier generation.
+    if (compiler.isBehind) return this.#counter.request();
     const generationOf = (id: ObjectId): number | undefined => objects.get(id)?.holder?.metadata.generation;
     const counted = [...this.#tally.current()];
     const own = Object.fromEntries(counted.map(([id, counts]) => [id, { generation: generationOf(id), counts }]));

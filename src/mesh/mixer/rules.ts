@@ -2,7 +2,7 @@ import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { query, setting } from '../../base/query.ts';
 import { idOf, type ResourceOf } from '../../resources/kinds.ts';
 import { TRUE } from '../../resources/mixer/expression/expression.ts';
 import { parseExpression } from '../../resources/mixer/expression/parse.ts';
@@ -74,7 +74,7 @@ export const mixerRule = query('mixer rule', (db, rule: Rule): MixerRule => {
   };
 });
 
-export const hasMixerRules = query('has mixer rules', (db) => objects('rule').all(db).length > 0);
+export const hasMixerRules = setting('has mixer rules', (db) => objects('rule').all(db).length > 0);
 
 /** The rules for a namespace's workloads: the mesh's and then its own, the oldest first. */
 export const mixerRulesFor = query('mixer rules', (db, namespace: string): readonly MixerRule[] =>

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { intern, query } from '../../base/query.ts';
+import { intern, setting } from '../../base/query.ts';
 import { type MtlsMode, mtlsModes } from '../../mesh/peer-authentication.ts';
 import { parseProtocol } from '../../mesh/protocol.ts';
 import type { Service, ServicePort } from '../../mesh/service.ts';
@@ -40,7 +40,7 @@ export interface InboundView {
   readonly ports: readonly InboundPort[];
 }
 
-const inboundStatPattern = query('inbound stat pattern', (db) => {
+const inboundStatPattern = setting('inbound stat pattern', (db) => {
   const mesh = meshSettings(db);
   return from(field(mesh, 'inboundClusterStatName'), { statPattern: mesh.inboundClusterStatName });
 });

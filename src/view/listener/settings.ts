@@ -1,6 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { intern, query } from '../../base/query.ts';
+import { intern, setting } from '../../base/query.ts';
 import { formatDuration, parseDuration } from '../../envoy/duration.ts';
 import { type MeshSettings, meshSettings } from '../../mesh/settings.ts';
 import type { Context } from '../context.ts';
@@ -36,7 +36,7 @@ export interface HttpSettings {
 }
 
 /** The ports to which the pod's traffic is redirected. Without an outbound one, sidecars get no listeners at all. */
-export const capturePorts = query('capture ports', (db) => {
+export const capturePorts = setting('capture ports', (db) => {
   const mesh = meshSettings(db);
   return {
     ...from(field(mesh, 'proxyListenPort'), { outbound: mesh.proxyListenPort ?? 0 }),
@@ -45,7 +45,7 @@ export const capturePorts = query('capture ports', (db) => {
   };
 });
 
-const meshWide = query('listener defaults', (db) => {
+const meshWide = setting('listener defaults', (db) => {
   const mesh = meshSettings(db);
   return {
     detection: from(field(mesh, 'protocolDetectionTimeout'), { detectionTimeout: mesh.protocolDetectionTimeout }),

@@ -1,6 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { setting } from '../../base/query.ts';
 import type { Protocol, Service, ServicePort } from '../../mesh/service.ts';
 import { meshSettings } from '../../mesh/settings.ts';
 import type { VirtualService } from '../../mesh/virtual-services.ts';
@@ -48,7 +48,7 @@ export function streamRoutesOf(all: readonly VirtualService[]): StreamRoutes[] {
     }));
 }
 
-const outboundStatPattern = query('outbound stat pattern', (db) => {
+const outboundStatPattern = setting('outbound stat pattern', (db) => {
   const mesh = meshSettings(db);
   return mesh.outboundClusterStatName
     ? from(field(mesh, 'outboundClusterStatName'), { pattern: mesh.outboundClusterStatName })

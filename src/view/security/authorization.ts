@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { intern, query } from '../../base/query.ts';
+import { intern, query, setting } from '../../base/query.ts';
 import { targetOf } from '../../mesh/objects.ts';
 import { meshSettings } from '../../mesh/settings.ts';
 import type { Istio, IstioEnum } from '../../resources/istio.ts';
@@ -39,7 +39,7 @@ export interface Authorization {
 
 const DRY_RUN = 'istio.io/dry-run';
 
-const readingOf = query('reading of rules', (db): Reading => {
+const readingOf = setting('reading of rules', (db): Reading => {
   const mesh = meshSettings(db);
   return {
     ...from(field(mesh, 'trustDomain', 'trustDomainAliases'), {

@@ -1,7 +1,7 @@
 import { compareText, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { condition, field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { setting } from '../../base/query.ts';
 import { type MeshSettings, meshSettings } from '../../mesh/settings.ts';
 import type { Istio } from '../../resources/istio.ts';
 import {
@@ -32,7 +32,7 @@ export interface AccessLogging extends MeshLogging {
   readonly sinks?: readonly LogSink[];
 }
 
-const meshLogging = query('mesh logging', (db): MeshLogging => {
+const meshLogging = setting('mesh logging', (db): MeshLogging => {
   const mesh = meshSettings(db);
   const { accessLogFile, accessLogFormat, accessLogEncoding, enableEnvoyAccessLogService, disableEnvoyListenerLog } =
     mesh;

@@ -1,6 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { query, setting } from '../../base/query.ts';
 import { meshSettings } from '../../mesh/settings.ts';
 import type { Istio } from '../../resources/istio.ts';
 import { providerHost } from '../provider-service.ts';
@@ -17,7 +17,7 @@ export const providerNamed = query('telemetry provider', (db, name: string): Pro
   meshSettings(db).extensionProviders?.find((each) => each.name?.toLowerCase() === name.toLowerCase()),
 );
 
-export const defaultProviders = query('default providers', (db) => meshSettings(db).defaultProviders ?? {});
+export const defaultProviders = setting('default providers', (db) => meshSettings(db).defaultProviders ?? {});
 
 export function providerNames(entry: {
   readonly providers?: readonly { readonly name?: string }[];

@@ -1,0 +1,206 @@
+// Who read what. A change puts its readers in doubt at once, and each finds out whether it matters when next asked.
+import { createReactiveSystem, type Link, type ReactiveNode } from 'alien-signals/system';
+
+// The library's flags, which it declares in a form that a bundler cannot inline.
+const DERIVED = 1;
+const LISTENING = 2;
+const RUNNING = 4;
+const OUTDATED = 16;
+const IN_DOUBT = 32;
+
+const { link, unlink, propagate, checkDirty, shallowPropagate } = createReactiveSystem({
+  update: (vertex) => (vertex as Derived).recompute(),
+  notify: (vertex) => (vertex as Observer).doubt(),
+  unwatched: (vertex) => (vertex as Vertex).unused(),
+});
+
+let reader: Reader | undefined;
+let run = 0;
+let runs = 0;
+let touched: Vertex[] | undefined;
+
+export abstract class Vertex implements ReactiveNode {
+  flags = 0;
+  subs: Link | undefined;
+  subsTail: Link | undefined;
+  #lastReadIn = 0;
+
+  /** It has no reader, or has just lost its last. */
+  unused(): void {}
+
+  protected noteRead(): void {
+    if (!reader) {
+      if (!this.subs) this.unused();
+    } else if (this.#lastReadIn !== run) {
+      this.#lastReadIn = run;
+      link(this, reader, run);
+    }
+  }
+
+  /** For what nearly everything reads, and hardly ever changes. */
+  protected noteCommonRead(): void {
+    const hub = reader?.hub;
+    if (hub) hub.include(this);
+    else this.noteRead();
+  }
+}
+
+export const isReading = (): boolean => reader !== undefined;
+
+/** Stands for something outside the graph. */
+export class Source extends Vertex {
+  read(isCommon = false): void {
+    if (isCommon) this.noteCommonRead();
+    else this.noteRead();
+  }
+
+  touch(): void {
+    if (!this.subs) return;
+    touched?.push(this);
+    propagate(this.subs, false);
+    shallowPropagate(this.subs);
+  }
+}
+
+abstract class Reader extends Vertex {
+  deps: Link | undefined;
+  depsTail: Link | undefined;
+
+  get hub(): Hub | undefined {
+    return undefined;
+  }
+
+  /** Lets go of all that it read. */
+  detach(): void {
+    this.depsTail = undefined;
+    this.#dropUnread();
+  }
+
+  protected abstract compute(): unknown;
+
+  protected isOutdated(): boolean {
+    const { flags, deps } = this;
+    return (flags & OUTDATED) !== 0 || ((flags & IN_DOUBT) !== 0 && deps !== undefined && checkDirty(deps, this));
+  }
+
+  /** Computes, and depends from now on on what that reads. */
+  protected track(flags: number): unknown {
+    const outerReader = reader;
+    const outerRun = run;
+    reader = this;
+    run = ++runs;
+    this.depsTail = undefined;
+    this.flags = flags | RUNNING;
+    try {
+      return this.compute();
+    } finally {
+      reader = outerReader;
+      run = outerRun;
+      this.flags &= ~RUNNING;
+      this.#dropUnread();
+    }
+  }
+
+  #dropUnread(): void {
+    for (let unread = this.depsTail ? this.depsTail.nextDep : this.deps; unread; ) unread = unlink(unread, this);
+  }
+}
+
+/** Reads, and is read. */
+export abstract class Derived extends Reader {
+  override flags = DERIVED | OUTDATED;
+
+  /** Returns whether its readers are concerned. */
+  recompute(): boolean {
+    return this.track(DERIVED) === true;
+  }
+
+  protected abstract override compute(): boolean;
+
+  protected refresh(): void {
+    if (this.flags === DERIVED) return;
+    if (this.flags & RUNNING) throw new Error('a query depends on itself');
+    if (!this.isOutdated()) this.flags = DERIVED;
+    else if (this.recompute() && this.subs) shallowPropagate(this.subs);
+  }
+}
+
+/**
+ * Makes the common reads for a family of readers, which then need one edge each and not dozens. When any of them
+ * changes, the whole family runs again.
+ */
+export class Hub extends Derived {
+  readonly #included = new Set<Vertex>();
+
+  include(vertex: Vertex): void {
+    this.refresh();
+    if (!this.#included.has(vertex)) {
+      this.#included.add(vertex);
+      link(vertex, this, 0);
+    }
+    this.noteRead();
+  }
+
+  override unused(): void {
+    this.#included.clear();
+    this.detach();
+  }
+
+  protected compute(): boolean {
+    this.#included.clear();
+    return true;
+  }
+}
+
+/** Keeps what it reads in use, and is told when that may have changed. It reads again only when asked to. */
+export class Observer<Value = unknown> extends Reader {
+  override flags = OUTDATED;
+  value: Value | undefined;
+  protected readonly compute: () => Value;
+  readonly #onDoubt: () => void;
+
+  constructor(read: () => Value, onDoubt: () => void) {
+    super();
+    this.compute = read;
+    this.#onDoubt = onDoubt;
+  }
+
+  doubt(): void {
+    this.flags &= ~LISTENING;
+    this.#onDoubt();
+  }
+
+  /** Returns whether `value` is now another. */
+  refresh(): boolean {
+    const before = this.value;
+    if (this.isOutdated()) this.value = this.track(LISTENING) as Value;
+    else this.flags = LISTENING;
+    return this.value !== before;
+  }
+}
+
+/** An observer hears once until it is refreshed. Of this change it hears even if it was already in doubt. */
+export function doubtingAgain(change: () => void): void {
+  const sources: Vertex[] = [];
+  touched = sources;
+  try {
+    change();
+  } finally {
+    touched = undefined;
+  }
+  const reached = new Set<ReactiveNode>(sources);
+  for (const vertex of reached) {
+    if (vertex instanceof Observer && !(vertex.flags & LISTENING)) vertex.doubt();
+    for (let edge = vertex.subs; edge; edge = edge.nextSub) reached.add(edge.sub);
+  }
+}
+
+export function untracked(work: () => void): void {
+  const outer = reader;
+  reader = undefined;
+  try {
+    work();
+  } finally {
+    reader = outer;
+  }
+}
