@@ -1,5 +1,5 @@
 import type { HostPort } from '../base/address.ts';
-import { hash } from '../base/equal.ts';
+import { hash } from '../base/hash.ts';
 
 /** Where one pod's Envoy finds the rest of the mesh when all of it runs on one machine. */
 export interface LocalPod {

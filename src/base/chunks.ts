@@ -1,41 +1,52 @@
-import { byIdentity } from './cached.ts';
-import { lastingHash } from './equal.ts';
+// For functions that take each item of a list by itself: a change then revisits one chunk, and not the list.
+import { byIdentity, cached } from './cached.ts';
+import type { Database } from './database.ts';
+import { CHUNK_LENGTH, chunksOf, joined } from './hash.ts';
 import { type Query, query } from './query.ts';
 
-type Chunks<Item> = readonly (readonly Item[])[];
+export { chunksOf, joined };
 
-const USUAL_LENGTH = 64;
-
-function cut<Item>(items: readonly Item[]): Chunks<Item> {
-  const chunks: Item[][] = [];
-  let start = 0;
-  for (let at = 0; at < items.length; at++) {
-    const isEnd = Math.imul(lastingHash(items[at]), 0x9e3779b1) >>> 0 < 2 ** 32 / USUAL_LENGTH;
-    if (!isEnd && at < items.length - 1) continue;
-    chunks.push(items.slice(start, at + 1));
-    start = at + 1;
-  }
-  return chunks;
-}
-
-const cutOnce = byIdentity(cut);
-
-/** Cuts a list where the items' own hashes say, so that adding or changing an item leaves the other chunks equal. */
-export function chunksOf<Item>(items: readonly Item[]): Chunks<Item> {
-  return items.length > USUAL_LENGTH ? (cutOnce(items) as Chunks<Item>) : [items];
-}
-
-/** Like `flat`, which is many times slower. */
-export const joined = <Item>(chunks: Chunks<Item>): Item[] => ([] as Item[]).concat(...chunks);
-
-/** For a function that takes each item of a list by itself: a change then revisits one chunk, and not the list. */
+/** For a function that reads the database. */
 export function chunkwise<Item, Args extends readonly unknown[], Result>(
   name: string,
   compute: Query<[items: readonly Item[], ...Args], readonly Result[]>,
 ): Query<[items: readonly Item[], ...Args], readonly Result[]> {
   const ofChunk = query(name, compute);
   return (db, items, ...args) =>
-    items.length > USUAL_LENGTH
+    items.length > CHUNK_LENGTH
       ? joined(chunksOf(items).map((chunk) => ofChunk(db, chunk, ...args)))
       : compute(db, items, ...args);
+}
+
+/** For a function of the items alone. It gives a result for each chunk. */
+export function perChunk<Item, Result>(
+  compute: (items: readonly Item[]) => Result,
+): (items: readonly Item[]) => Result[] {
+  const ofChunk = byIdentity(compute);
+  return (items) => (items.length > CHUNK_LENGTH ? chunksOf(items).map((chunk) => ofChunk(chunk)) : [compute(items)]);
+}
+
+/** Like `filter`. A chunk or a list that passes whole stays the same object. */
+export function chunkFilter<Item>(test: (item: Item) => boolean): (items: readonly Item[]) => readonly Item[] {
+  const keptOf = perChunk((chunk: readonly Item[]) => (chunk.every(test) ? chunk : chunk.filter(test)));
+  return (items) => {
+    const kept = joined(keptOf(items));
+    return kept.length === items.length ? items : kept;
+  };
+}
+
+/** `cached`, where `combine` makes a long list's result from those of its chunks. */
+export function cachedByChunk<Item, Rest extends [settings?: object], Result extends object>(
+  name: string,
+  compute: (db: Database, items: readonly Item[], ...rest: Rest) => Result,
+  combine: (results: Result[], items: readonly Item[]) => Result,
+): (db: Database, items: readonly Item[], ...rest: Rest) => Result {
+  const ofChunk = cached(name, compute);
+  const ofList = cached(`${name} in chunks`, (db, items: readonly Item[], ...rest: Rest) =>
+    combine(
+      chunksOf(items).map((chunk) => ofChunk(db, chunk, ...rest)),
+      items,
+    ),
+  );
+  return (db, items, ...rest) => (items.length > CHUNK_LENGTH ? ofList : ofChunk)(db, items, ...rest);
 }

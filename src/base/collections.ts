@@ -47,3 +47,29 @@ export function differingMiddles<Item>(before: readonly Item[], after: readonly 
   while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
   return [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
 }
+
+/** Finding a place and copying the list beats comparing all of it, for this many items. */
+const FEW_TO_PLACE = 8;
+
+/** A sorted list with more items, each after those that it is level with. */
+export function withSorted<Item>(
+  sorted: readonly Item[],
+  more: readonly Item[],
+  order: (a: Item, b: Item) => number,
+): readonly Item[] {
+  if (more.length > FEW_TO_PLACE) return [...sorted, ...more].sort(order);
+  return more.reduce((items: readonly Item[], item) => {
+    let low = 0;
+    for (let high = items.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (order(items[middle] as Item, item) > 0) high = middle;
+      else low = middle + 1;
+    }
+    return items.toSpliced(low, 0, item);
+  }, sorted);
+}
+
+/** `after`, unless it holds the same items as `before`, which then stays shared. */
+export function keepList<Item>(before: readonly Item[], after: readonly Item[]): readonly Item[] {
+  return before.length === after.length && before.every((item, at) => item === after[at]) ? before : after;
+}

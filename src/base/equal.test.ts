@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { equal, hash } from './equal.ts';
+import { equal } from './equal.ts';
+import { hash } from './hash.ts';
 
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.stringify(value));
 const reversed = (text) =>

@@ -43,6 +43,8 @@ class Cells {
   }
 }
 
+type Keys = readonly string[] | ReadonlySet<string>;
+
 const NOTHING: readonly never[] = Object.freeze([]);
 
 interface Follower<Value> {
@@ -52,10 +54,10 @@ interface Follower<Value> {
 class Index<Value> implements Follower<Value> {
   readonly #buckets = new Map<string, Bucket<Value>>();
   readonly #cells = new Cells();
-  readonly #keysOf: (value: Value) => Iterable<string>;
+  readonly #keysOf: (value: Value) => Keys;
   readonly #order: (a: Value, b: Value) => number;
 
-  constructor(keysOf: (value: Value) => Iterable<string>, order: (a: Value, b: Value) => number) {
+  constructor(keysOf: (value: Value) => Keys, order: (a: Value, b: Value) => number) {
     this.#keysOf = keysOf;
     this.#order = order;
   }
@@ -63,13 +65,14 @@ class Index<Value> implements Follower<Value> {
   read(key: string): readonly Value[] {
     this.#cells.read(key, !this.#buckets.size);
     const bucket = this.#buckets.get(key);
-    return bucket?.sorted(this.#order) ?? NOTHING;
+    return bucket?.sorted ?? NOTHING;
   }
 
   change(value: Value, action: 'add' | 'delete'): void {
-    for (const key of this.#keysOf(value)) {
+    const keys = this.#keysOf(value);
+    for (const key of Array.isArray(keys) && keys.length > 1 ? new Set(keys) : keys) {
       if (!this.#buckets.size) this.#cells.touchFirst();
-      const bucket = this.#buckets.get(key) ?? new Bucket();
+      const bucket = this.#buckets.get(key) ?? new Bucket(this.#order);
       bucket[action](value);
       if (bucket.size) this.#buckets.set(key, bucket);
       else this.#buckets.delete(key);
@@ -160,7 +163,7 @@ export class InputTable<Value> {
   }
 
   /** Files each value under the keys that `keysOf` gives it. The index is built when it is first read. */
-  index(keysOf: (value: Value) => Iterable<string>): Lookup<Value> {
+  index(keysOf: (value: Value) => Keys): Lookup<Value> {
     const indexIn = this.#follow(() => new Index(keysOf, this.#order));
     return (db, key) => indexIn(db).read(key);
   }

@@ -15,7 +15,7 @@ import { type ResolvedProxy, resolveProxy } from '../view/proxy.ts';
 import { routeViewOf } from '../view/routes.ts';
 import { bootstrapStage } from './bootstrap-stage.ts';
 import { crashOf, type Fault } from './fault.ts';
-import type { Build } from './finish.ts';
+import { type Build, faultsIn } from './finish.ts';
 import { mixerNotices } from './mixer-notices.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { refusalsFor } from './refusals.ts';
@@ -112,7 +112,7 @@ function runStages(db: Database, selection: Selection): Draft {
       extensionConfigs: extensions.parts,
     },
     trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
-    faults: stages.flatMap(({ faults }) => faults),
+    faults: faultsIn(stages),
   };
 }
 

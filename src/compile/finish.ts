@@ -1,12 +1,14 @@
 // The steps after patching: stand-ins, and then Envoy's rules.
+
 import { standInCluster, standInExtensionConfig, standInListener } from '../adapt/stand-ins.ts';
 import { cached } from '../base/cached.ts';
+import { cachedByChunk, joined } from '../base/chunks.ts';
+import { keepList } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { keepList } from '../patch/lists.ts';
 import type { Problem } from '../verify/problem.ts';
 import { verifyCluster, verifyExtensionConfig, verifyListener } from '../verify/verify.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
-import { type Fault, faultsOf, type ResourceType } from './fault.ts';
+import { type Fault, faultsOf, NO_FAULTS, type ResourceType } from './fault.ts';
 
 /** What kind of Envoy a proxy is. Interned, since caches go by its identity. */
 export interface Build {
@@ -33,17 +35,27 @@ function finisher<Resource extends object>(
       return { value, faults: faultsOf(type, value, verify(value, extensions)) };
     },
   );
-  return cached(`finish ${type}`, (db, resources: readonly Resource[], build: Build) => {
-    const results = resources.map((resource) => finishOne(db, resource, build));
-    return {
-      value: keepList(
-        resources,
-        results.map(({ value }) => value),
-      ),
-      faults: results.flatMap(({ faults }) => faults),
-    };
-  });
+  return cachedByChunk(
+    `finish ${type}`,
+    (db, resources: readonly Resource[], build: Build): Finished<readonly Resource[]> => {
+      const { value, faults } = gather(resources.map((resource) => finishOne(db, resource, build)));
+      return { value: keepList(resources, value), faults };
+    },
+    (chunks, resources) => {
+      const { value, faults } = gather(chunks);
+      return { value: keepList(resources, joined(value)), faults };
+    },
+  );
 }
+
+/** Nearly always there are none, which then costs no list. */
+export const faultsIn = (results: readonly Pick<Finished<unknown>, 'faults'>[]): readonly Fault[] =>
+  results.some(({ faults }) => faults.length) ? results.flatMap(({ faults }) => faults) : NO_FAULTS;
+
+export const gather = <Value>(results: readonly Finished<Value>[]): Finished<readonly Value[]> => ({
+  value: results.map(({ value }) => value),
+  faults: faultsIn(results),
+});
 
 export const finishListeners = finisher('listeners', standInListener, verifyListener);
 export const finishClusters = finisher('clusters', standInCluster, verifyCluster);

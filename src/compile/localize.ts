@@ -7,8 +7,8 @@ import {
   localizeRoutes,
 } from '../adapt/localize.ts';
 import { cached } from '../base/cached.ts';
+import { keepList } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { keepList } from '../patch/lists.ts';
 import type { Parts, ProxyConfig } from './proxy-config.ts';
 
 type Localize<Resource> = (db: Database, parts: Parts<Resource>, pod: LocalPod) => Parts<Resource>;

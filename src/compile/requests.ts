@@ -1,6 +1,8 @@
 // What Envoy asks for next, once it has a listener or a cluster.
+
 import { cached } from '../base/cached.ts';
-import { present, unique } from '../base/collections.ts';
+import { cachedByChunk, joined } from '../base/chunks.ts';
+import { keepList, present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { typeNameOf, unpack } from '../envoy/any.ts';
 import { decode } from '../envoy/decode.ts';
@@ -40,10 +42,16 @@ function discoveredIn(value: unknown): string[] {
 
 const extensionNamesOf = cached('extension names', (_db, holder: object) => unique(discoveredIn(holder)));
 
-const endpointNamesOf = cached('endpoint names', (_db, clusters: readonly Cluster[]): readonly string[] =>
-  unique(
-    present(clusters.map(({ edsClusterConfig, name }) => edsClusterConfig && (edsClusterConfig.serviceName ?? name))),
-  ),
+const endpointNamesOf = cachedByChunk(
+  'endpoint names',
+  (_db, clusters: readonly Cluster[]): readonly string[] =>
+    unique(
+      present(clusters.map(({ edsClusterConfig, name }) => edsClusterConfig && (edsClusterConfig.serviceName ?? name))),
+    ),
+  (chunks) => {
+    const names = joined(chunks);
+    return keepList(names, unique(names));
+  },
 );
 
 export function routeNames(db: Database, parts: Parts<Listener>): readonly string[] {

@@ -24,7 +24,15 @@ import type { Patch } from '../view/patch.ts';
 import type { ResolvedProxy } from '../view/proxy.ts';
 import type { RouteView } from '../view/routes.ts';
 import { type Fault, faultsOf } from './fault.ts';
-import { type Build, type Finished, finishClusters, finishExtensionConfigs, finishListeners } from './finish.ts';
+import {
+  type Build,
+  type Finished,
+  faultsIn,
+  finishClusters,
+  finishExtensionConfigs,
+  finishListeners,
+  gather,
+} from './finish.ts';
 import type { Parts } from './proxy-config.ts';
 import { endpointNames, extensionNames, routeNames } from './requests.ts';
 
@@ -44,8 +52,8 @@ function stageOf<Resource>(
   trace: Trace,
   ofSet: (parts: Parts<Resource>) => readonly Fault[],
 ): Stage<Resource> {
-  const parts = lists.map(({ value }) => value);
-  return { parts, trace, faults: [...lists.flatMap(({ faults }) => faults), ...ofSet(parts)] };
+  const { value: parts, faults } = gather(lists);
+  return { parts, trace, faults: faultsIn([{ faults }, { faults: ofSet(parts) }]) };
 }
 
 // Memoised apart from the stages, so that editing a patch generates nothing.
@@ -116,7 +124,7 @@ export const routeStage = query(
     return {
       parts: [results.map(({ value }) => value)],
       trace: joinTraces(results.map(({ trace }) => trace)),
-      faults: results.flatMap(({ faults }) => faults),
+      faults: faultsIn(results),
     };
   },
 );
@@ -137,11 +145,8 @@ const endpointChunkIn = query('endpoint chunk in a view', (db, view: EndpointVie
 const endpointList = query(
   'endpoint list',
   (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
-    const chunks = chunksOf(names).map((chunk) => endpointChunkIn(db, view, chunk));
-    return {
-      value: joined(chunks.map(({ value }) => value)),
-      faults: chunks.flatMap(({ faults }) => faults),
-    };
+    const { value, faults } = gather(chunksOf(names).map((chunk) => endpointChunkIn(db, view, chunk)));
+    return { value: joined(value), faults };
   },
 );
 

@@ -1,5 +1,7 @@
+import { byIdentity } from '../base/cached.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
-import { equal, hash } from '../base/equal.ts';
+import { equal } from '../base/equal.ts';
+import { hash, hashItems } from '../base/hash.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { BEGINNING } from './history.ts';
 import type { Rollback } from './worlds.ts';
@@ -53,7 +55,11 @@ export function workloadOf({ namespace, role, serviceAccount, labels, name, meta
   return JSON.stringify([namespace, role, serviceAccount, ...own]);
 }
 
-/** The replicas that run the same Envoy: what one of them rejects, all would. */
+const hashOfList = byIdentity(hashItems);
+
+/** The replicas that run the same Envoy: what one of them rejects, all would. Records store this text. */
 export function peersOf(identity: ProxyIdentity, workload = workloadOf(identity)): string {
-  return `${workload} ${identity.metadata.ISTIO_VERSION ?? ''} ${hash(identity.extensions)}`;
+  const { extensions, metadata } = identity;
+  const build = typeof extensions === 'object' ? hashOfList(extensions) : hash(extensions);
+  return `${workload} ${metadata.ISTIO_VERSION ?? ''} ${build}`;
 }

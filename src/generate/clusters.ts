@@ -1,4 +1,4 @@
-import { chunksOf, joined } from '../base/chunks.ts';
+import { chunkFilter, chunksOf, joined } from '../base/chunks.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from, type Source } from '../base/origin.ts';
@@ -107,7 +107,8 @@ const mixerBatch = query(
   (db, context: Context): ClusterBatch => ({ context, kind: 'fixed', resources: [mixerCluster(db)] }),
 );
 
-const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => services.filter(resolvesByDns));
+const resolvedByDns = chunkFilter<Service>(resolvesByDns);
+const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => resolvedByDns(services));
 
 // A query of its own, so that a change to the outbound side does not repeat it for every proxy.
 const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: ResolvedProxy) =>

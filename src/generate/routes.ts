@@ -1,3 +1,4 @@
+import { chunksOf, joined } from '../base/chunks.ts';
 import { nonEmpty } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
@@ -33,10 +34,10 @@ function sidecarRoute(db: Database, view: RouteView & { readonly role: 'sidecar'
   const outbound = wanted.outbound && intern(db, wanted.outbound);
   const { defaults } = view;
   const virtualHosts = !wanted.onAddress
-    ? [
-        ...(outbound ? portVirtualHosts(db, outbound, view.client.scope.namespace, defaults) : []),
-        catchAllVirtualHost(view.unknown, defaults),
-      ]
+    ? joined([
+        ...chunksOf(outbound ? portVirtualHosts(db, outbound, view.client.scope.namespace, defaults) : []),
+        [catchAllVirtualHost(view.unknown, defaults)],
+      ])
     : outbound && addressVirtualHosts(db, outbound, name, defaults);
   return { context: 'SIDECAR_OUTBOUND', route: routeWith(name, virtualHosts ?? []) };
 }

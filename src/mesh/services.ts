@@ -1,7 +1,8 @@
-import { compareText, groupBy } from '../base/collections.ts';
+import { chunkwise } from '../base/chunks.ts';
+import { compareText, groupBy, keepList, withSorted } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { query } from '../base/query.ts';
-import type { Resource } from '../resources/kinds.ts';
+import type { Resource, ResourceOf } from '../resources/kinds.ts';
 import { entriesWithHost, entryServices } from './entry-services.ts';
 import { kubernetesService, kubernetesServiceWithHost } from './kubernetes-services.ts';
 import { type ObjectTable, objects } from './objects.ts';
@@ -13,17 +14,19 @@ function byAge(a: Service, b: Service): number {
   return compareText(a.created, b.created) || compareText(a.name, b.name) || compareText(a.namespace, b.namespace);
 }
 
+const kubernetesServices = chunkwise('kubernetes services', (db, resources: readonly ResourceOf<'Service'>[]) =>
+  resources.map((resource) => kubernetesService(db, resource)),
+);
+
 function servicesAmong(
   db: Database,
   list: <Value extends Resource>(table: ObjectTable<Value>) => readonly Value[],
-): Service[] {
-  return [
-    ...list(objects('Service')).map((resource) => kubernetesService(db, resource)),
-    ...list(objects('ServiceEntry')).flatMap((entry) => entryServices(db, entry)),
-  ].sort(byAge);
+): readonly Service[] {
+  const ofEntries = list(objects('ServiceEntry')).flatMap((entry) => entryServices(db, entry));
+  return withSorted(kubernetesServices(db, list(objects('Service'))), ofEntries, byAge);
 }
 
-export const allServices = (db: Database): Service[] => servicesAmong(db, (table) => table.all(db));
+export const allServices = query('all services', (db) => servicesAmong(db, (table) => table.all(db)));
 
 /** Whom a service is listed for: `['*']`, or namespaces by name. */
 function audienceOf(db: Database, { exportTo, namespace }: Service): readonly string[] {
@@ -40,34 +43,64 @@ export function isVisibleTo(db: Database, service: Service, namespace: string): 
   return audienceOf(db, service).some((target) => target === '*' || target === namespace);
 }
 
-const servicesByAudience = query('servicesByAudience', (db): ReadonlyMap<string, readonly Service[]> => {
-  const lists = new Map<string, Service[]>();
-  for (const service of allServices(db)) {
-    for (const target of audienceOf(db, service)) {
-      const list = lists.get(target);
-      if (list) list.push(service);
-      else lists.set(target, [service]);
-    }
-  }
-  return lists;
+const isPublic = (db: Database, service: Service): boolean => audienceOf(db, service)[0] === '*';
+
+const publicAmong = chunkwise('some public services', (db, services: readonly Service[]) =>
+  keepList(
+    services,
+    services.filter((service) => isPublic(db, service)),
+  ),
+);
+
+/** Those that not every namespace sees, or not alike. */
+const specialAmong = chunkwise('some special services', (db, services: readonly Service[]) =>
+  services.filter((service) => !isPublic(db, service) || service.resolution === 'alias'),
+);
+
+const publicServices = query('public services', (db) => publicAmong(db, allServices(db)));
+const specialServices = query('special services', (db) => specialAmong(db, allServices(db)));
+
+const servicesByAudience = query('servicesByAudience', (db) =>
+  groupBy(
+    specialServices(db).flatMap((service) => audienceOf(db, service).map((target) => ({ target, service }))),
+    ({ target }) => target,
+  ),
+);
+
+/** The services whose host has another definition too. Only a ServiceEntry can give it one. */
+const rivalServices = query('rival services', (db): readonly Service[] => {
+  const entries = objects('ServiceEntry').all(db);
+  const byHost = groupBy(
+    entries.flatMap((entry) => entryServices(db, entry)),
+    ({ host }) => host,
+  );
+  return [...byHost].flatMap(([host, ofEntries]) => {
+    const resource = kubernetesServiceWithHost(db, host);
+    const all = resource ? [kubernetesService(db, resource), ...ofEntries] : ofEntries;
+    return all.length > 1 ? all : [];
+  });
 });
 
+export const hasRivalServices = query('has rival services', (db) => rivalServices(db).length > 0);
+
 /** The namespaces that own a service which is private, an alias or one of several for its host, or are sent one by name. */
-export const namespacesWithOwnServices = query('namespacesWithOwnServices', (db): ReadonlySet<string> => {
-  const byHost = groupBy(allServices(db), ({ host }) => host);
-  const namespaces = [...byHost.values()].flatMap((rivals) =>
-    rivals.flatMap((service) => {
-      const audience = audienceOf(db, service);
-      const isPlain = audience[0] === '*' && rivals.length === 1 && service.resolution !== 'alias';
-      return isPlain ? [] : [service.namespace, ...audience];
-    }),
-  );
-  return new Set(namespaces);
-});
+export const namespacesWithOwnServices = query(
+  'namespacesWithOwnServices',
+  (db): ReadonlySet<string> =>
+    new Set(
+      [...specialServices(db), ...rivalServices(db)].flatMap((service) => [
+        service.namespace,
+        ...audienceOf(db, service),
+      ]),
+    ),
+);
 
 const servicesListedFor = query(
   'servicesListedFor',
-  (db, target: string): readonly Service[] => servicesByAudience(db).get(target) ?? [],
+  (db, target: string): readonly Service[] =>
+    servicesByAudience(db)
+      .get(target)
+      ?.map(({ service }) => service) ?? [],
 );
 
 const ownFirst = (services: readonly Service[], namespace: string): Service[] =>
@@ -76,7 +109,7 @@ const ownFirst = (services: readonly Service[], namespace: string): Service[] =>
 /** Its own private services, those exported to it by name, then the public ones. Most namespaces share one list. */
 export const servicesVisibleTo = query('servicesVisibleTo', (db, namespace: string): readonly Service[] => {
   const named = servicesListedFor(db, namespace);
-  const everywhere = servicesListedFor(db, '*');
+  const everywhere = publicServices(db);
   return named.length ? [...ownFirst(named, namespace), ...everywhere] : everywhere;
 });
 

@@ -1,4 +1,4 @@
-import { chunkwise } from '../base/chunks.ts';
+import { chunkFilter, chunkwise } from '../base/chunks.ts';
 import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
@@ -143,15 +143,18 @@ const boundTo = query('virtual services of a gateway', (db, gateway: string) =>
   resolveAll(db, byGateway(db, gateway), gateway),
 );
 
+const isPublic = ({ exportTo }: VirtualService): boolean => exportTo.includes('*');
+const publicAmong = chunkFilter(isPublic);
+const restrictedAmong = chunkFilter((each: VirtualService) => !isPublic(each));
+
 /** Those that `viewer` may see: first its own private ones, then those exported to it by name, then the public ones. */
 function visibleTo(viewer: string, all: readonly VirtualService[]): readonly VirtualService[] {
-  const isPublic = ({ exportTo }: VirtualService): boolean => exportTo.includes('*');
-  if (all.every(isPublic)) return all;
-  const named = all.filter((each) => !isPublic(each) && each.exportTo.includes(viewer) && !each.exportTo.includes('~'));
+  const named = restrictedAmong(all).filter(({ exportTo }) => exportTo.includes(viewer) && !exportTo.includes('~'));
+  if (!named.length) return publicAmong(all);
   return [
     ...named.filter(({ namespace }) => namespace === viewer),
     ...named.filter(({ namespace }) => namespace !== viewer),
-    ...all.filter(isPublic),
+    ...publicAmong(all),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { cached } from '../base/cached.ts';
-import { present } from '../base/collections.ts';
+import { keepList, present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { merge } from '../envoy/merge.ts';
 import type { Bootstrap, Cluster, Listener, TypedExtensionConfig } from '../envoy/types.ts';
@@ -10,7 +10,6 @@ import type { Patch } from '../view/patch.ts';
 import { patchCluster, patchInboundCluster } from './clusters.ts';
 import type { PatchList } from './kinds.ts';
 import { patchInlineRoutes, patchListener } from './listeners.ts';
-import { keepList } from './lists.ts';
 import { noteMerge } from './merge-patch.ts';
 import { listValues } from './miss.ts';
 import type { ClusterPlan, Plan } from './plan.ts';

@@ -1,5 +1,5 @@
 import { byIdentity } from '../base/cached.ts';
-import { nonEmpty } from '../base/collections.ts';
+import { keepList, nonEmpty } from '../base/collections.ts';
 import { equal } from '../base/equal.ts';
 import type { Patch } from '../view/patch.ts';
 import type { Tracer } from './trace.ts';
@@ -41,11 +41,6 @@ export function replace<Item>(item: Item, patch: Patch, tracer: Tracer): Item {
 
 export const isMerge = ({ operation }: Patch): boolean =>
   operation === 'MERGE' || operation === 'MERGE_AND_REPLACE_LIST';
-
-/** `after`, unless it holds the same items as `before`, which then stays shared. */
-export function keepList<Item>(before: readonly Item[], after: readonly Item[]): readonly Item[] {
-  return before.length === after.length && before.every((item, at) => item === after[at]) ? before : after;
-}
 
 const sublistsOf = byIdentity((_: readonly Patch[]) => new Map<string, readonly Patch[]>());
 

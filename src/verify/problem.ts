@@ -1,3 +1,4 @@
+import { perChunk } from '../base/chunks.ts';
 import type { FieldPath } from '../base/diagnostic.ts';
 
 /** A reason for which Envoy would reject a resource. */
@@ -39,6 +40,12 @@ export function each<Item>(items: readonly Item[] | undefined, check: (item: Ite
     if (problems.length > 0) found = both(found, under(problems, at));
   }
   return found;
+}
+
+/** `each`, for a list that may be long and of which little changes at a time. */
+export function eachByChunk<Item>(check: (item: Item) => Problems): (items: readonly Item[]) => Problems {
+  const areSound = perChunk((chunk: readonly Item[]) => !each(chunk, (item) => check(item)).length);
+  return (items) => (areSound(items).includes(false) ? each(items, (item) => check(item)) : NONE);
 }
 
 /** Whether the key was seen before. */

@@ -1,5 +1,6 @@
 import { byIdentity } from '../base/cached.ts';
-import { hash } from '../base/equal.ts';
+import { perChunk } from '../base/chunks.ts';
+import { hash } from '../base/hash.ts';
 import type { Envoy, Route, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { atMostOne, exactlyOne } from './choices.ts';
 import { checkHeaderEdits } from './headers.ts';
@@ -10,15 +11,22 @@ export const checkRouteConfiguration = (routes: RouteConfiguration): Problems =>
   all(checkHeaderEdits(routes), checkDomains(routes), checkBodySizes(routes));
 
 const domainHashesOf = byIdentity(({ domains = [] }: VirtualHost) =>
-  domains.map((domain) => hash(domain.toLowerCase())),
+  domains.map((domain) => hash(domain.toLowerCase()) || 1),
 );
 
-/** This runs over every virtual host when one changes, and sorting numbers is far cheaper than a map of texts. */
+const domainHashesIn = perChunk((hosts: readonly VirtualHost[]) => hosts.flatMap((host) => domainHashesOf(host)));
+
+/** This runs over every domain when one virtual host changes, and a table of numbers is far cheaper than one of texts. */
 function mayRepeatDomain(virtualHosts: readonly VirtualHost[] = []): boolean {
-  const hashes: number[] = [];
-  for (const host of virtualHosts) for (const each of domainHashesOf(host)) hashes.push(each);
-  const sorted = new Int32Array(hashes).sort();
-  for (let at = 1; at < sorted.length; at++) if (sorted[at] === sorted[at - 1]) return true;
+  const chunks = domainHashesIn(virtualHosts);
+  const table = new Int32Array(2 * chunks.reduce((count, chunk) => count + chunk.length, 0));
+  for (const chunk of chunks) {
+    for (const domain of chunk) {
+      let at = (domain >>> 1) % table.length;
+      for (; table[at]; at = (at + 1) % table.length) if (table[at] === domain) return true;
+      table[at] = domain;
+    }
+  }
   return false;
 }
 
@@ -49,14 +57,17 @@ const DEFAULT_MAX_BODY_BYTES = 4096;
 const bodySizeOf = ({ directResponse }: Route): number =>
   directResponse?.body?.inlineString ? new TextEncoder().encode(directResponse.body.inlineString).length : 0;
 
-const largestBodyOf = byIdentity(({ routes = [] }: VirtualHost) =>
-  routes.reduce((size, route) => Math.max(size, bodySizeOf(route)), 0),
-);
+const largestBodiesIn = perChunk((hosts: readonly VirtualHost[]) => {
+  let largest = 0;
+  for (const { routes = [] } of hosts) for (const route of routes) largest = Math.max(largest, bodySizeOf(route));
+  return largest;
+});
 
 function checkBodySizes({
-  virtualHosts,
+  virtualHosts = [],
   maxDirectResponseBodySizeBytes: limit = DEFAULT_MAX_BODY_BYTES,
 }: RouteConfiguration): Problems {
+  if (largestBodiesIn(virtualHosts).every((size) => size <= limit)) return NONE;
   const checkRoute = (route: Route): Problems =>
     bodySizeOf(route) > limit
       ? problem(
@@ -67,7 +78,7 @@ function checkBodySizes({
         )
       : NONE;
   return under(
-    each(virtualHosts, (host) => (largestBodyOf(host) > limit ? under(each(host.routes, checkRoute), 'routes') : NONE)),
+    each(virtualHosts, (host) => under(each(host.routes, checkRoute), 'routes')),
     'virtualHosts',
   );
 }

@@ -5,7 +5,7 @@ import type { Fields } from '../envoy/json.ts';
 import { zeroOf } from '../envoy/scalar.ts';
 import type { Field, MessageType } from '../envoy/schema.ts';
 import { isWellKnown } from '../envoy/well-known.ts';
-import { both, each, NONE, type Problems, problem, shortName, under } from './problem.ts';
+import { both, each, eachByChunk, NONE, type Problems, problem, shortName, under } from './problem.ts';
 
 /** An item of a map comes with its key. */
 export type Check = (value: never, key?: string) => Problems;
@@ -92,7 +92,7 @@ export class Walker {
     if (!isSeveral) return item;
     const whole = ruleCheck(rules.whole, subject);
     if (field.list) {
-      const list = join(whole, item && ((items: never[]) => each(items, (one) => item(one))));
+      const list = join(whole, item && (CACHED_PARTS.has(field.type) ? eachByChunk(item) : everyItem(item)));
       return list && CACHED_LISTS.has(field.name) ? byIdentity(list) : list;
     }
     const key = ruleCheck(rules.key, `each key of ${subject}`);
@@ -114,6 +114,11 @@ export class Walker {
 }
 
 const subjectOf = (type: MessageType, field: Field): string => `${field.name} of ${shortName(type.name)}`;
+
+const everyItem =
+  (check: Check): Check =>
+  (items: never[]) =>
+    each(items, (one) => check(one));
 
 function join(first: Check | undefined, second: Check | undefined): Check | undefined {
   return first && second ? (value, key) => both(first(value), second(value, key)) : (first ?? second);

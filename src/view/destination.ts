@@ -1,4 +1,5 @@
-import { unique } from '../base/collections.ts';
+import { byIdentity } from '../base/cached.ts';
+import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
 import { intern, query } from '../base/query.ts';
@@ -88,11 +89,17 @@ export function serverRuleFor(db: Database, namespace: string, service: Service)
     : destinationRuleFor(db, { namespace }, service);
 }
 
+function singledOutAmong(db: Database, services: readonly Service[], namespace: string): readonly Service[] {
+  const { exact, wildcards } = specialHosts(db, namespace);
+  if (wildcards.length) return services.filter(singlesOut(db, namespace));
+  return present([...exact].sort().map((host) => serviceIn(services, host)));
+}
+
 /** `services` must have one service for each host. */
 export const destinationsOf = query(
   'destinations',
   (db, services: readonly Service[], client: RuleClient): Destinations => {
-    const overrides = services.filter(singlesOut(db, client.namespace)).flatMap((service) => {
+    const overrides = singledOutAmong(db, services, client.namespace).flatMap((service) => {
       const rule = ruleForHost(db, client, service.host, service.namespace);
       return equal(rule, commonRuleFor(db, service)) ? [] : [[service.host, rule ?? null] as const];
     });
@@ -112,14 +119,12 @@ export function narrowed({ overrides }: Destinations, services: readonly Service
   return { services, overrides: new Map(kept.map(({ host }) => [host, overrides.get(host) ?? null])) };
 }
 
-const hostIndexes = new WeakMap<readonly Service[], ReadonlyMap<string, Service>>();
+const byHost = byIdentity((services: readonly Service[]) => {
+  const index = new Map<string, Service>();
+  for (const service of services) index.set(service.host, service);
+  return index;
+});
 
 /** Looks a host up in a list, which is indexed on the first call. */
-export function serviceIn(services: readonly Service[], host: string): Service | undefined {
-  let index = hostIndexes.get(services);
-  if (!index) {
-    index = new Map(services.map((service) => [service.host, service]));
-    hostIndexes.set(services, index);
-  }
-  return index.get(host);
-}
+export const serviceIn = (services: readonly Service[], host: string): Service | undefined =>
+  byHost(services).get(host);

@@ -4,7 +4,7 @@ import { query } from '../base/query.ts';
 import { hostsOverlap, hostWithin } from '../mesh/host.ts';
 import { parseProtocol } from '../mesh/protocol.ts';
 import type { Service, ServicePort } from '../mesh/service.ts';
-import { servicesVisibleTo, visibleServicesIn } from '../mesh/services.ts';
+import { hasRivalServices, servicesVisibleTo, visibleServicesIn } from '../mesh/services.ts';
 import {
   MESH_GATEWAY,
   meshVirtualServicesIn,
@@ -48,6 +48,9 @@ export function egressOf(spec: Istio<'istio.networking.v1alpha3.IstioEgressListe
 export const importsEverything = ({ imports }: Egress): boolean =>
   imports.some(([owner, host]) => owner === '*' && host === '*');
 
+export const importsAllWhole = (egress: Egress): boolean =>
+  egress.imports.length === 1 && importsEverything(egress) && !egress.onlyPort;
+
 /** The namespaces that it imports from, unless that is all of them. */
 function ownersOf({ imports }: Egress): string[] | undefined {
   const owners = unique(imports.map(([owner]) => owner));
@@ -72,7 +75,7 @@ export function withPorts(service: Service, numbers: readonly (number | undefine
 }
 
 function imported(egress: Egress, whole: Service): Service | undefined {
-  if (egress.imports.length === 1 && importsEverything(egress) && !egress.onlyPort) return whole;
+  if (importsAllWhole(egress)) return whole;
   const patterns = patternsCovering(egress, whole);
   const service = patterns && (egress.onlyPort ? withPorts(whole, [egress.onlyPort]) : whole);
   if (!patterns || !service) return undefined;
@@ -97,6 +100,7 @@ function oneNamespacePerHost(services: readonly Service[], viewer: string): read
 export const egressServices = query('egress services', (db, egress: Egress): readonly Service[] => {
   const owners = ownersOf(egress);
   const visible = owners ? visibleServicesIn(db, owners, egress.namespace) : servicesVisibleTo(db, egress.namespace);
+  if (importsAllWhole(egress) && !hasRivalServices(db)) return visible;
   return oneNamespacePerHost(
     visible.flatMap((service) => imported(egress, service) ?? []),
     egress.namespace,

@@ -1,3 +1,4 @@
+import { chunkFilter } from '../base/chunks.ts';
 import { unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
@@ -32,13 +33,15 @@ function rulePriorityLabels({ spec }: ResourceOf<'DestinationRule'>): string[] {
 
 const rulesWithPriorities = objects('DestinationRule').index((rule) => (rulePriorityLabels(rule).length ? [''] : []));
 
+const sensitiveToPlace = chunkFilter(({ nodeLocal, prefer }: Service) => Boolean(nodeLocal || prefer));
+
 // Each thing that is left out of a place lets more proxies share their endpoints. The node would part nearly all.
 const whatMatters = query('placeFacts', (db, services: readonly Service[]) => ({
-  node: services.some(({ nodeLocal }) => nodeLocal),
+  node: sensitiveToPlace(services).some(({ nodeLocal }) => nodeLocal),
   labels: unique([
     ...priorityLabels(meshSettings(db).localityLbSetting),
     ...rulesWithPriorities(db, '').flatMap(rulePriorityLabels),
-    ...services.flatMap(({ prefer }) => (prefer ? PREFERRED_LABELS[prefer] : [])),
+    ...sensitiveToPlace(services).flatMap(({ prefer }) => (prefer ? PREFERRED_LABELS[prefer] : [])),
   ]),
 }));
 

@@ -4,10 +4,23 @@ import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
 import { query } from '../base/query.ts';
 import type { Service } from '../mesh/service.ts';
-import { isVisibleTo, servicesVisibleTo, servicesWithHost } from '../mesh/services.ts';
+import {
+  hasRivalServices,
+  isVisibleTo,
+  namespacesWithOwnServices,
+  servicesVisibleTo,
+  servicesWithHost,
+} from '../mesh/services.ts';
 import type { Destination, VirtualService } from '../mesh/virtual-services.ts';
 import { commonScope } from './common-view.ts';
-import { type Egress, egressServices, egressVirtualServices, importsService, withPorts } from './egress.ts';
+import {
+  type Egress,
+  egressServices,
+  egressVirtualServices,
+  importsAllWhole,
+  importsService,
+  withPorts,
+} from './egress.ts';
 
 /** What a proxy can see of the mesh. */
 export interface Scope {
@@ -85,7 +98,15 @@ const servicesByHost = query('scope', (db, { namespace, egress }: Scope): Readon
   return byHost;
 });
 
-const listedServices = query('services in scope', (db, scope: Scope) => [...servicesByHost(db, scope).values()]);
+/** Whether nothing has to be left out of what its namespace sees, added to that or combined. */
+function isAllThatIsVisible(db: Database, { namespace, egress }: Scope): boolean {
+  if (egress && (egress.length !== 1 || !egress.every(importsAllWhole))) return false;
+  return !hasRivalServices(db) && (!egress || !namespacesWithOwnServices(db).has(namespace));
+}
+
+const listedServices = query('services in scope', (db, scope: Scope) =>
+  isAllThatIsVisible(db, scope) ? servicesVisibleTo(db, scope.namespace) : [...servicesByHost(db, scope).values()],
+);
 
 /** One service for each host in scope. */
 export function scopeServices(db: Database, scope: Scope): readonly Service[] {

@@ -72,7 +72,11 @@ export function entryOf(type: ResourceType, resource: XdsResource): Entry {
   return entry;
 }
 
-const indexOf = byIdentity((list: List) => new Map(list.map((resource) => [nameOf(resource), resource])));
+const indexOf = byIdentity((list: List) => {
+  const index = new Map<string, XdsResource>();
+  for (const resource of list) index.set(nameOf(resource), resource);
+  return index;
+});
 
 export function findResource(parts: Parts<XdsResource>, name: string): XdsResource | undefined {
   for (const list of parts) {

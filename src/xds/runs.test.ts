@@ -25,10 +25,10 @@ test('an edit encodes one item, and shares the memory of the rest', () => {
     encoded.push(...items);
     return new Uint8Array(encode(items));
   });
-  const items = itemsOf(100);
+  const items = itemsOf(60);
   const [whole] = runsOf(items);
   const runs = runsOf(items.with(50, { text: 'new' }));
-  expect(encoded.slice(100)).toEqual([{ text: 'new' }]);
+  expect(encoded.slice(60)).toEqual([{ text: 'new' }]);
   expect(runs.map(({ fields }) => fields.buffer === whole.fields.buffer)).toEqual([true, false, true]);
 });
 

@@ -1,6 +1,7 @@
 // A route configuration is mostly virtual hosts, and a listener filter chains, that other resources and its own next
 // version have too. So items are encoded once, side by side in slabs, and a resource is a few runs of those slabs.
 import { hash } from 'node:crypto';
+import { perChunk } from '../base/chunks.ts';
 import { eachField } from './wire.ts';
 
 /** Neighbouring items, each as a field of its message and as a digest. */
@@ -22,10 +23,8 @@ interface Span {
 }
 
 const DIGEST_BYTES = 16;
-/** A slab lasts as long as any of its items, so it holds few. */
-const SLAB_ITEMS = 256;
-/** Edits cut runs. Once they are this short on average, writing them costs more than packing them anew. */
-const SHORT_RUN = 4;
+/** Edits cut runs. Once a chunk has more, writing them costs more than packing them anew. */
+const MOST_RUNS = 16;
 
 const runOf = ({ slab, from, to }: Span): Run => ({
   fields: slab.fields.subarray(slab.offsets[from], slab.offsets[to]),
@@ -49,11 +48,9 @@ export function runEncoder<Item extends object>(
   const places = new WeakMap<Item, Readonly<Span>>();
 
   function pack(items: readonly Item[], fieldsOf: typeof encode): void {
-    for (let start = 0; start < items.length; start += SLAB_ITEMS) {
-      const some = items.slice(start, start + SLAB_ITEMS);
-      const slab = slabOf(fieldsOf(some));
-      for (const [at, item] of some.entries()) places.set(item, { slab, from: at, to: at + 1 });
-    }
+    if (!items.length) return;
+    const slab = slabOf(fieldsOf(items));
+    for (const [at, item] of items.entries()) places.set(item, { slab, from: at, to: at + 1 });
   }
 
   function runsOf(items: readonly Item[]): Run[] {
@@ -70,14 +67,16 @@ export function runEncoder<Item extends object>(
     return spans.map(runOf);
   }
 
-  return (items) => {
+  // A slab lasts as long as any of its items, so it holds one chunk at most.
+  const runsOfChunks = perChunk((items: readonly Item[]) => {
     pack(
       items.filter((item) => !places.has(item)),
       encode,
     );
     const runs = runsOf(items);
-    if (runs.length <= Math.max(items.length, SLAB_ITEMS) / SHORT_RUN) return runs;
+    if (runs.length <= MOST_RUNS) return runs;
     pack(items, (some) => Buffer.concat(runsOf(some).map(({ fields }) => fields)));
     return runsOf(items);
-  };
+  });
+  return (items) => runsOfChunks(items).flat();
 }

@@ -1,9 +1,9 @@
-import { chunkwise } from '../../base/chunks.ts';
-import { compareText, groupBy, nonEmpty, present, unique } from '../../base/collections.ts';
+import { chunksOf, chunkwise, joined } from '../../base/chunks.ts';
+import { compareText, keepList, nonEmpty, present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { intern, query } from '../../base/query.ts';
 import type { Route, VirtualHost } from '../../envoy/types.ts';
 import type { UnknownTraffic } from '../../view/outbound-policy.ts';
 import { hostPort } from '../../view/route/domains.ts';
@@ -63,27 +63,17 @@ function virtualHostOn(db: Database, outbound: OutboundPort, host: SidecarHost, 
   return virtualHost(db, host, routes, defaults);
 }
 
-const sortedHosts = query('sorted sidecar hosts', (db, outbound: OutboundPort) =>
-  sidecarHosts(db, outbound).toSorted((a, b) => compareText(a.name, b.name)),
-);
+// Interned, so that each namespace finds by identity that most chunks are as they were.
+const sortedHosts = query('sorted sidecar hosts', (db, outbound: OutboundPort) => {
+  const sorted = sidecarHosts(db, outbound).toSorted((a, b) => compareText(a.name, b.name));
+  return joined(chunksOf(sorted).map((chunk) => intern(db, chunk)));
+});
 
-const virtualHostsOn = chunkwise(
-  'sidecar virtual hosts',
+const commonVirtualHosts = query(
+  'common virtual hosts',
   (db, hosts: readonly SidecarHost[], outbound: OutboundPort, defaults: RouteDefaults) =>
     hosts.map((host) => virtualHostOn(db, outbound, host, defaults)),
 );
-
-const commonVirtualHosts = query('common virtual hosts', (db, outbound: OutboundPort, defaults: RouteDefaults) =>
-  virtualHostsOn(db, sortedHosts(db, outbound), outbound, defaults),
-);
-
-/** By namespace, the virtual hosts that have short names there. */
-const shortNamed = query('hosts with short names', (db, outbound: OutboundPort) => {
-  const places = sortedHosts(db, outbound).flatMap((host, at) =>
-    unique(present(host.domains.map(({ within }) => within))).map((namespace) => ({ namespace, host, at })),
-  );
-  return groupBy(places, ({ namespace }) => namespace);
-});
 
 const withShortNames = query(
   'virtual host with short names',
@@ -93,17 +83,27 @@ const withShortNames = query(
   }),
 );
 
+const virtualHostsIn = chunkwise(
+  'sidecar virtual hosts',
+  (db, hosts: readonly SidecarHost[], outbound: OutboundPort, namespace: string, defaults: RouteDefaults) => {
+    const common = commonVirtualHosts(db, hosts, outbound, defaults);
+    const own = hosts.map((host, at) => {
+      const shared = common[at] as VirtualHost;
+      return host.domains.some(({ within }) => within === namespace)
+        ? withShortNames(db, shared, host, namespace)
+        : shared;
+    });
+    return keepList(common, own);
+  },
+);
+
 export function portVirtualHosts(
   db: Database,
   outbound: OutboundPort,
   namespace: string,
   defaults: RouteDefaults,
-): VirtualHost[] {
-  const virtualHosts = [...commonVirtualHosts(db, outbound, defaults)];
-  for (const { host, at } of shortNamed(db, outbound).get(namespace) ?? []) {
-    virtualHosts[at] = withShortNames(db, virtualHosts[at] ?? {}, host, namespace);
-  }
-  return virtualHosts;
+): readonly VirtualHost[] {
+  return virtualHostsIn(db, sortedHosts(db, outbound), outbound, namespace, defaults);
 }
 
 const hostsByDomain = query(

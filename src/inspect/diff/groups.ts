@@ -1,5 +1,6 @@
 import { compareText, unique } from '../../base/collections.ts';
-import { equal, hash } from '../../base/equal.ts';
+import { equal } from '../../base/equal.ts';
+import { hash } from '../../base/hash.ts';
 import { type Comparable, configChanges, type ResourceChange } from './config-changes.ts';
 
 /** Each proxy's config, by its id. */

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
-import { equal, hash } from '../../base/equal.ts';
+import { equal } from '../../base/equal.ts';
+import { hash } from '../../base/hash.ts';
 import { isObject } from '../../envoy/json.ts';
 import { itemName, kinOf } from './item-names.ts';
 

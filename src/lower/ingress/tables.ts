@@ -1,6 +1,6 @@
 import { byIdentity } from '../../base/cached.ts';
 import { present, unique } from '../../base/collections.ts';
-import { hash } from '../../base/equal.ts';
+import { hash } from '../../base/hash.ts';
 import { idOf } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
 import { conditionHostsOf } from './alb/conditions.ts';

@@ -1,3 +1,4 @@
+import { chunkFilter } from '../../base/chunks.ts';
 import { compareText } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
@@ -10,7 +11,7 @@ import { isVisibleTo, servicesWithHost } from '../../mesh/services.ts';
 import { virtualService, virtualServicesFor } from '../../mesh/virtual-services.ts';
 import type { Client } from '../client.ts';
 import { serviceInScope } from '../scope.ts';
-import { claimsOf } from './claims.ts';
+import { type Claim, claimsOf } from './claims.ts';
 import { hostPort } from './domains.ts';
 import { type Entrance, type HttpRules, resolveHttpRules } from './http-rules.ts';
 
@@ -56,10 +57,10 @@ export function hostMatcher({ spec }: GatewayServer): (hosts: readonly string[],
   };
 }
 
+const withRoutes = chunkFilter(({ routes }: Claim) => routes);
+
 const claimsAt = query('claims at a gateway', (db, client: Client, gateway: string, port: number) =>
-  claimsOf(db, virtualServicesFor(db, gateway, client.scope.namespace), client, { gateway, port }).filter(
-    ({ routes }) => routes,
-  ),
+  withRoutes(claimsOf(db, virtualServicesFor(db, gateway, client.scope.namespace), client, { gateway, port })),
 );
 
 function draftHosts(db: Database, client: Client, servers: readonly GatewayServer[]): Map<string, Draft> {
