@@ -1,5 +1,4 @@
 import { needsStandIns } from '../adapt/stand-ins.ts';
-import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
 import { ingressProblems } from '../lower/ingress/problems.ts';
@@ -12,7 +11,7 @@ import type { ProxyIdentity } from '../view/identity.ts';
 import { type EnvoyFilter, type Patch, patchesOf } from '../view/patch.ts';
 import { filtersFor, type Substitute } from '../view/patch-selection.ts';
 import { type ResolvedProxy, resolveProxy } from '../view/proxy.ts';
-import { routeViewOf } from '../view/routes.ts';
+import { type View, viewOf } from '../view/view.ts';
 import { bootstrapStage } from './bootstrap-stage.ts';
 import { crashOf, type Fault } from './fault.ts';
 import { type Build, faultsIn } from './finish.ts';
@@ -74,36 +73,28 @@ const selectionOf = query(
   },
 );
 
-const viewsOf = query('views', (db, proxy: ResolvedProxy) => ({
-  routes: routeViewOf(db, proxy),
-  endpoints: endpointViewOf(db, proxy),
-}));
-
 const NOTHING: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
 
 /** A bug that one object sets off is a fault like any other, so that the object is found and the rest goes on. */
 export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: Amendments): Draft => {
   const selection = selectionOf(db, identity, amendments);
   try {
-    return runStages(db, selection);
+    return { selection, ...runStages(db, viewOf(db, selection.proxy), selection.plan, selection.build) };
   } catch (error) {
     return { selection, config: NOTHING, trace: NO_TRACE, faults: [crashOf(error)] };
   }
 });
 
 /** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
-function runStages(db: Database, selection: Selection): Draft {
-  const { proxy, plan, build } = selection;
-  const listeners = listenerStage(db, proxy, plan, build);
-  const clusters = clusterStage(db, proxy, plan.clusters, build);
-  const outward = plan.sides[proxy.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
-  const views = viewsOf(db, proxy);
-  const routes = routeStage(db, views.routes, listeners.asks.routes, outward.routes, build);
-  const endpoints = endpointStage(db, views.endpoints, clusters.asks);
+const runStages = query('stages', (db, view: View, plan: Plan, build: Build): Omit<Draft, 'selection'> => {
+  const listeners = listenerStage(db, view.listeners, plan, build);
+  const clusters = clusterStage(db, view.clusters, plan.clusters, build);
+  const outward = plan.sides[view.routes.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
+  const routes = routeStage(db, view.routes, listeners.asks.routes, outward.routes, build);
+  const endpoints = endpointStage(db, endpointViewOf(db, view.clusters.client, view.place), clusters.asks);
   const extensions = extensionStage(db, plan.extensionConfigs, listeners.asks.extensionConfigs, build);
   const stages = [listeners, routes, clusters, endpoints, extensions, bootstrapStage(db, plan.bootstrap, build)];
   return {
-    selection,
     config: {
       listeners: listeners.parts,
       routes: routes.parts,
@@ -114,7 +105,7 @@ function runStages(db: Database, selection: Selection): Draft {
     trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
     faults: faultsIn(stages),
   };
-}
+});
 
 export function hasApplied({ selection, trace }: Draft, filter: ObjectId): boolean {
   return selection.patches.some((patch) => patch.object === filter && findingOf(trace, patch)?.outcome === 'applied');

@@ -9,6 +9,7 @@ import { hasMixerRules } from '../mesh/mixer/rules.ts';
 import { objects } from '../mesh/objects.ts';
 import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
 import type { ResolvedProxy } from '../view/proxy.ts';
+import { viewOf } from '../view/view.ts';
 
 const lacksMixer = (db: Database): boolean =>
   clusterOptions(db) !== undefined &&
@@ -17,7 +18,7 @@ const lacksMixer = (db: Database): boolean =>
 /** What is wrong between Mixer's objects, and the rules for which a proxy would call a Mixer that its cluster lacks. */
 export function mixerNotices(db: Database, proxy: ResolvedProxy): readonly Diagnostic[] {
   if (!hasMixerRules(db) || !lacksMixer(db)) return mixerProblems(db);
-  const remote = mixerPlansOf(db, proxy).flatMap(({ ways }) =>
+  const remote = mixerPlansOf(db, viewOf(db, proxy).listeners).flatMap(({ ways }) =>
     ways.flatMap(({ rule, whyRemote }) => (whyRemote ? rule : [])),
   );
   const stranded = unique(remote).map(

@@ -1,4 +1,5 @@
-// Each type of resource, from its generator to its verdict. Routes and endpoints are keyed by what equal proxies share.
+// Each type of resource, from its generator to its verdict. Each is keyed by what equal proxies share.
+
 import { chunksOf, joined } from '../base/chunks.ts';
 import type { Database } from '../base/database.ts';
 import { intern, query } from '../base/query.ts';
@@ -19,9 +20,10 @@ import type { ClusterPlan, Plan } from '../patch/plan.ts';
 import { patchRouteConfiguration } from '../patch/routes.ts';
 import { joinTraces, NO_TRACE, type Patched, type Trace } from '../patch/trace.ts';
 import { verifyEndpoints, verifyListenerSet, verifyNames, verifyRouteConfiguration } from '../verify/verify.ts';
+import type { ClusterView } from '../view/clusters.ts';
 import type { EndpointView } from '../view/endpoints.ts';
+import type { ListenerView } from '../view/listeners.ts';
 import type { Patch } from '../view/patch.ts';
-import type { ResolvedProxy } from '../view/proxy.ts';
 import type { RouteView } from '../view/routes.ts';
 import { type Fault, faultsOf } from './fault.ts';
 import {
@@ -62,8 +64,8 @@ const generatedClusters = query('generated clusters', generateClusters);
 
 export const listenerStage = query(
   'listener stage',
-  (db, proxy: ResolvedProxy, plan: Plan, build: Build): Stage<Listener> & { readonly asks: Requests } => {
-    const { value, trace } = patchListeners(db, generatedListeners(db, proxy), plan);
+  (db, view: ListenerView, plan: Plan, build: Build): Stage<Listener> & { readonly asks: Requests } => {
+    const { value, trace } = patchListeners(db, generatedListeners(db, view), plan);
     const lists = value.map((listeners) => finishListeners(db, listeners, build));
     const stage = stageOf(lists, trace, (parts) =>
       verifyListenerSet(parts).map((each) => ({ ...each, type: 'listeners' })),
@@ -77,8 +79,8 @@ export const listenerStage = query(
 
 export const clusterStage = query(
   'cluster stage',
-  (db, proxy: ResolvedProxy, plan: ClusterPlan, build: Build): Stage<Cluster> & { readonly asks: Parts<string> } => {
-    const { value, trace } = patchClusters(db, generatedClusters(db, proxy), plan);
+  (db, view: ClusterView, plan: ClusterPlan, build: Build): Stage<Cluster> & { readonly asks: Parts<string> } => {
+    const { value, trace } = patchClusters(db, generatedClusters(db, view), plan);
     const lists = value.map((clusters) => finishClusters(db, clusters, build));
     const stage = stageOf(lists, trace, (parts) =>
       verifyNames('cluster', parts).map((each) => ({ ...each, type: 'clusters' })),

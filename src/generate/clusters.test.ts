@@ -74,15 +74,15 @@ describe('sharing', () => {
       serviceClusters = 0,
       outboundClusters = 0,
       loadAssignment = 0,
-      servicesByAudience = 0,
+      'all services': serviceLists = 0,
     } = Object.fromEntries(mesh.db.runs);
-    return { serviceClusters, outboundClusters, loadAssignment, serviceLists: servicesByAudience };
+    return { serviceClusters, outboundClusters, loadAssignment, serviceLists };
   }
 
   test('proxies in different namespaces share their outbound clusters', () => {
     const mesh = new SmallMesh(manifest);
-    const [first] = generateClusters(mesh.db, mesh.proxy('client'));
-    expect(generateClusters(mesh.db, mesh.proxy('client.other'))[0]).toBe(first);
+    const [first] = generateClusters(mesh.db, mesh.view('client').clusters);
+    expect(generateClusters(mesh.db, mesh.view('client.other').clusters)[0]).toBe(first);
   });
 
   test('a new endpoint recomputes one assignment and no cluster', () => {

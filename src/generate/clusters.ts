@@ -1,19 +1,18 @@
-import { chunkFilter, chunksOf, joined } from '../base/chunks.ts';
+import { chunksOf, joined } from '../base/chunks.ts';
 import { present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { Cluster } from '../envoy/types.ts';
-import { hasMixerRules } from '../mesh/mixer/rules.ts';
 import { resolvesByDns, type Service } from '../mesh/service.ts';
 import { meshSettings } from '../mesh/settings.ts';
-import { type ClusterClient, clusterClientOf } from '../view/cluster-client.ts';
+import type { ClusterClient } from '../view/cluster-client.ts';
+import type { ClusterView } from '../view/clusters.ts';
 import { type Destinations, narrowed, ruleIn } from '../view/destination.ts';
-import { endpointViewOf } from '../view/endpoints.ts';
-import { gatewayServers } from '../view/gateway.ts';
-import { type InboundUpstream, inboundUpstreamsOf } from '../view/inbound-clusters.ts';
-import { ANYWHERE, type Place, placeOf } from '../view/place.ts';
-import type { ResolvedProxy } from '../view/proxy.ts';
+import { destinationsFor } from '../view/endpoints.ts';
+import type { InboundUpstream } from '../view/inbound-clusters.ts';
+import type { ListenerView } from '../view/listeners.ts';
+import { ANYWHERE, type Place } from '../view/place.ts';
 import type { Batch, Context } from './batch.ts';
 import { blackHoleCluster, externalSecretsCluster, passthroughCluster } from './cluster/built-in.ts';
 import { inboundCluster, inboundPassthroughCluster } from './cluster/inbound.ts';
@@ -100,38 +99,25 @@ const secretsBatch = query(
   }),
 );
 
-const needsMixer = query('needsMixer', (db, proxy: ResolvedProxy) => mixerPlansOf(db, proxy).some(callsMixer));
+const needsMixer = query('needsMixer', (db, view: ListenerView) => mixerPlansOf(db, view).some(callsMixer));
 
 const mixerBatch = query(
   'mixerClusters',
   (db, context: Context): ClusterBatch => ({ context, kind: 'fixed', resources: [mixerCluster(db)] }),
 );
 
-const resolvedByDns = chunkFilter<Service>(resolvesByDns);
-const dnsServices = query('dnsServices', (_db, services: readonly Service[]) => resolvedByDns(services));
-
-// A query of its own, so that a change to the outbound side does not repeat it for every proxy.
-const inboundBatchOf = query('inboundClustersOfProxy', (db, proxy: ResolvedProxy) =>
-  inboundBatch(db, clusterClientOf(db, proxy), inboundUpstreamsOf(db, proxy)),
-);
-
 const askedFor = (source: Source, batch: ClusterBatch): ClusterBatch =>
   source ? { ...batch, resources: from(condition(source), batch.resources) } : batch;
 
-export function generateClusters(db: Database, proxy: ResolvedProxy): ClusterBatch[] {
-  const client = clusterClientOf(db, proxy);
-  const { destinations } = endpointViewOf(db, proxy);
-  // Only DNS clusters hold their endpoints, so without them proxies in all places share a batch.
-  const resolved = dnsServices(db, destinations.services);
-  const place = resolved.length ? placeOf(db, proxy, resolved) : ANYWHERE;
-  const servers = proxy.role === 'gateway' ? gatewayServers(db, proxy) : [];
-  const bySni = servers.find(({ spec }) => spec.tls?.mode === 'AUTO_PASSTHROUGH')?.spec.tls;
+export function generateClusters(db: Database, view: ClusterView): ClusterBatch[] {
+  const { traits, place, bySni, upstreams, withMixer } = view;
+  const destinations = destinationsFor(db, view.client);
   return present([
-    outboundBatch(db, destinations, client, place, false),
-    builtInBatch(db, client),
-    bySni && askedFor(field(bySni, 'mode'), outboundBatch(db, destinations, client, place, true)),
-    proxy.role === 'sidecar' && inboundBatchOf(db, proxy),
-    hasMixerRules(db) && needsMixer(db, proxy) && mixerBatch(db, outboundContext(client)),
-    client.sockets.credentials && secretsBatch(db, outboundContext(client)),
+    outboundBatch(db, destinations, traits, place, false),
+    builtInBatch(db, traits),
+    bySni && askedFor(field(bySni, 'mode'), outboundBatch(db, destinations, traits, place, true)),
+    upstreams && inboundBatch(db, traits, upstreams),
+    withMixer && needsMixer(db, withMixer) && mixerBatch(db, outboundContext(traits)),
+    traits.sockets.credentials && secretsBatch(db, outboundContext(traits)),
   ]);
 }

@@ -2,18 +2,12 @@ import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { intern, query } from '../base/query.ts';
 import type { Listener } from '../envoy/types.ts';
-import { gatewayLayout } from '../view/gateway.ts';
 import { gatewayListeners } from '../view/listener/gateway.ts';
-import { inboundViewOf } from '../view/listener/inbound.ts';
-import { type OutboundView, outboundListeners, outboundViewOf } from '../view/listener/outbound.ts';
+import { type OutboundView, outboundListeners } from '../view/listener/outbound.ts';
 import type { OutboundListener } from '../view/listener/outbound-slot.ts';
-import { portLimitsOf } from '../view/listener/port-limits.ts';
-import { serverTlsSettingsOf } from '../view/listener/server-tls.ts';
-import { capturePorts, type HttpSettings, httpSettingsOf, type NetworkSettings } from '../view/listener/settings.ts';
-import { type Capture, captureOf, httpProxyListenerOf } from '../view/listener/sidecar-entrances.ts';
-import { mixerViewOf } from '../view/mixer/sites.ts';
-import { type UnknownTraffic, unknownTrafficOf } from '../view/outbound-policy.ts';
-import type { ResolvedProxy } from '../view/proxy.ts';
+import type { HttpSettings, NetworkSettings } from '../view/listener/settings.ts';
+import type { GatewaySide, ListenerView, OutboundSide } from '../view/listeners.ts';
+import type { UnknownTraffic } from '../view/outbound-policy.ts';
 import type { Batch, Context } from './batch.ts';
 import { gatewayListener } from './listener/gateway.ts';
 import { inboundListeners } from './listener/inbound.ts';
@@ -47,67 +41,40 @@ const outboundBatch = query(
   }),
 );
 
-const entranceBatch = query(
-  'outbound entrances',
-  (
-    db,
-    httpProxy: OutboundListener | undefined,
-    capture: Capture | undefined,
-    unknown: UnknownTraffic,
-    network: NetworkSettings,
-    http: HttpSettings | undefined,
-  ): Batch<Listener> =>
-    batchOf(
-      db,
-      'SIDECAR_OUTBOUND',
-      present([
-        httpProxy && outboundListener(db, httpProxy, unknown, network, http),
-        capture && virtualOutbound(db, capture, unknown, network),
-      ]),
-    ),
-);
-
-function sidecarListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
-  if (capturePorts(db).outbound <= 0) return [];
-  const view = outboundViewOf(db, proxy);
-  const unknown = unknownTrafficOf(db, proxy);
-  const http = httpSettingsOf(db, proxy, 'SIDECAR_OUTBOUND');
+const outboundBatches = query('outbound side', (db, side: OutboundSide): readonly Batch<Listener>[] => {
+  const { services, unknown, http, capture, httpProxy } = side;
   const { network } = http;
-  const httpProxy = httpProxyListenerOf(db, proxy);
+  const entrances = present([
+    httpProxy && outboundListener(db, httpProxy, unknown, network, http),
+    capture && virtualOutbound(db, capture, unknown, network),
+  ]);
   return [
-    outboundBatch(db, view, unknown, network, undefined),
-    outboundBatch(db, view, unknown, network, http),
-    entranceBatch(db, httpProxy, captureOf(db, proxy, 'outbound'), unknown, network, httpProxy && http),
-    inboundListeners(
-      db,
-      inboundViewOf(db, proxy),
-      httpSettingsOf(db, proxy, 'SIDECAR_INBOUND'),
-      serverTlsSettingsOf(db, proxy),
-    ),
+    outboundBatch(db, services, unknown, network, undefined),
+    outboundBatch(db, services, unknown, network, http),
+    batchOf(db, 'SIDECAR_OUTBOUND', entrances),
   ];
+});
+
+function gatewayBatch(db: Database, { client, groups, limits, http, tls }: GatewaySide): Batch<Listener> {
+  const listeners = gatewayListeners(db, client, groups, limits).map((plan) => gatewayListener(db, plan, http, tls));
+  return batchOf(db, 'GATEWAY', listeners);
 }
 
-function istioListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
-  if (proxy.role === 'sidecar') return sidecarListeners(db, proxy);
-  const plans = gatewayListeners(db, proxy.client, gatewayLayout(db, proxy).groups, portLimitsOf(db, proxy));
-  const settings = httpSettingsOf(db, proxy, 'GATEWAY');
-  const tls = serverTlsSettingsOf(db, proxy);
-  return [
-    batchOf(
-      db,
-      'GATEWAY',
-      plans.map((plan) => gatewayListener(db, plan, settings, tls)),
-    ),
-  ];
+function istioListeners(db: Database, { outbound, inbound, gateway }: ListenerView): Batch<Listener>[] {
+  return present([
+    ...(outbound ? outboundBatches(db, outbound) : []),
+    inbound && inboundListeners(db, inbound.ports, inbound.http, inbound.tls),
+    gateway && gatewayBatch(db, gateway),
+  ]);
 }
 
-export function generateListeners(db: Database, proxy: ResolvedProxy): Batch<Listener>[] {
-  const [batches, view] = [istioListeners(db, proxy), mixerViewOf(db, proxy)];
-  return view ? batches.map((batch) => withMixer(db, batch, view).batch) : batches;
+export function generateListeners(db: Database, view: ListenerView): Batch<Listener>[] {
+  const [batches, { mixer }] = [istioListeners(db, view), view];
+  return mixer ? batches.map((batch) => withMixer(db, batch, mixer).batch) : batches;
 }
 
 /** What Mixer's rules come to in a proxy's listeners. */
-export function mixerPlansOf(db: Database, proxy: ResolvedProxy): Plan[] {
-  const view = mixerViewOf(db, proxy);
-  return view ? istioListeners(db, proxy).flatMap((batch) => withMixer(db, batch, view).plans) : [];
+export function mixerPlansOf(db: Database, view: ListenerView): Plan[] {
+  const { mixer } = view;
+  return mixer ? istioListeners(db, view).flatMap((batch) => withMixer(db, batch, mixer).plans) : [];
 }

@@ -1,8 +1,7 @@
-import type { Database } from '../base/database.ts';
-import { intern } from '../base/query.ts';
+import { intern, query } from '../base/query.ts';
+import type { Client } from './client.ts';
 import { type Destinations, destinationsOf } from './destination.ts';
-import { type Place, placeOf } from './place.ts';
-import type { ResolvedProxy } from './proxy.ts';
+import type { Place } from './place.ts';
 import { scopeServices } from './scope.ts';
 
 /** All that a proxy's endpoints depend on. It names no namespace, so proxies that see the same services share it. */
@@ -11,8 +10,12 @@ export interface EndpointView {
   readonly place: Place;
 }
 
-export function endpointViewOf(db: Database, proxy: ResolvedProxy): EndpointView {
-  const client = { namespace: proxy.namespace, labels: proxy.client.labels };
-  const destinations = destinationsOf(db, scopeServices(db, proxy.scope), client);
-  return intern(db, { destinations, place: placeOf(db, proxy, destinations.services) });
-}
+/** The services that a client sees, with its rules for them. */
+export const destinationsFor = query('destinations of a client', (db, { scope, labels }: Client) =>
+  destinationsOf(db, scopeServices(db, scope), { namespace: scope.namespace, labels }),
+);
+
+export const endpointViewOf = query(
+  'endpoint view',
+  (db, client: Client, place: Place): EndpointView => intern(db, { destinations: destinationsFor(db, client), place }),
+);

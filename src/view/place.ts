@@ -5,11 +5,13 @@ import { field, from } from '../base/origin.ts';
 import { intern, query } from '../base/query.ts';
 import { type Labels, pickLabels } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
-import type { Service } from '../mesh/service.ts';
+import { resolvesByDns, type Service } from '../mesh/service.ts';
 import { meshSettings } from '../mesh/settings.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
+import { commonScope } from './common-view.ts';
 import { type LocalitySetting, PREFERRED_LABELS, parsePriority } from './locality-policy.ts';
 import type { ResolvedProxy } from './proxy.ts';
+import { type Scope, scopeServices } from './scope.ts';
 
 /** Where a client is, as far as that can change which endpoints it gets. */
 export interface Place {
@@ -35,19 +37,30 @@ const rulesWithPriorities = objects('DestinationRule').index((rule) => (rulePrio
 
 const sensitiveToPlace = chunkFilter(({ nodeLocal, prefer }: Service) => Boolean(nodeLocal || prefer));
 
-// Each thing that is left out of a place lets more proxies share their endpoints. The node would part nearly all.
-const whatMatters = query('placeFacts', (db, services: readonly Service[]) => ({
-  node: sensitiveToPlace(services).some(({ nodeLocal }) => nodeLocal),
-  labels: unique([
-    ...priorityLabels(meshSettings(db).localityLbSetting),
-    ...rulesWithPriorities(db, '').flatMap(rulePriorityLabels),
-    ...sensitiveToPlace(services).flatMap(({ prefer }) => (prefer ? PREFERRED_LABELS[prefer] : [])),
-  ]),
-}));
+const resolvedByDns = chunkFilter<Service>(resolvesByDns);
 
-/** A proxy's place with respect to some services. */
-export function placeOf(db: Database, proxy: ResolvedProxy, services: readonly Service[]): Place {
-  const { node, labels } = whatMatters(db, services);
+type Among = 'all' | 'resolved by DNS';
+
+// Each thing that is left out of a place lets more proxies share their endpoints. The node would part nearly all.
+const whatMatters = query('placeFacts', (db, scope: Scope, among: Among) => {
+  const services = among === 'all' ? scopeServices(db, scope) : resolvedByDns(scopeServices(db, scope));
+  if (among !== 'all' && !services.length) return undefined;
+  const sensitive = sensitiveToPlace(services);
+  return {
+    node: sensitive.some(({ nodeLocal }) => nodeLocal),
+    labels: unique([
+      ...priorityLabels(meshSettings(db).localityLbSetting),
+      ...rulesWithPriorities(db, '').flatMap(rulePriorityLabels),
+      ...sensitive.flatMap(({ prefer }) => (prefer ? PREFERRED_LABELS[prefer] : [])),
+    ]),
+  };
+});
+
+/** A proxy's place with respect to some of the services that it sees. */
+export function placeOf(db: Database, proxy: ResolvedProxy, among: Among): Place {
+  const matters = whatMatters(db, commonScope(db, proxy.scope), among);
+  if (!matters) return ANYWHERE;
+  const { node, labels } = matters;
   const { NODE_NAME, NETWORK, REQUESTED_NETWORK_VIEW } = proxy.metadata;
   return intern(db, {
     ...from(field(proxy, 'locality'), { locality: proxy.locality }),

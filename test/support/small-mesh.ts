@@ -9,6 +9,7 @@ import { readText } from '../../src/sources/texts.ts';
 import { endpointViewOf } from '../../src/view/endpoints.ts';
 import { identityOfPod } from '../../src/view/pod-identity.ts';
 import { resolveProxy } from '../../src/view/proxy.ts';
+import { viewOf } from '../../src/view/view.ts';
 import { type Manifest, toYaml } from './manifests.ts';
 
 interface PodOptions {
@@ -80,8 +81,12 @@ export class SmallMesh {
     return resolveProxy(this.db, identityOfPod(objects('Pod').named(this.db, namespace, name)));
   }
 
+  view(id: string) {
+    return viewOf(this.db, this.proxy(id));
+  }
+
   clusters(id: string) {
-    return generateClusters(this.db, this.proxy(id)).flatMap(({ resources }) => resources);
+    return generateClusters(this.db, this.view(id).clusters).flatMap(({ resources }) => resources);
   }
 
   cluster(id: string, name: string) {
@@ -89,7 +94,8 @@ export class SmallMesh {
   }
 
   endpoints(id: string, name: string) {
-    return generateEndpoints(this.db, endpointViewOf(this.db, this.proxy(id)), name);
+    const { clusters, place } = this.view(id);
+    return generateEndpoints(this.db, endpointViewOf(this.db, clusters.client, place), name);
   }
 
   /** All its clusters and endpoints, by name. */

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { withTelemetry } from '../../src/agent/telemetry-bootstrap.ts';
 import { generateListeners } from '../../src/generate/listeners.ts';
+import { viewOf } from '../../src/view/view.ts';
 import { istio, service } from '../support/manifests.ts';
 import { meshConfig, pod, SmallMesh } from '../support/small-mesh.ts';
 
@@ -32,7 +33,7 @@ const meshWith = (...objects: object[]) =>
   ]);
 
 const listenersOf = (mesh: SmallMesh, name: string) =>
-  generateListeners(mesh.db, mesh.proxy(name)).flatMap(({ resources }) => resources);
+  generateListeners(mesh.db, viewOf(mesh.db, mesh.proxy(name)).listeners).flatMap(({ resources }) => resources);
 
 /** A connection manager of each side. */
 function managers(mesh: SmallMesh, name = 'web') {

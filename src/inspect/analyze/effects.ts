@@ -10,7 +10,7 @@ import { isListenerPatch, isRoutePatch } from '../../patch/kinds.ts';
 import { outcomeOf } from '../../patch/outcome.ts';
 import { patchRouteConfiguration } from '../../patch/routes.ts';
 import { type Effect, joinTraces, type Trace } from '../../patch/trace.ts';
-import { routeViewOf } from '../../view/routes.ts';
+import { viewOf } from '../../view/view.ts';
 import type { PatchRun, Survey } from './survey.ts';
 import type { View } from './views.ts';
 
@@ -24,15 +24,15 @@ const replaysOf = byIdentity(({ db }: Survey) => {
   return {
     listeners: byIdentity(
       ({ proxy, draft }: View): Trace =>
-        patchListeners(recorder, generateListeners(db, proxy), draft.selection.plan).trace,
+        patchListeners(recorder, generateListeners(db, viewOf(db, proxy).listeners), draft.selection.plan).trace,
     ),
     clusters: byIdentity(
       ({ proxy, draft }: View): Trace =>
-        patchClusters(recorder, generateClusters(db, proxy), draft.selection.plan.sides).trace,
+        patchClusters(recorder, generateClusters(db, viewOf(db, proxy).clusters), draft.selection.plan.sides).trace,
     ),
     routes: byIdentity(({ proxy, draft }: View): Trace => {
       const traces = draft.config.routes.flat().flatMap(({ name = '' }) => {
-        const { context, route, serverPorts } = generateRoute(db, routeViewOf(db, proxy), name);
+        const { context, route, serverPorts } = generateRoute(db, viewOf(db, proxy).routes, name);
         if (!context) return [];
         return patchRouteConfiguration(recorder, route, draft.selection.plan.sides[context].routes, { serverPorts })
           .trace;

@@ -12,7 +12,6 @@ import { destinationRuleFor } from '../../view/destination.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { placeOf } from '../../view/place.ts';
 import { resolveProxy } from '../../view/proxy.ts';
-import { scopeServices } from '../../view/scope.ts';
 
 export interface Likeness {
   /** Proxies for which this is equal get config that differs only in the names below. */
@@ -85,12 +84,7 @@ export function likenessOf(db: Database, identity: ProxyIdentity): Likeness {
   return {
     shape: [
       [isAlone && id, proxy.client, proxy.config, proxy.sidecar, proxy.annotations, proxy.locality],
-      [
-        placeOf(db, proxy, scopeServices(db, proxy.scope)),
-        refusalsFor(db, proxy),
-        targets.map(shapeOf),
-        selecting.map(({ effect }) => effect),
-      ],
+      [placeOf(db, proxy, 'all'), refusalsFor(db, proxy), targets.map(shapeOf), selecting.map(({ effect }) => effect)],
       Object.entries(metadata).filter(([key]) => !NAMING_METADATA.has(key) || used.has(key)),
       Object.keys(labels).sort(),
     ],

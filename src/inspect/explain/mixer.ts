@@ -1,4 +1,5 @@
 // Which way each of Mixer's rules runs.
+
 import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
@@ -11,6 +12,7 @@ import { rootNamespace } from '../../mesh/settings.ts';
 import { idOf } from '../../resources/kinds.ts';
 import type { MixerResource } from '../../resources/mixer/parts.ts';
 import { type ResolvedProxy, resolveProxy } from '../../view/proxy.ts';
+import { viewOf } from '../../view/view.ts';
 import { descriptionOf } from '../find-object.ts';
 import { type Inspection, positionOf } from '../inspection.ts';
 import type { ExplainRow, Explanation } from './explanation.ts';
@@ -23,7 +25,7 @@ function inWords({ part, whyRemote, isGated }: Way): string {
 
 /** By rule, for those that can match there. */
 export function waysOn(db: Database, proxy: ResolvedProxy): Map<ObjectId, string> {
-  const ways = mixerPlansOf(db, proxy).flatMap((plan) => plan.ways);
+  const ways = mixerPlansOf(db, viewOf(db, proxy).listeners).flatMap((plan) => plan.ways);
   const of = (rule: ObjectId): string => unique(ways.filter((way) => way.rule === rule).map(inWords)).join('; ');
   return new Map(unique(ways.map(({ rule }) => rule)).map((rule) => [rule, of(rule)]));
 }

@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
-import { intern, setting } from '../../base/query.ts';
+import { intern, query } from '../../base/query.ts';
 import { servicesWithHost } from '../../mesh/services.ts';
 import { type MeshSettings, meshSettings } from '../../mesh/settings.ts';
 import type { ResolvedProxy } from '../proxy.ts';
@@ -20,7 +20,7 @@ export interface ServerTlsSettings {
   readonly secretServers: Readonly<Record<string, ClusterRef>>;
 }
 
-const meshWide = setting('server TLS defaults', (db) => {
+const meshWide = query('server TLS defaults', (db) => {
   const mesh = meshSettings(db);
   const foreign = (mesh.caCertificates ?? []).flatMap(({ trustDomains = [] }) => trustDomains);
   const secretServers = (mesh.extensionProviders ?? []).flatMap(({ sds }) => {
