@@ -1,4 +1,5 @@
 // What Mixer's checks cost on real Envoy, and how many one core decides.   npm run bench:mixer [ROUNDS] [SECONDS]
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:http2';
@@ -8,6 +9,7 @@ import { MIXER_IDENTITY, MIXER_NAME } from '../src/mesh/mixer/address.ts';
 import { policyOf } from '../src/mixer/policy.ts';
 import { TICKET_HEADER } from '../src/view/mixer/facts.ts';
 import { resolveProxy } from '../src/view/proxy.ts';
+import { viewOf } from '../src/view/view.ts';
 import { framed } from '../src/xds/grpc-stream.ts';
 import { DENY, quotaRule, REMOTE, ruleWith } from '../test/support/mixer.ts';
 import { comparePairs, cpuMicroseconds } from './compare-pairs.mjs';
@@ -59,7 +61,9 @@ async function pairWithMixer(name, objects, ports) {
 /** Envoy cannot keep Mixer busy from the same machine, so this client makes the calls that it would. */
 async function checksPerCore({ child, port, compiler }) {
   const server = compiler.proxies().find(({ name }) => name === 'server-v1');
-  const { ticket } = mixerPlansOf(compiler.db, resolveProxy(compiler.db, server)).find(({ check }) => check).check;
+  const { ticket } = mixerPlansOf(compiler.db, viewOf(compiler.db, resolveProxy(compiler.db, server)).listeners).find(
+    ({ check }) => check,
+  ).check;
   const { certificate: cert, key } = await authority.workloadCertificate({
     spiffeId: 'spiffe://cluster.local/ns/default/sa/server',
     unit: 'server',

@@ -67,6 +67,7 @@ export class Tracked<Value> {
   }
 
   set value(value: Value) {
+    if (value === this.#value) return;
     this.#value = value;
     batch(() => this.#source.touch());
   }

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { computed, type Signal, signal } from '@preact/signals-core';
 import { unique } from '../base/collections.ts';
 import { equal } from '../base/equal.ts';
+import { batch, Tracked } from '../base/reactions.ts';
 import type { MeshCa } from './plugged-ca.ts';
 
 /** What proxies were last sent, for a control plane that starts later. A stored format. */
@@ -25,13 +25,14 @@ export function resumedCa({ certificate, key, chain, roots }: CaRecord, wanted: 
 /** Moves to another CA in three steps, so that no handshake fails: trust both, sign with the new, trust only the new. */
 export class CaRoll {
   readonly #stepSeconds: number;
-  readonly #steps: Signal<Steps>;
-  readonly #current = computed(() => this.#steps.value[0]);
+  readonly #steps: Tracked<Steps>;
+  readonly #current: Tracked<MeshCa>;
   #nextStep: NodeJS.Timeout | undefined;
   #hasStarted = false;
 
   constructor(first: MeshCa, stepSeconds: number) {
-    this.#steps = signal([first]);
+    this.#steps = new Tracked<Steps>([first]);
+    this.#current = new Tracked(first);
     this.#stepSeconds = stepSeconds;
   }
 
@@ -66,8 +67,10 @@ export class CaRoll {
   #take([step, ...later]: readonly MeshCa[]): void {
     clearTimeout(this.#nextStep);
     if (!step) return;
-    const [current] = this.#steps.peek();
-    this.#steps.value = [equal(step, current) ? current : step, ...later];
+    batch(() => {
+      if (!equal(step, this.#current.peek())) this.#current.value = step;
+      this.#steps.value = [this.#current.peek(), ...later];
+    });
     if (later.length) this.#nextStep = setTimeout(() => this.#take(later), this.#stepSeconds * 1000).unref();
   }
 }

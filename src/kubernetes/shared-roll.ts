@@ -1,5 +1,5 @@
-import { signal } from '@preact/signals-core';
 import { GlassmeshError } from '../base/error.ts';
+import { Tracked } from '../base/reactions.ts';
 import type { CaRecord } from '../identity/ca-roll.ts';
 import { hasStatus, type KubeApi } from '../sources/kubernetes/api.ts';
 import { Reflector } from '../sources/kubernetes/reflector.ts';
@@ -25,7 +25,7 @@ function recordIn(secret: StateSecret): CaRecord {
 
 /** The step that a cluster's change of CA has reached. */
 export class SharedRoll {
-  readonly kept = signal<CaRecord | undefined>(undefined);
+  readonly kept = new Tracked<CaRecord | undefined>(undefined);
   /** Rejects if it is damaged, or a later release wrote it. */
   readonly synced: Promise<void>;
   readonly #api: KubeApi;

@@ -1,22 +1,22 @@
-import { type ReadonlySignal, signal } from '@preact/signals-core';
 import type { Database } from '../base/database.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { GlassmeshError } from '../base/error.ts';
+import { Tracked } from '../base/reactions.ts';
 import type { CaRecord, CaRoll } from '../identity/ca-roll.ts';
 import { throttled } from '../kubernetes/throttle.ts';
 import type { StateDir } from './state-dir.ts';
 
 export interface CaStore {
   /** Whichever replica wrote it. */
-  readonly kept: ReadonlySignal<CaRecord | undefined>;
+  readonly kept: Readonly<Tracked<CaRecord | undefined>>;
   write(record: CaRecord): Promise<void>;
 }
 
 const RETRY_MS = 2000;
 
 export async function caStoreIn(state: StateDir): Promise<CaStore> {
-  const kept = signal(await state.read('roll'));
+  const kept = new Tracked(await state.read('roll'));
   return {
     kept,
     async write(record) {

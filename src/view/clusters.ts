@@ -1,5 +1,5 @@
-import { type GatewayServer } from '../mesh/gateways.ts';
 import type { Database } from '../base/database.ts';
+import type { GatewayServer } from '../mesh/gateways.ts';
 import type { Client } from './client.ts';
 import { type ClusterClient, clusterClientOf } from './cluster-client.ts';
 import { gatewayServers } from './gateway.ts';

@@ -1,6 +1,6 @@
-import { type GatewayLayout } from '../mesh/gateways.ts';
 import type { Database } from '../base/database.ts';
 import { intern } from '../base/query.ts';
+import type { GatewayLayout } from '../mesh/gateways.ts';
 import type { Client } from './client.ts';
 import { gatewayLayout } from './gateway.ts';
 import { type InboundView, inboundViewOf } from './listener/inbound.ts';
