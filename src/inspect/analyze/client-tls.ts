@@ -2,7 +2,7 @@ import { capturesInbound } from '../../adapt/capture.ts';
 import { byIdentity } from '../../base/cached.ts';
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import type { FieldPath, ObjectId } from '../../base/diagnostic.ts';
-import { type DestinationRule, hostOf, type TrafficPolicy } from '../../mesh/destination-rules.ts';
+import { type DestinationRule, hostOf } from '../../mesh/destination-rules.ts';
 import { endpointsOf } from '../../mesh/endpoints.ts';
 import { hostWithin } from '../../mesh/host.ts';
 import { selects } from '../../mesh/labels.ts';
@@ -13,38 +13,23 @@ import { ruleFor } from '../../view/client.ts';
 import type { ResolvedProxy } from '../../view/proxy.ts';
 import { scopeServices } from '../../view/scope.ts';
 import { trafficPolicyFor } from '../../view/traffic-policy.ts';
+import { type TlsBlock, tlsBlocksOf } from '../tls-blocks.ts';
 import type { Survey } from './survey.ts';
-
-type Tls = NonNullable<TrafficPolicy['tls']>;
 
 /** A DestinationRule's `tls` block, and one port of a sidecar that some client reaches with it. */
 export interface TlsUse {
   readonly object: ObjectId;
   readonly path: FieldPath;
-  readonly mode: NonNullable<Tls['mode']>;
+  readonly mode: NonNullable<TlsBlock['tls']['mode']>;
   readonly host: string;
   readonly server: ResolvedProxy;
   readonly port: number;
 }
 
-function* blocksIn(policy: TrafficPolicy | undefined, ...at: FieldPath): Iterable<readonly [Tls, FieldPath]> {
-  if (policy?.tls) yield [policy.tls, [...at, 'trafficPolicy', 'tls']];
-  for (const [index, { tls }] of (policy?.portLevelSettings ?? []).entries()) {
-    if (tls) yield [tls, [...at, 'trafficPolicy', 'portLevelSettings', index, 'tls']];
-  }
-}
-
 export const tlsUses = byIdentity(({ db, proxies }: Survey): readonly TlsUse[] => {
   const written = objects('DestinationRule')
     .all(db)
-    .flatMap((resource) => {
-      const { trafficPolicy, subsets = [] } = resource.spec;
-      const blocks = [
-        ...blocksIn(trafficPolicy, 'spec'),
-        ...subsets.flatMap((each, at) => [...blocksIn(each.trafficPolicy, 'spec', 'subsets', at)]),
-      ];
-      return blocks.map(([tls, path]) => ({ tls, path, object: idOf(resource), host: hostOf(resource) }));
-    });
+    .flatMap((rule) => tlsBlocksOf(rule).map((block) => ({ ...block, object: idOf(rule), host: hostOf(rule) })));
   if (!written.length) return [];
   const blocks = groupBy(written, ({ tls }) => tls);
   const patterns = unique(written.map(({ host }) => host));

@@ -1,35 +1,18 @@
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { type Diagnostic, type FieldPath, formatPath, type ObjectId } from '../../base/diagnostic.ts';
-import { GlassmeshError } from '../../base/error.ts';
 import type { PlacedOrigin, PlaceOrigin } from '../../base/origin.ts';
 import type { Compiled } from '../../compile/compiled.ts';
-import type { ProxyConfig } from '../../compile/proxy-config.ts';
 import { redactText } from '../../envoy/redact.ts';
-import { listValues } from '../../patch/miss.ts';
 import { idOf } from '../../resources/kinds.ts';
-import { nearest } from '../../resources/nearest.ts';
 import type { ProxyIdentity } from '../../view/identity.ts';
 import { pathOfPatch } from '../../view/patch.ts';
 import { findObject } from '../find-object.ts';
 import { type Inspection, type Position, placeOnce, positionOf } from '../inspection.ts';
 import { attributor, originsWithin, patchIndexOf } from './attribution.ts';
+import { type BlamedType, chooseResources, type NamedResource, type ResourceQuery } from './choose-resources.ts';
 import { leavesOf } from './fields.ts';
 
-const TYPES = {
-  listener: 'listeners',
-  route: 'routes',
-  cluster: 'clusters',
-  endpoint: 'endpoints',
-  ecds: 'extensionConfigs',
-} as const satisfies Record<string, keyof ProxyConfig>;
-
-export type BlamedType = keyof typeof TYPES;
-
-export interface BlameQuery {
-  /** A key of `TYPES`, its plural, or its start. */
-  readonly type?: string;
-  /** A resource's name, or a part of some names. */
-  readonly name?: string;
+export interface BlameQuery extends ResourceQuery {
   /** A part of a field's path, in either spelling. */
   readonly field?: string;
   /** Only the fields that this object made. */
@@ -68,48 +51,13 @@ export interface Blame {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-interface Named {
-  readonly type: BlamedType;
-  readonly name: string;
-  readonly value: object;
-}
-
-function typesNamed(text: string | undefined): BlamedType[] {
-  const all = Object.keys(TYPES) as BlamedType[];
-  if (text === undefined || text === 'all') return all;
-  const type = all.find((each) => `${each}s`.startsWith(text.toLowerCase()));
-  if (type) return [type];
-  throw new GlassmeshError('unknown-type', `a proxy has no "${text}"`, {
-    help: `the types are all, ${all.join(', ')}`,
-  });
-}
-
-function chooseResources(config: ProxyConfig, proxy: string, { type, name }: BlameQuery): Named[] {
-  const all = typesNamed(type).flatMap((each) =>
-    config[TYPES[each]].flat().map((value: { name?: string; clusterName?: string }) => ({
-      type: each,
-      name: value.name ?? value.clusterName ?? '',
-      value,
-    })),
-  );
-  if (name === undefined) return all;
-  const exact = all.filter((each) => each.name === name);
-  const found = exact.length ? exact : all.filter((each) => each.name.includes(name));
-  if (found.length) return found;
-  const names = all.map((each) => each.name);
-  const close = nearest(name, names);
-  throw new GlassmeshError('unknown-resource', `${proxy} has no ${type ?? 'resource'} with "${name}" in its name`, {
-    help: close ? `did you mean "${close}"?` : `it has ${listValues(names) || 'none'}`,
-  });
-}
-
 /** An effect names a virtual host or an inline route configuration where it changed one. */
-function namesWithin({ name, value }: Named): Set<string | undefined> {
+function namesWithin({ name, value }: NamedResource): Set<string | undefined> {
   const { virtualHosts = [] } = value as { virtualHosts?: readonly { name?: string }[] };
   return new Set([name, ...virtualHosts.map((host) => host.name)]);
 }
 
-export function patchFinder({ outcomes }: Compiled, place: PlaceOrigin): (resource: Named) => TouchingPatch[] {
+export function patchFinder({ outcomes }: Compiled, place: PlaceOrigin): (resource: NamedResource) => TouchingPatch[] {
   const applied = outcomes().filter(({ outcome }) => outcome === 'applied');
   const targets = applied.map(({ effects = [] }) => groupBy(effects, ({ resource }) => resource));
   return (resource) => {
@@ -138,7 +86,7 @@ function chainOf(origins: readonly PlacedOrigin[]): BlamedField['patches'] {
   return patches.length ? uniqueBy(patches, ({ object, patch }) => `${object} ${patch}`).reverse() : undefined;
 }
 
-const plain = (text: string): string =>
+const loosePath = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[_"\]]/g, '')
@@ -152,10 +100,10 @@ export function blameProxy(inspection: Inspection, proxy: ProxyIdentity, query: 
   const compiled = source.compile(proxy);
   const attribute = attributor(source.db, place);
   const patchesOn = patchFinder(compiled, place);
-  const wanted = query.field && plain(query.field);
+  const wanted = query.field && loosePath(query.field);
   const resources = chooseResources(compiled.meshConfig, proxy.id, query).flatMap((resource): BlamedResource[] => {
     const fields = leavesOf(resource.value).flatMap(({ path, value, heritage }): BlamedField[] => {
-      if (wanted && !plain(formatPath(path)).includes(wanted)) return [];
+      if (wanted && !loosePath(formatPath(path)).includes(wanted)) return [];
       const origins = attribute(value, heritage);
       const isWanted = object ? origins.some((each) => each.object === object) : origins.length || !query.defaults;
       return isWanted ? [{ path, value, origins, patches: chainOf(origins) }] : [];

@@ -1,5 +1,5 @@
 import type { Diagnostic, FieldPath, ObjectId } from '../../base/diagnostic.ts';
-import type { BlamedType } from '../blame/blame.ts';
+import type { BlamedType } from '../blame/choose-resources.ts';
 
 /** Something that is drawn. Its fields are those that `blame` has for `resource`, under `path`. */
 export interface Part {

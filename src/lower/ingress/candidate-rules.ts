@@ -67,13 +67,14 @@ function accessVariants(
     : [rest];
 }
 
+const upToLastSlash = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+
 function forwardVariants(
   { owner, entry, match, canary }: Candidate,
   facts: HostFacts,
 ): { part: HttpRule; variants?: readonly Variant[] } {
   const { connection, balancing = canary?.owner.nginx.balancing } = owner.nginx;
-  const path =
-    match.type === 'regex' ? literalHead(match.text).replace(/(?<![^/])[^/]*$/, '') : (entry.path?.path ?? '/');
+  const path = match.type === 'regex' ? upToLastSlash(literalHead(match.text)) : (entry.path?.path ?? '/');
   const usualPath = /^\/[!-:<-~]*$/.test(path) ? path : '/';
   const hashPolicy = balancing?.hashes?.map((hash) =>
     hash.cookie?.ttl ? { ...hash, cookie: { ...hash.cookie, path: hash.cookie.path ?? usualPath } } : hash,

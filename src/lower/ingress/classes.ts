@@ -1,22 +1,22 @@
 // Which Ingresses are served, on which gateway, and by whose conventions.
+
 import { present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { FieldPath, ObjectId } from '../../base/diagnostic.ts';
 import { query } from '../../base/query.ts';
-import { CLASS_ANNOTATION, type GatewayReference, PARAMETERS_GROUP } from '../../resources/ingress.ts';
+import { CLASS_ANNOTATION, PARAMETERS_GROUP } from '../../resources/ingress.ts';
 import { idOf, type ResourceOf } from '../../resources/kinds.ts';
-import type { StringMap } from '../../resources/kubernetes.ts';
 import { objects } from '../../resources/objects.ts';
 import { quote } from '../../resources/report.ts';
 import { isMarkedDefault, newestFirst } from './admission.ts';
 import { Annotations, type Layer } from './annotations.ts';
+import { defaultGateway, gatewayAt, INTERNAL_MARK, type IngressGateway, isInternal } from './gateways.ts';
 import { parametersOf } from './parameters.ts';
 import type { Ingress } from './paths.ts';
 import { clusterOptions, type ForeignController, ingressSettings } from './settings.ts';
 
 type IngressClass = ResourceOf<'IngressClass'>;
 
-export const ISTIO_NAMESPACE = 'istio-system';
 export const OWN_CONTROLLER = `${PARAMETERS_GROUP}/ingress-controller`;
 const ISTIO_CONTROLLER = 'istio.io/ingress-controller';
 const FOREIGN = new Map<string, ForeignController>([
@@ -26,12 +26,6 @@ const FOREIGN = new Map<string, ForeignController>([
 ]);
 export const isServedController = (name: string): boolean =>
   name === OWN_CONTROLLER || name === ISTIO_CONTROLLER || FOREIGN.has(name);
-export const INTERNAL_MARK = 'glassmesh/internal';
-
-export interface IngressGateway extends GatewayReference {
-  readonly selector: StringMap;
-}
-
 export interface Served {
   readonly gateway: IngressGateway;
   /** Whose conventions apply where the specification is silent. Istio's, if absent. */
@@ -54,12 +48,6 @@ const markedDefault = objects('IngressClass').index((each) => (isMarkedDefault(e
 /** The one that wins is first. */
 export const defaultClasses = (db: Database): IngressClass[] => markedDefault(db, '').toSorted(newestFirst);
 
-export function defaultGateway(db: Database): IngressGateway {
-  const { selector, service = '' } = ingressSettings(db);
-  const label = selector || (service && service !== 'istio-ingressgateway' ? service : 'ingressgateway');
-  return { namespace: ISTIO_NAMESPACE, service: service || 'istio-ingressgateway', selector: { istio: label } };
-}
-
 const annotatedClass = ({ metadata }: Ingress): string | undefined => metadata.annotations?.[CLASS_ANNOTATION];
 
 const classNamed = (db: Database, name: string | undefined): IngressClass | undefined =>
@@ -74,23 +62,10 @@ export function isServedByIstiod(db: Database, ingress: Ingress): boolean {
   return found ? found.spec.controller === ISTIO_CONTROLLER : mode === 'DEFAULT';
 }
 
-function isInternal(db: Database, { namespace, service }: GatewayReference): boolean {
-  const { labels, annotations } = objects('Service').named(db, namespace, service)?.metadata ?? {};
-  const marks = { ...labels, ...annotations };
-  return marks[INTERNAL_MARK] === 'true' || marks['service.beta.kubernetes.io/aws-load-balancer-scheme'] === 'internal';
-}
-
-function gatewayAt(db: Database, reference: GatewayReference | undefined): IngressGateway | undefined {
-  if (!reference) return defaultGateway(db);
-  const { namespace, service } = reference;
-  const selector = objects('Service').named(db, namespace, service)?.spec.selector;
-  return selector && Object.keys(selector).length ? { namespace, service, selector } : undefined;
-}
-
 type Choice = { readonly found?: IngressClass; readonly foreign?: ForeignController } | Omit<Unserved, 'path'>;
 
 function chooseClass(db: Database, ingress: Ingress): Choice {
-  const { mode, className, followsSpecification } = ingressSettings(db);
+  const { mode, followsSpecification } = ingressSettings(db);
   if (mode !== 'STRICT' && mode !== 'DEFAULT') {
     return { why: 'the mesh setting ingressControllerMode is OFF', help: 'set it to STRICT', isAnothers: true };
   }
@@ -117,6 +92,19 @@ function chooseClass(db: Database, ingress: Ingress): Choice {
     const why = `its class ${quote(name)} is for ${foreign === 'alb' ? 'the AWS controller' : 'ingress-nginx'}, which may still be running`;
     return { why, help: `to serve it, start glassmesh with --take-over ${foreign}`, isAnothers: true };
   }
+  return whyUnserved(db, { name, controller, annotated, foreign });
+}
+
+interface NamedClass {
+  readonly name: string | undefined;
+  readonly controller: string | undefined;
+  /** The name, if the old annotation gave it. */
+  readonly annotated: string | undefined;
+  readonly foreign: ForeignController | undefined;
+}
+
+function whyUnserved(db: Database, { name, controller, annotated, foreign }: NamedClass): Omit<Unserved, 'path'> {
+  const { className, followsSpecification } = ingressSettings(db);
   const ours = followsSpecification ? OWN_CONTROLLER : ISTIO_CONTROLLER;
   const help = `set spec.ingressClassName to an IngressClass whose controller is ${ours}`;
   if (name === undefined)

@@ -6,7 +6,7 @@ import type { Listener } from './alb/actions.ts';
 import { HTTP, HTTPS } from './alb/settings.ts';
 import { type Candidate, candidatesAt, fallbackAt, membersOn } from './candidates.ts';
 import type { Certificate } from './certificates.ts';
-import type { IngressGateway } from './classes.ts';
+import type { IngressGateway } from './gateways.ts';
 import type { ClientCertificates } from './nginx/client-certificates.ts';
 import { ANY_HOST, wildcardOver } from './paths.ts';
 import type { Member } from './plan.ts';

@@ -8,7 +8,7 @@ import type { ServicePortName } from '../../resources/ingress.ts';
 import type { Istio } from '../../resources/istio.ts';
 import type { Resource, ResourceOf } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
-import type { IngressGateway } from './classes.ts';
+import type { IngressGateway } from './gateways.ts';
 import { digest, lowered, type Subset } from './lowered.ts';
 import { clusterOptions } from './settings.ts';
 

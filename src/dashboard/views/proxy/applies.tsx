@@ -1,9 +1,30 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useAnswer } from '../../api.ts';
 import { sentence, shortHost } from '../../format.ts';
 import { Answer } from '../../parts/answer.tsx';
 import { useSome } from '../../parts/some.tsx';
 import { SourceLink } from '../../parts/source-link.tsx';
+
+interface TableProps {
+  readonly label: string;
+  readonly columns: readonly string[];
+  readonly children: ComponentChildren;
+}
+
+function Table({ label, columns, children }: TableProps): VNode {
+  return (
+    <table class="card list" aria-label={label}>
+      <thead>
+        <tr>
+          {columns.map((name) => (
+            <th key={name}>{name}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  );
+}
 
 /** What `describe` says of a workload. */
 export function Applies({ proxy }: { readonly proxy: string }): VNode {
@@ -32,56 +53,36 @@ export function Applies({ proxy }: { readonly proxy: string }): VNode {
               ))}
             </dd>
           </dl>
-          <table class="card list" aria-label="Ports">
-            <thead>
-              <tr>
-                <th>Port</th>
-                <th>Protocol</th>
-                <th>TLS</th>
-                <th>Serves</th>
-                <th>Source</th>
+          <Table label="Ports" columns={['Port', 'Protocol', 'TLS', 'Serves', 'Source']}>
+            {ports.map(({ port, protocol, tls, serves, origins }, at) => (
+              <tr key={at}>
+                <td>{port || 'any other'}</td>
+                <td>{protocol}</td>
+                <td>{tls}</td>
+                <td>{serves.map(shortHost).join(', ')}</td>
+                <td>
+                  <span class="chips">
+                    {origins.map((origin) => (
+                      <SourceLink key={origin.object} place={origin} />
+                    ))}
+                  </span>
+                </td>
               </tr>
-            </thead>
-            <tbody>
-              {ports.map(({ port, protocol, tls, serves, origins }, at) => (
-                <tr key={at}>
-                  <td>{port || 'any other'}</td>
-                  <td>{protocol}</td>
-                  <td>{tls}</td>
-                  <td>{serves.map(shortHost).join(', ')}</td>
-                  <td>
-                    <span class="chips">
-                      {origins.map((origin) => (
-                        <SourceLink key={origin.object} place={origin} />
-                      ))}
-                    </span>
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-          <table class="card list" aria-label="Objects">
-            <thead>
-              <tr>
-                <th>Object</th>
-                <th>What it does here</th>
-                <th>Source</th>
+            ))}
+          </Table>
+          <Table label="Objects" columns={['Object', 'What it does here', 'Source']}>
+            {objects.map((each) => (
+              <tr key={each.object}>
+                <td>
+                  {each.object} {each.withheld && <span class="badge bad">withheld</span>}
+                </td>
+                <td>{sentence(shortHost(each.effect))}</td>
+                <td>
+                  <SourceLink place={each} />
+                </td>
               </tr>
-            </thead>
-            <tbody>
-              {objects.map((each) => (
-                <tr key={each.object}>
-                  <td>
-                    {each.object} {each.withheld && <span class="badge bad">withheld</span>}
-                  </td>
-                  <td>{sentence(shortHost(each.effect))}</td>
-                  <td>
-                    <SourceLink place={each} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
+            ))}
+          </Table>
           {more}
         </>
       )}

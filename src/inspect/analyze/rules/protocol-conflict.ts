@@ -7,6 +7,7 @@ import type { Service, ServicePort } from '../../../mesh/service.ts';
 import { addressesOf } from '../../../view/client.ts';
 import { inboundViewOf } from '../../../view/listener/inbound.ts';
 import { outboundListeners, outboundViewOf } from '../../../view/listener/outbound.ts';
+import type { ResolvedProxy } from '../../../view/proxy.ts';
 import { scopeServices } from '../../../view/scope.ts';
 import type { Finding, Rule } from '../rule.ts';
 import type { Survey } from '../survey.ts';
@@ -35,9 +36,8 @@ const describe = ({ service, port }: Use): string =>
 
 /** A pod's port has one protocol, which the oldest Service decides. */
 function* inbound({ db, proxies }: Survey): Iterable<Finding> {
-  for (const proxy of proxies.filter(
-    ({ role, targets, sidecar }) => role === 'sidecar' && targets.length > 1 && !sidecar?.spec.ingress,
-  )) {
+  for (const proxy of proxies) {
+    if (proxy.role !== 'sidecar' || proxy.targets.length < 2 || proxy.sidecar?.spec.ingress) continue;
     for (const { served } of inboundViewOf(db, proxy).ports) {
       const rivals = proxy.targets.filter(
         ({ targetPort, port }) => targetPort === served?.targetPort && port.protocol !== 'UDP',
@@ -46,9 +46,8 @@ function* inbound({ db, proxies }: Survey): Iterable<Finding> {
         ({ service, port }) => service.host === served?.service.host && port.port === served.port.port,
       );
       if (!winner || winner.port.protocol === 'AUTO') continue;
-      for (const loser of rivals.filter(
-        ({ port }) => port.protocol !== 'AUTO' && isHttp(port.protocol) !== isHttp(winner.port.protocol),
-      )) {
+      for (const loser of rivals) {
+        if (loser.port.protocol === 'AUTO' || isHttp(loser.port.protocol) === isHttp(winner.port.protocol)) continue;
         yield {
           ...placeOf(db, loser),
           message: `${describe(loser)} and the older ${describe(winner)} both send to port ${winner.targetPort} of ${proxy.id}, so its sidecar treats that port as ${winner.port.protocol}: ${isHttp(winner.port.protocol) ? 'what is not HTTP fails' : 'HTTP filters, policies and metrics do not apply'}`,
@@ -59,71 +58,75 @@ function* inbound({ db, proxies }: Survey): Iterable<Finding> {
   }
 }
 
+type Listener = ReturnType<typeof outboundListeners>[number];
+
+function* onSharedListener(
+  db: Database,
+  proxy: ResolvedProxy,
+  { addresses, port, chains }: Listener,
+  all: readonly Use[],
+): Iterable<Finding> {
+  const name = `${addresses[0]}_${port}`;
+  const http = all.find((use) => isHttp(use.port.protocol));
+  const streams = all.filter(
+    ({ service, port: { protocol } }) =>
+      service.registry === 'entry' &&
+      isTcp(protocol) &&
+      !isTls(protocol) &&
+      !addressesOf(db, proxy.client, service).length,
+  );
+  const taker = chains.flatMap((chain) =>
+    'forward' in chain && !chain.serverNames && !chain.ranges && 'cluster' in chain.forward.to
+      ? chain.forward.to.cluster.host
+      : [],
+  )[0];
+  const winner = streams.find(({ service }) => service.host === taker);
+  const detects = chains.some((chain) => 'routeName' in chain);
+  const shared = `on ${proxy.id} they share the listener ${name}`;
+  const separate = (use: Use): string =>
+    `give ${use.service.object} spec.addresses, so that it gets a listener of its own, or move one of them to another port`;
+  for (const use of streams) {
+    if (winner && winner.service.object !== use.service.object) {
+      yield {
+        ...placeOf(db, use),
+        message: `${describe(use)} and ${describe(winner)} have no addresses, so ${shared}, and all its connections go to ${taker}`,
+        help: separate(use),
+      };
+    } else if (http && detects) {
+      yield {
+        ...placeOf(db, use),
+        message: `${describe(http)} changes the protocol of port ${port} for ${describe(use)}: ${shared}, which now waits to detect HTTP, so a client that waits for the server hangs, and plain HTTP is routed by its Host`,
+        help: separate(use),
+      };
+    }
+  }
+  if (http && winner && !detects) {
+    yield {
+      ...placeOf(db, http),
+      message: `${describe(http)} is not treated as HTTP: ${describe(winner)} came first, and ${shared}, so its connections go to ${taker}`,
+      help: separate(winner),
+    };
+  } else if (http?.service.registry === 'kubernetes' && !streams.length && (SERVER_FIRST.has(port) || port === 443)) {
+    yield {
+      ...placeOf(db, http),
+      message: `${describe(http)} makes port ${port} an HTTP port for other pods, such as ${proxy.id}: their sidecars get the listener ${name}, which takes connections to any outside host on that port and waits to detect HTTP. ${port === 443 ? 'If the service itself speaks TLS, its routes and policies are bypassed too' : 'A client that waits for the server to speak hangs'}`,
+      help: `name the port for what it speaks, such as ${port === 443 ? 'https or tls' : 'tcp'}, or serve HTTP on another Service port`,
+    };
+  }
+}
+
 /** All HTTP ports of one number, and the services without an address, share one listener on every sidecar. */
 function* outbound({ db, views }: Survey): Iterable<Finding> {
-  for (const { proxy } of uniqueBy(
-    views.filter((view) => view.proxy.role === 'sidecar'),
-    (view) => view.proxy.client,
-  )) {
+  const sidecars = views.map(({ proxy }) => proxy).filter(({ role }) => role === 'sidecar');
+  for (const proxy of uniqueBy(sidecars, ({ client }) => client)) {
     const uses = scopeServices(db, proxy.scope).flatMap((service) =>
       service.ports.map((port): Use => ({ service, port })),
     );
     const byPort = groupBy(uses, ({ port }) => port.port);
     const view = outboundViewOf(db, proxy);
-    for (const { port, chains } of outboundListeners(db, view).filter(
-      ({ addresses }) => addresses[0] === view.limits.wildcard,
-    )) {
-      const all = byPort.get(port) ?? [];
-      const http = all.find((use) => isHttp(use.port.protocol));
-      const streams = all.filter(
-        ({ service, port: { protocol } }) =>
-          service.registry === 'entry' &&
-          isTcp(protocol) &&
-          !isTls(protocol) &&
-          !addressesOf(db, proxy.client, service).length,
-      );
-      const taker = chains.flatMap((chain) =>
-        'forward' in chain && !chain.serverNames && !chain.ranges && 'cluster' in chain.forward.to
-          ? chain.forward.to.cluster.host
-          : [],
-      )[0];
-      const winner = streams.find(({ service }) => service.host === taker);
-      const detects = chains.some((chain) => 'routeName' in chain);
-      const shared = `on ${proxy.id} they share the listener ${view.limits.wildcard}_${port}`;
-      const separate = (use: Use): string =>
-        `give ${use.service.object} spec.addresses, so that it gets a listener of its own, or move one of them to another port`;
-      for (const use of streams) {
-        if (winner && winner.service.object !== use.service.object) {
-          yield {
-            ...placeOf(db, use),
-            message: `${describe(use)} and ${describe(winner)} have no addresses, so ${shared}, and all its connections go to ${taker}`,
-            help: separate(use),
-          };
-        } else if (http && detects) {
-          yield {
-            ...placeOf(db, use),
-            message: `${describe(http)} changes the protocol of port ${port} for ${describe(use)}: ${shared}, which now waits to detect HTTP, so a client that waits for the server hangs, and plain HTTP is routed by its Host`,
-            help: separate(use),
-          };
-        }
-      }
-      if (http && winner && !detects) {
-        yield {
-          ...placeOf(db, http),
-          message: `${describe(http)} is not treated as HTTP: ${describe(winner)} came first, and ${shared}, so its connections go to ${taker}`,
-          help: separate(winner),
-        };
-      } else if (
-        http?.service.registry === 'kubernetes' &&
-        !streams.length &&
-        (SERVER_FIRST.has(port) || port === 443)
-      ) {
-        yield {
-          ...placeOf(db, http),
-          message: `${describe(http)} makes port ${port} an HTTP port for other pods, such as ${proxy.id}: their sidecars get the listener ${view.limits.wildcard}_${port}, which takes connections to any outside host on that port and waits to detect HTTP. ${port === 443 ? 'If the service itself speaks TLS, its routes and policies are bypassed too' : 'A client that waits for the server to speak hangs'}`,
-          help: `name the port for what it speaks, such as ${port === 443 ? 'https or tls' : 'tcp'}, or serve HTTP on another Service port`,
-        };
-      }
+    for (const listener of outboundListeners(db, view)) {
+      if (listener.addresses[0] !== view.limits.wildcard) continue;
+      yield* onSharedListener(db, proxy, listener, byPort.get(listener.port) ?? []);
     }
   }
 }

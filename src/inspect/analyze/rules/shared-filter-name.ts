@@ -38,8 +38,12 @@ export const sharedFilterName: Rule = {
           const others = makers.filter(({ object }) => object !== source?.patch.object);
           const victims = others.length ? others : makers.slice(-1);
           const sharers = [...makers.map(titleOf), ...(makers.length < twins.length ? ['Istio itself'] : [])];
+          const override = `the per-route override for "${name}"${source ? ` in ${titleOf(source.patch)}` : ''}`;
+          const effect = `${disables ? 'disables' : 'reconfigures'} the filter from ${listOf(victims.map(({ object }) => object))}`;
+          const cause = `${twins.length} filters on "${listener}" of ${view.proxy.id} share that name (from ${listOf(sharers)})`;
+          const danger = guards && disables ? '; on those routes, neither checks the request' : '';
           const finding = {
-            message: `${guards ? 'security: ' : ''}the per-route override for "${name}"${source ? ` in ${titleOf(source.patch)}` : ''} also ${disables ? 'disables' : 'reconfigures'} the filter from ${listOf(victims.map(({ object }) => object))}, because ${twins.length} filters on "${listener}" of ${view.proxy.id} share that name (from ${listOf(sharers)})${guards && disables ? '; on those routes, neither checks the request' : ''}`,
+            message: `${guards ? 'security: ' : ''}${override} also ${effect}, because ${cause}${danger}`,
             help: `name the filters apart, such as "${name}.${victims[0]?.object.split('/').at(-1)}" in ${victims[0]?.object}, and key each typed_per_filter_config entry by the name of the filter that it is for`,
           };
           for (const victim of victims) yield { ...atValue(victim, ['name']), ...finding };

@@ -18,6 +18,7 @@ const isGiven = (value: unknown): boolean =>
 /** The fields of a match that are not read for this kind of patch. */
 function unreadFields({ applyTo, operation, match }: Patch): string[] {
   const adds = operation === 'ADD';
+  const besideName = match.cluster?.name ? ['cluster.service', 'cluster.subset', 'cluster.portNumber'] : [];
   const byKind: Partial<Record<Patch['applyTo'], string[]>> = {
     LISTENER: adds ? ['listener'] : ['listener.filterChain', 'listener.listenerFilter'],
     LISTENER_FILTER: ['listener.filterChain', 'routeConfiguration', 'cluster'],
@@ -26,11 +27,7 @@ function unreadFields({ applyTo, operation, match }: Patch): string[] {
     HTTP_FILTER: ['listener.listenerFilter'],
     ROUTE_CONFIGURATION: ['routeConfiguration.vhost'],
     VIRTUAL_HOST: [adds ? 'routeConfiguration.vhost' : 'routeConfiguration.vhost.route'],
-    CLUSTER: adds
-      ? ['cluster']
-      : match.cluster?.name
-        ? ['cluster.service', 'cluster.subset', 'cluster.portNumber']
-        : [],
+    CLUSTER: adds ? ['cluster'] : besideName,
   };
   const onSidecar = match.context?.startsWith('SIDECAR')
     ? ['routeConfiguration.gateway', 'routeConfiguration.portName']
@@ -49,16 +46,12 @@ function unread(survey: Survey, run: PatchRun): Reach[] {
   return unreadFields(run.patch).map((name) => {
     // What is added does not exist yet, so such a match misleads only the reader.
     const isHarmless = operation === 'ADD' || (applyTo === 'CLUSTER' && !!match.cluster?.name);
-    const reached = isHarmless
-      ? ''
-      : ` It changes all of ${listOf(
-          effectsOf(survey, run).map(({ resource }) => `"${resource}"`),
-          4,
-        )}`;
+    const changed = isHarmless ? undefined : effectsOf(survey, run).map(({ resource }) => `"${resource}"`);
+    const outcome = changed ? `It changes all of ${listOf(changed, 4)}` : 'It applies whatever that says';
     return {
       at: ['match', ...name.split('.')],
-      severity: isHarmless && !(applyTo === 'LISTENER_FILTER') ? 'info' : 'warning',
-      why: `${applyTo} ${operation} does not read match.${name}.${reached || ' It applies whatever that says'}`,
+      severity: isHarmless && applyTo !== 'LISTENER_FILTER' ? 'info' : 'warning',
+      why: `${applyTo} ${operation} does not read match.${name}. ${outcome}`,
       help:
         (!isHarmless && applyTo !== 'LISTENER_FILTER' && NARROWER[name]) ||
         'remove it, and narrow the patch by the fields that are read, or by context and workloadSelector',
@@ -156,6 +149,8 @@ function missingConditions(_survey: Survey, { filter, patch, applied }: PatchRun
   ];
 }
 
+const FINDERS = [unread, virtualListeners, foldedHosts, missingConditions];
+
 function* acrossNamespaces({ db, runs }: Survey): Iterable<Finding> {
   for (const { filter, patch, applied } of runs) {
     if (!filter.spec.workloadSelector?.labels || filter.metadata.namespace !== rootNamespace(db)) continue;
@@ -179,12 +174,8 @@ export const widerThanMatch: Rule = {
     patch without a context applies in both directions, and a REMOVE without conditions removes everything.`,
   *check(survey) {
     for (const run of survey.runs.filter(({ applied }) => applied.length)) {
-      for (const { at, why, help, severity = 'warning' } of [
-        unread,
-        virtualListeners,
-        foldedHosts,
-        missingConditions,
-      ].flatMap((find) => find(survey, run))) {
+      const reaches = FINDERS.flatMap((find) => find(survey, run));
+      for (const { at, why, help, severity = 'warning' } of reaches) {
         const place = atPatch(run.patch, ...at);
         const message = `${titleOf(run.patch)} reaches further than its match suggests, on ${proxiesOf(run.applied)}: ${why}`;
         yield { ...place, severity, message, help, replaces: under(place.path, 'no-effect') };
