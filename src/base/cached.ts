@@ -41,6 +41,25 @@ export function byIdentity<Key extends object, Result>(compute: (key: Key) => Re
   };
 }
 
+/** Remembers a result for as long as both arguments live. */
+export function byPair<A extends object, B extends object, Result>(
+  compute: (a: A, b: B) => Result,
+): (a: A, b: B) => Result {
+  const resultsFor = byIdentity((a: A) => byIdentity((b: B) => compute(a, b)));
+  return (a, b) => resultsFor(a)(b);
+}
+
+/** Work on a shorter list costs less than remembering it, and such a list is mostly one proxy's own. */
+export const isLong = (list: readonly unknown[]): boolean => list.length >= 8;
+
+/** `byPair`, for work that is in proportion to a list. */
+export function byLongList<List extends readonly unknown[], Other extends object, Result>(
+  compute: (list: List, other: Other) => Result,
+): (list: List, other: Other) => Result {
+  const remembered = byPair(compute);
+  return (list, other) => (isLong(list) ? remembered : compute)(list, other);
+}
+
 /** Puts work off until it is first needed. */
 export function once<Result extends object>(compute: () => Result): () => Result {
   let result: Result | undefined;

@@ -40,8 +40,12 @@ const WHOLE = Symbol('whole');
 
 type Tagged = { [key: symbol]: unknown };
 
+/** Until something is recorded, no value need be searched for the mark. */
+let mayBeRecorded = false;
+
 const isRecorded = (source: Source): boolean =>
-  Array.isArray(source) ? source.some(isRecorded) : (source as Tagged | undefined)?.[RECORDED] === true;
+  mayBeRecorded &&
+  (Array.isArray(source) ? source.some(isRecorded) : (source as Tagged | undefined)?.[RECORDED] === true);
 
 const standFor = <Value extends object>(value: Value, origins: readonly Origin[]): Value =>
   Object.defineProperty(Object.assign(value, { [RECORDED]: true }), WHOLE, { value: origins });
@@ -49,6 +53,7 @@ const standFor = <Value extends object>(value: Value, origins: readonly Origin[]
 /** A copy of an input in which every field knows where it is. Without this, `from` and `field` do nothing. */
 export function recordOrigins<Value>(value: Value, object: ObjectId, path: FieldPath = []): Value {
   if (typeof value !== 'object' || value === null) return value;
+  mayBeRecorded = true;
   if (Array.isArray(value)) return value.map((item, at) => recordOrigins(item, object, [...path, at])) as Value;
   const copy: Record<PropertyKey, unknown> = { ...(value as object) };
   for (const name in copy) {

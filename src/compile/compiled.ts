@@ -1,13 +1,12 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
-import { cached } from '../base/cached.ts';
+import { byLongList } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
-import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { PatchOutcome } from '../patch/outcome.ts';
 import type { ResourceType } from './fault.ts';
 import { localizeConfig } from './localize.ts';
-import type { ProxyConfig } from './proxy-config.ts';
+import type { Parts, ProxyConfig } from './proxy-config.ts';
 import { diagnosticsOf, outcomesOf } from './report.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -24,23 +23,27 @@ export interface Compiled {
 }
 
 /** A list from another database is equal only in depth. Proxies share lists, so that is found out once. */
-const compared = cached('compare lists', (_db, a: readonly object[], b: readonly object[]) => ({ same: equal(a, b) }));
+const equalLists = byLongList((a: readonly object[], b: readonly object[]) => equal(a, b));
 
-function keepUnchanged(db: Database, before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
-  if (!before || before === after) return after;
-  const sameList = (a: readonly object[], b: readonly object[] = []): boolean =>
-    a === b || (a.length === b.length && compared(db, a, b).same);
-  const changed = (Object.keys(after) as ResourceType[]).filter(
-    (type) =>
-      before[type].length !== after[type].length || !before[type].every((list, at) => sameList(list, after[type][at])),
-  );
-  return changed.length ? { ...before, ...Object.fromEntries(changed.map((type) => [type, after[type]])) } : before;
+const sameParts = (a: Parts<object>, b: Parts<object>): boolean =>
+  a.length === b.length && a.every((list, at) => list === b[at] || equalLists(list, b[at] ?? []));
+
+function keepUnchanged(before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
+  if (!before) return after;
+  let config = after;
+  let isChanged = false;
+  for (const type of Object.keys(after) as ResourceType[]) {
+    if (before[type] === after[type]) continue;
+    if (sameParts(before[type], after[type])) config = { ...config, [type]: before[type] };
+    else isChanged = true;
+  }
+  return isChanged ? config : before;
 }
 
 export function compiledFrom(verdict: Verdict, pod: LocalPod | undefined, previous?: Compiled): Compiled {
-  const meshConfig = keepUnchanged(verdict.db, previous?.meshConfig, verdict.draft.config);
+  const meshConfig = keepUnchanged(previous?.meshConfig, verdict.draft.config);
   return {
-    config: pod ? keepUnchanged(verdict.db, previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
+    config: pod ? keepUnchanged(previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
     meshConfig,
     diagnostics: diagnosticsOf(verdict),
     withheld: unique(verdict.withheld.map(({ id }) => id)),

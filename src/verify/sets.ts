@@ -1,4 +1,4 @@
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, byPair, isLong } from '../base/cached.ts';
 import type { Listener } from '../envoy/types.ts';
 import { addressKey } from './address.ts';
 import { type Problem, quoted } from './problem.ts';
@@ -16,8 +16,6 @@ interface Clash {
   readonly earlier: Named;
   readonly later: Named;
 }
-
-const SMALL_PART = 8;
 
 /**
  * Finds resources that share a key. Proxies share their large parts, so each part is indexed once and each pair of
@@ -39,27 +37,25 @@ function clashFinder<Resource extends Named>(
     }
     return { owners, clashes };
   });
-  const between = byIdentity((first: Part) =>
-    byIdentity((second: Part): Clash[] => {
-      const [a, b] = [indexOf(first).owners, indexOf(second).owners];
-      const shared = [...(a.size < b.size ? a : b).keys()].filter((key) => a.has(key) && b.has(key));
-      return shared.map((key) => ({ earlier: a.get(key) as Resource, later: b.get(key) as Resource }));
-    }),
-  );
+  const between = byPair((first: Part, second: Part): Clash[] => {
+    const [a, b] = [indexOf(first).owners, indexOf(second).owners];
+    const shared = [...(a.size < b.size ? a : b).keys()].filter((key) => a.has(key) && b.has(key));
+    return shared.map((key) => ({ earlier: a.get(key) as Resource, later: b.get(key) as Resource }));
+  });
   const findAll = (parts: Parts<Resource>): Clash[] =>
     parts.flatMap((part, at) => [
-      ...parts.slice(0, at).flatMap((earlier) => between(earlier)(part)),
+      ...parts.slice(0, at).flatMap((earlier) => between(earlier, part)),
       ...indexOf(part).clashes,
     ]);
   // Each proxy has a few small parts of its own, which are not worth an index.
   const mayClash = (parts: Parts<Resource>): boolean => {
-    const large = parts.filter((part) => part.length > SMALL_PART);
+    const large = parts.filter(isLong);
     const seen = new Set<string>();
     const isTaken = (key: string): boolean =>
       seen.size === seen.add(key).size || large.some((part) => indexOf(part).owners.has(key));
     return (
       findAll(large).length > 0 ||
-      parts.some((part) => part.length <= SMALL_PART && part.some((resource) => keysOf(resource).some(isTaken)))
+      parts.some((part) => !isLong(part) && part.some((resource) => keysOf(resource).some(isTaken)))
     );
   };
   return (parts) => (mayClash(parts) ? findAll(parts) : []);

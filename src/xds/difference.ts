@@ -1,8 +1,7 @@
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, byLongList } from '../base/cached.ts';
 import { differingMiddles } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
-import { byLongList } from './memo.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 
 export interface Difference {
@@ -33,17 +32,15 @@ const comparisonFor = byIdentity((type: ResourceType) =>
   byLongList((after: List, before: List) => compareLists(type, before, after)),
 );
 
-function listsOnlyIn(parts: Parts<XdsResource>, others: Parts<XdsResource>): Parts<XdsResource> {
-  const shared = new Set(others);
-  return parts.filter((list) => !shared.has(list));
-}
+const listsOnlyIn = (parts: Parts<XdsResource>, others: Parts<XdsResource>): Parts<XdsResource> =>
+  parts.filter((list) => !others.includes(list));
 
 /** What a proxy that has `before` lacks. Each pair of lists is compared once, however many proxies go through it. */
 export function difference(type: ResourceType, before: Parts<XdsResource>, after: Parts<XdsResource>): Difference {
   if (before === after) return NO_DIFFERENCE;
   const [gone, fresh] = [listsOnlyIn(before, after), listsOnlyIn(after, before)];
   const compare = comparisonFor(type);
-  const pairs = Array.from({ length: Math.max(gone.length, fresh.length) }, (_, at) =>
+  const pairs = (gone.length > fresh.length ? gone : fresh).map((_, at) =>
     compare(fresh[at] ?? NOTHING, gone[at] ?? NOTHING),
   );
   let changed = pairs.map((pair) => pair.changed);

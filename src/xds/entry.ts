@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, byLongList, byPair } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
 import type { FilterChain, Listener, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
-import { byLongList, byPair } from './memo.ts';
 import type { Names } from './names.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 import { type Run, runEncoder } from './runs.ts';

@@ -1,4 +1,4 @@
-import { byPair } from './memo.ts';
+import { byPair } from '../base/cached.ts';
 
 /** Resource names. Never changed in place, so that equal proxies share one set and the work that is done on it. */
 export type Names = ReadonlySet<string>;

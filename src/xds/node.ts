@@ -4,8 +4,8 @@ import { type Fields, isObject, stringsOf } from '../envoy/json.ts';
 import type { Envoy, JsonObject } from '../envoy/types.ts';
 import { inMebibytes, LIMITS } from '../resources/limits.ts';
 import type { ProxyIdentity, ProxyRole } from '../view/identity.ts';
+import { byContent } from './by-content.ts';
 import { GrpcError } from './grpc-stream.ts';
-import { byContent } from './memo.ts';
 import { valuesOf, WireMessage } from './wire.ts';
 
 const NODE_TYPES: Readonly<Record<ProxyRole, string>> = { sidecar: 'sidecar', gateway: 'router' };

@@ -1,4 +1,4 @@
-import { byContent } from './memo.ts';
+import { byContent } from './by-content.ts';
 import { type Names, NO_NAMES } from './names.ts';
 import type { XdsForm } from './resource-types.ts';
 import { valuesOf, WireMessage } from './wire.ts';

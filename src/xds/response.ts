@@ -1,4 +1,4 @@
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, isLong } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, type List } from './entry.ts';
 import type { ResourceType, XdsForm, XdsResource } from './resource-types.ts';
@@ -16,7 +16,7 @@ export interface Response {
 /** From this size on, a piece is cheaper to write by itself than to copy. */
 const LARGE_BYTES = 1024;
 /** A long list is likely to go to many proxies, so one copy saves many writes. */
-const LONG_LIST = { length: 8, largeBytes: 16 * 1024 };
+const LARGE_BYTES_OF_LONG_LIST = 16 * 1024;
 
 function resourceField(form: XdsForm, type: ResourceType, resource: XdsResource): Pieces {
   const { field, anyAt } = entryOf(type, resource);
@@ -42,10 +42,10 @@ const joinedLists = { delta: new WeakMap<List, WeakRef<Pieces>>(), sotw: new Wea
 
 function listFields(form: XdsForm, type: ResourceType, list: List): Pieces {
   const fields = (): Pieces => list.flatMap((resource) => resourceField(form, type, resource));
-  if (list.length < LONG_LIST.length) return fields();
+  if (!isLong(list)) return fields();
   let pieces = joinedLists[form].get(list)?.deref();
   if (!pieces) {
-    pieces = joinSmall(fields(), LONG_LIST.largeBytes);
+    pieces = joinSmall(fields(), LARGE_BYTES_OF_LONG_LIST);
     joinedLists[form].set(list, new WeakRef(pieces));
   }
   return pieces;
