@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { byText } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
 import { intern, query } from '../base/query.ts';
 import { pickLabels } from '../mesh/labels.ts';
@@ -99,10 +100,12 @@ function sidePlan(db: Database, context: Context, patches: readonly Patch[]): Si
   };
 }
 
+const compiled = byText((pattern) => RE2JS.compile(pattern));
+
 function matchesProxy(patch: Patch, metadata: ProxyIdentity['metadata'], tracer: Tracer): boolean {
   const { proxyVersion, metadata: wanted = {} } = patch.match.proxy ?? {};
   const version = metadata[VERSION];
-  if (proxyVersion && !(version && RE2JS.compile(proxyVersion).matcher(version).find())) {
+  if (proxyVersion && !(version && compiled(proxyVersion).matcher(version).find())) {
     tracer.missed(patch, 'proxy.proxyVersion', proxyVersion, [version]);
     return false;
   }

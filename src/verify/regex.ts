@@ -1,5 +1,5 @@
-import { RE2JS, RE2JSSyntaxException } from 're2js';
-import { byText } from '../base/cached.ts';
+import { RE2JSSyntaxException, RE2Set } from 're2js';
+import { byIdentity, byText } from '../base/cached.ts';
 import type { Envoy } from '../envoy/types.ts';
 import { LIMITS } from '../resources/limits.ts';
 import { NONE, type Problems, problem, quoted } from './problem.ts';
@@ -51,7 +51,7 @@ function compile(pattern: string): Analysis {
   try {
     // RE2 keeps the literal start of an anchored pattern outside its program.
     const outside = /\^|\\A/.test(pattern) ? pattern.length : 0;
-    return { leastSize: leastProgramSize(RE2JS.compile(portable(pattern))) - outside };
+    return { leastSize: leastProgramSize(portable(pattern)) - outside };
   } catch (error) {
     // A pattern too deep for this engine may still suit RE2.
     const fault = error instanceof RE2JSSyntaxException ? error.getDescription() : undefined;
@@ -59,24 +59,39 @@ function compile(pattern: string): Analysis {
   }
 }
 
-interface Instruction {
+/** A node of re2js's parse tree. A repeat's copies are one shared node. */
+interface Node {
   readonly op: number;
-  /** One character, or the two ends of each range. */
+  readonly subs: readonly Node[];
+  /** A literal's characters, or the two ends of each range of a class. */
   readonly runes: readonly number[];
 }
 
-const CAPTURE = 3;
+const OP = { literal: 2, class: 3, anyButNewline: 4, any: 5, capture: 12 } as const;
 
-/** RE2 has an instruction for each end of a group and for each range of bytes, with both cases of a letter as one. */
-function leastProgramSize(regex: RE2JS): number {
-  let size = 0;
-  for (const { op, runes } of regex.re2().prog.inst as Instruction[]) {
-    const starts = runes.slice(0, 256).filter((rune, at) => at % 2 === 0 && rune <= 0xff);
-    // RE2 drops all that surrounds a class which no byte is in.
-    if (runes.length > 0 && starts.length === 0) return 0;
-    if (op === CAPTURE) size++;
-    else if (runes.length > 0)
-      size += Math.max(1, starts.filter((rune) => rune < 0x41 || (rune > 0x5a && rune < 0x80)).length);
-  }
-  return size;
+/** RE2 drops all that surrounds a class which no byte is in, so nothing is known of the size. */
+const UNKNOWN = Number.NaN;
+
+function classSize(runes: readonly number[]): number {
+  const starts = runes.slice(0, 256).filter((rune, at) => at % 2 === 0 && rune <= 0xff);
+  if (!starts.length) return UNKNOWN;
+  return Math.max(1, starts.filter((rune) => rune < 0x41 || (rune > 0x5a && rune < 0x80)).length);
+}
+
+function ownSize({ op, runes }: Node): number {
+  if (op === OP.literal) return runes.every((rune) => rune <= 0xff) ? runes.length : UNKNOWN;
+  if (op === OP.class) return runes.length && classSize(runes);
+  if (op === OP.capture || op === OP.anyButNewline) return 2;
+  return op === OP.any ? 1 : 0;
+}
+
+/**
+ * RE2 has an instruction for each end of a group and for each range of bytes, with both cases of a letter as one.
+ * A set parses without compiling, so this costs the pattern's length and not its program's.
+ */
+function leastProgramSize(pattern: string): number {
+  const set = new RE2Set();
+  set.add(pattern);
+  const sizeOf = byIdentity((node: Node): number => node.subs.reduce((sum, sub) => sum + sizeOf(sub), ownSize(node)));
+  return sizeOf(set.regexps[0] as Node) || 0;
 }

@@ -42,7 +42,7 @@ function localityFrom(labels: Labels): string | undefined {
   if (LOCALITY_LABELS.some((key) => key in labels)) {
     return LOCALITY_LABELS.map((key) => labels[key] ?? '')
       .join('/')
-      .replace(/\/+$/, '');
+      .replace(/(?<!\/)\/+$/, '');
   }
   return (labels['topology.istio.io/locality'] ?? labels['istio-locality'])?.replaceAll('.', '/');
 }

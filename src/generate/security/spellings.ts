@@ -48,13 +48,13 @@ const pathText = (text: string): string =>
 /** A regex for all that an application may read as one of the paths that `value` stands for, climbing apart. */
 export function everyPathSpelling(value: string): string {
   if (isPathTemplate(value)) {
-    const parts = value.replace(/\/+$/, '').split(/(\{\*\*?\})/);
+    const parts = value.replace(/(?<!\/)\/+$/, '').split(/(\{\*\*?\})/);
     return `(?i)${parts.map((part) => (part === '{*}' ? '[^/]+' : part === '{**}' ? '.*' : pathText(part))).join('')}${END}`;
   }
   const { form, text } = patternOf(value);
   if (form === 'prefix') return `(?i)${pathText(text)}.*`;
   // A path need not end in a slash, but what comes before a wildcard's must.
-  return form === 'suffix' ? `(?i).*${pathText(text)}${END}` : `(?i)${pathText(text.replace(/\/+$/, ''))}${END}`;
+  return form === 'suffix' ? `(?i).*${pathText(text)}${END}` : `(?i)${pathText(text.replace(/(?<!\/)\/+$/, ''))}${END}`;
 }
 
 /** A regex for the paths that `value` matches although an application may read them as one that it does not match. */
@@ -73,7 +73,7 @@ export function everyHostSpelling(value: string): string | undefined {
   if (form === 'any') return undefined;
   if (form === 'prefix')
     return `(?i)(?:.*@)?${characters(text.replace(/\.$/, ''))}${text.endsWith('.') ? `${DOT}.*` : '.*'}`;
-  return `(?i)${form === 'suffix' ? '.*' : '(?:.*@)?'}${characters(text.replace(/\.+$/, ''))}${DOT}*(?::.*)?`;
+  return `(?i)${form === 'suffix' ? '.*' : '(?:.*@)?'}${characters(text.replace(/(?<!\.)\.+$/, ''))}${DOT}*(?::.*)?`;
 }
 
 /** A host that hides one name beside another: `a:b` and `a@b`. */

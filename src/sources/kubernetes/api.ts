@@ -162,7 +162,7 @@ export class KubeApi {
     try {
       const secureContext = createSecureContext({ ca, cert: credentials.certificate, key: credentials.key });
       const tls = { secureContext, servername: serverName, rejectUnauthorized: !insecure };
-      this.#lastSession = { credentials, ca, agent: new Agent({ ...tls, keepAlive: true, maxFreeSockets: 32 }) };
+      this.#lastSession = { credentials, ca, agent: new Agent({ ...tls, keepAlive: true }) };
       return this.#lastSession;
     } catch (cause) {
       const message = `the kubeconfig's certificate or key cannot be used: ${(cause as Error).message}`;
