@@ -52,7 +52,8 @@ export function placesIn(text: string, source: string): (offset: number) => Plac
   const starts = [0];
   for (const { length } of parsed.slice(0, -1)) starts.push((starts.at(-1) ?? 0) + length + 1);
   return (offset) => {
-    let [line, after] = [0, starts.length];
+    let line = 0;
+    let after = starts.length;
     while (after - line > 1) {
       const middle = (line + after) >> 1;
       if ((starts[middle] ?? 0) <= offset) line = middle;

@@ -91,7 +91,8 @@ export class ChangeLog {
     edited: readonly ObjectId[],
     rollOut: (onCompiled: () => void) => Promise<Rollout>,
   ): Promise<Rollout> {
-    const [number, time] = [++this.#count, new Date().toISOString()];
+    const number = ++this.#count;
+    const time = new Date().toISOString();
     const moves = new Map<string, Move>();
     this.#moves.add(moves);
     const stopFollowing = (): unknown => this.#moves.delete(moves);

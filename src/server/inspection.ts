@@ -21,10 +21,8 @@ function replayedProxies(running: Compiler, replayed: Compiler): ProxyIdentity[]
   const pods = new Map(replayed.proxies().map((pod) => [pod.id, pod]));
   return knownProxies(running).map((identity) => {
     const pod = pods.get(identity.id) ?? identity;
-    const [annotations, metadata] = [
-      sharingOrigins(pod.annotations, identity.annotations),
-      sharingOrigins(pod.metadata, identity.metadata),
-    ];
+    const annotations = sharingOrigins(pod.annotations, identity.annotations);
+    const metadata = sharingOrigins(pod.metadata, identity.metadata);
     return sharingOrigins(pod, { ...identity, annotations, metadata });
   });
 }

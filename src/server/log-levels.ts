@@ -80,7 +80,8 @@ export class LogLevels {
     }
     const current = await exchange(admin);
     if (level === undefined) return { levels: current, revertsAt: override?.revertsAt };
-    const [wanted, milliseconds] = [parseLevels(level, Object.keys(current)), millisecondsOf(duration)];
+    const wanted = parseLevels(level, Object.keys(current));
+    const milliseconds = millisecondsOf(duration);
     clearTimeout(override?.timer);
     // An Envoy that does not answer then has stopped, and the next starts with the usual levels.
     const timer = setTimeout(() => this.change(proxy, admin, { reset: true }).catch(() => {}), milliseconds).unref();

@@ -49,7 +49,8 @@ const LEAST_OBJECT_LENGTH = 40;
 /** Gives a check for each file of an input in turn, of all that there is so far. */
 export function runningTotal(): (name: string, text: string) => Diagnostic | undefined {
   const uncounted: string[] = [];
-  let [length, documents] = [0, 0];
+  let length = 0;
+  let documents = 0;
   return (name, text) => {
     length += text.length;
     if (length > LIMITS.inputBytes) {

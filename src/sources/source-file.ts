@@ -33,7 +33,9 @@ export function readDocuments(
   for (const part of splitDocuments(text)) if (parts.push(part) > LIMITS.objects) return tooMany(file);
   const indexes = new Map(known.map(({ document }, at) => [document.text, at]));
   const totals = { broken: 0, expansion: 0, rereading: 0, objects: 0 };
-  let [line, end, expected] = [1, 0, 0];
+  let line = 1;
+  let end = 0;
+  let expected = 0;
   const placed: PlacedDocument[] = [];
   for (const part of parts) {
     // Most documents follow the one that they followed before, and comparing is much quicker than hashing.

@@ -71,10 +71,8 @@ export function loadTwo(
   const [later, laterFiles] = load(after, () => []);
   const documents = [...laterFiles.values()].flatMap((file) => file.documents);
   const tail = (name: string): string => `${basename(dirname(name))}/${basename(name)}`;
-  const [byTail, byName] = [
-    groupBy(documents, ({ file }) => tail(file)),
-    groupBy(documents, ({ file }) => basename(file)),
-  ];
+  const byTail = groupBy(documents, ({ file }) => tail(file));
+  const byName = groupBy(documents, ({ file }) => basename(file));
   const [earlier, earlierFiles] = load(
     before,
     (name) => byTail.get(tail(name)) ?? byName.get(basename(name)) ?? (before.length < MANY_FILES ? documents : []),

@@ -28,7 +28,8 @@ const Amount = ({ cost, figure }: { readonly cost: Cost; readonly figure: Figure
 function Row({ row: { label, cost, measured }, scale }: { readonly row: ProfileRow; readonly scale: number }): VNode {
   const { cpuPercent, noise } = cost;
   const along = (percent: number): number => (100 * Math.max(0, percent)) / scale;
-  const [low, high] = [along(cpuPercent - noise.cpuPercent), along(cpuPercent + noise.cpuPercent)];
+  const low = along(cpuPercent - noise.cpuPercent);
+  const high = along(cpuPercent + noise.cpuPercent);
   return (
     <tr>
       <td title={measured.request}>

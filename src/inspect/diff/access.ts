@@ -124,7 +124,8 @@ export function accessChanges(
     const proxies = members.map(([id]) => id);
     const found = comparison.of(before.get(members[0][0])?.listeners.flat() ?? [], listeners.flat());
     return [...groupBy(found, ({ port: _port, ...finding }) => JSON.stringify(finding))].map(([key, alike]) => {
-      const [{ port: _port, ...finding }, ports] = [alike[0], unique(alike.map(({ port }) => port))];
+      const { port: _port, ...finding } = alike[0];
+      const ports = unique(alike.map(({ port }) => port));
       return { key: `${ports} ${key}`, proxies, ports, finding };
     });
   });

@@ -61,7 +61,8 @@ export function inboundDoors(
     const choice = chooseChain(filterChains, { destination: { host: '', port }, tls: [], failure: 0, transport, alpn });
     return 'chain' in choice ? doorOf(choice.chain) : undefined;
   };
-  const [secured, plain] = [through('tls', ['istio-http/1.1', 'istio']), through('raw_buffer', ['http/1.1'])];
+  const secured = through('tls', ['istio-http/1.1', 'istio']);
+  const plain = through('raw_buffer', ['http/1.1']);
   return { mesh: secured?.identifies ? secured : plain, plain };
 }
 

@@ -19,7 +19,8 @@ function placeIn<Item>(places: Map<Item, number>, item: Item): number {
 }
 
 export function packConfigs(configs: Configs): PackedConfigs {
-  const [resources, lists] = [new Map<object, number>(), new Map<readonly object[], number>()];
+  const resources = new Map<object, number>();
+  const lists = new Map<readonly object[], number>();
   const proxies = mapValues(Object.fromEntries(configs), (config) =>
     mapValues({ ...config }, (parts: readonly (readonly object[])[]) => parts.map((list) => placeIn(lists, list))),
   );

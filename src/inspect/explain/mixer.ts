@@ -53,7 +53,9 @@ export function explainMixer(
   const ways = new Map(resources.length ? proxies.map((each) => [each.id, waysOn(db, resolveProxy(db, each))]) : []);
   const explained = resources.map((resource) => {
     const object = idOf(resource);
-    const [rules, refusal, position] = [rulesUsing(db, resource), whyRefused(db, resource), positionOf(place, object)];
+    const rules = rulesUsing(db, resource);
+    const refusal = whyRefused(db, resource);
+    const position = positionOf(place, object);
     const reached = proxies.filter((proxy) =>
       rules.some(({ namespace }) => [proxy.namespace, rootNamespace(db)].includes(namespace)),
     );

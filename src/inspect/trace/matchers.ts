@@ -32,7 +32,8 @@ export function replaceRegex(
     if (!/\d/.test(next)) return next;
     return Number(next) <= (matcher?.groupCount() ?? 0) ? (matcher?.group(Number(next)) ?? '') : '';
   };
-  let [result, copied] = ['', -1];
+  let result = '';
+  let copied = -1;
   while (matcher?.find()) {
     // RE2 skips an empty match that touches the match before it.
     if (matcher.start() === matcher.end() && matcher.start() === copied) continue;

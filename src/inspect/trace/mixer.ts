@@ -62,7 +62,8 @@ function joinHeaders({ request }: Hop, config: Any): Decision | undefined {
 
 /** `usual` decides any other filter. */
 export function decideWithMixer(hop: Hop, filter: NamedFilter, layer: Layer, usual: Decide): Decision | undefined {
-  const [name, outer] = [filter.name ?? '', configOf(hop, filter) as Any];
+  const name = filter.name ?? '';
+  const outer = configOf(hop, filter) as Any;
   if (!name.startsWith(FILTER_PREFIX)) return usual(outer);
   const { config, mark: awaited } = unwrapConditional(outer);
   const metadata: JsonObject | undefined = layer === 'http' ? hop.request?.metadata : hop.metadata;

@@ -41,7 +41,8 @@ export function costOf(changed: Readings, plain: Readings, twins: readonly [Read
   // Load comes and goes, and a round's ratio is far steadier than its microseconds.
   const percents = (a: Readings, b: Readings): number[] =>
     plain.cpu.flatMap((base, round) => (base > 0 ? (100 * ((a.cpu[round] ?? 0) - (b.cpu[round] ?? 0))) / base : []));
-  const [added, chance] = [percents(changed, plain), percents(...twins)];
+  const added = percents(changed, plain);
+  const chance = percents(...twins);
   const cpuPercent = median(added);
   const cpuNoise = Math.abs(median(chance)) + SPREAD * Math.max(errorOfMedian(added), errorOfMedian(chance));
   const cpu = median(plain.cpu);

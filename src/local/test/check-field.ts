@@ -34,7 +34,8 @@ export function checkField(model: Model, spec: ConfigSpec, place: Place): Diagno
   const { field: wanted = '', absent, is } = spec;
   const pattern = plainPath(wanted);
   // Most fields are told apart by their last key, which spares joining their paths.
-  const [ending, lastKey] = [pattern.replace(/.*[.*]/s, ''), byText(plainKey)];
+  const ending = pattern.replace(/.*[.*]/s, '');
+  const lastKey = byText(plainKey);
   const isWanted = ({ path }: Field): boolean =>
     lastKey(`${path.at(-1)}`).endsWith(ending) && endsWithPattern(pattern, plainKey(path.join('.')));
   const isWrong = byIdentity(({ value }: Field) => absent || (is !== undefined && !!partMiss(is, value, AS_WRITTEN)));

@@ -71,7 +71,8 @@ function resourcesOf({ annotations, own }: ProxyPlan): WholeContainer['resources
     const [cpu, memory] = ['CPU', 'Memory'].map((name) => annotations[`sidecar.istio.io/proxy${name}${suffix}`]);
     return cpu || memory ? { cpu, memory } : undefined;
   };
-  const [requests, limits] = [pair(''), pair('Limit')];
+  const requests = pair('');
+  const limits = pair('Limit');
   return requests || limits ? { requests, limits } : DEFAULT_RESOURCES;
 }
 

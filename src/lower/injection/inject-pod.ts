@@ -88,7 +88,8 @@ function placeContainers(
   inits: readonly WholeContainer[],
   apps: readonly WholeContainer[],
 ): Pick<WholePod['spec'], 'containers' | 'initContainers'> {
-  const [capture, agent] = [captures ? [captureContainer(plan)] : [], agentContainer(plan)];
+  const capture = captures ? [captureContainer(plan)] : [];
+  const agent = agentContainer(plan);
   if (plan.isNative) return { initContainers: [...capture, agent, ...inits], containers: apps };
   const initContainers = [...inits, ...capture];
   return {

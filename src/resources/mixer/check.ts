@@ -85,7 +85,8 @@ function checkImplementation(resource: MixerResource, report: Report): void {
     if (spec[name]) unimplemented(report.at(name), '', 'adapters run in Mixer itself, and make no attributes');
   if (spec[external] !== undefined) report.at(external).error(`is not implemented; name it in ${compiled}`);
   if (known.includes(of) || report.failed) return;
-  const [at, meant] = [report.at(compiled), nearest(of, known)];
+  const at = report.at(compiled);
+  const meant = nearest(of, known);
   if ([...OTHER_OBSERVERS, ...OTHER_DECIDERS].includes(of)) unimplemented(at, of, consequence(of));
   else if (resource.kind === 'instance')
     at.error(`is ${quote(of)}, which is no template`, { help: `use one of ${known.join(', ')}` });

@@ -11,7 +11,8 @@ type ServerTls = Istio<'istio.networking.v1alpha3.ServerTLSSettings'>;
 /** `namespace/host`, or a host alone. `scopes` may stand in place of a namespace. */
 export function scopedHost(text: string, scopes: readonly string[], allowsIp: boolean): string | undefined {
   const slash = text.indexOf('/');
-  const [scope, host] = [text.slice(0, Math.max(0, slash)), text.slice(slash + 1)];
+  const scope = text.slice(0, Math.max(0, slash));
+  const host = text.slice(slash + 1);
   if (slash >= 0 && !scopes.includes(scope) && label(scope))
     return mustBe(text, `a namespace or one of ${scopes.join(' ')} before the "/"`);
   if (host !== '*' && !host.includes('.'))

@@ -16,7 +16,8 @@ export interface Pulse {
 
 export function pulseOf({ compiler, mode, history, statuses, edition, trouble }: AdminSubject): () => Pulse {
   const run = randomUUID();
-  let [changes, seen] = [0, history()];
+  let changes = 0;
+  let seen = history();
   compiler.onRecordChange(() => changes++);
   return () => {
     if (seen !== history()) [changes, seen] = [changes + 1, history()];

@@ -156,7 +156,8 @@ export class KubeApi {
 
   async #renew(wasRefused: boolean): Promise<Session> {
     const { serverName, insecure } = this.#access;
-    const [credentials, ca] = [await this.#access.credentials(wasRefused), this.#access.ca?.()];
+    const credentials = await this.#access.credentials(wasRefused);
+    const ca = this.#access.ca?.();
     const before = this.#lastSession;
     if (before && before.ca === ca && equal(before.credentials, credentials)) return before;
     try {

@@ -75,7 +75,8 @@ function filesIn(list: string): string[] {
 }
 
 function textOf({ settings, folder }: Entry, name: string): string | undefined {
-  const [inline, path] = [settings[`${name}-data`], settings[name]];
+  const inline = settings[`${name}-data`];
+  const path = settings[name];
   if (inline) return Buffer.from(String(inline), 'base64').toString();
   return path ? read(resolve(folder, String(path))).toString() : undefined;
 }

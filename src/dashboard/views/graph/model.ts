@@ -49,7 +49,8 @@ export function wholeMesh({ nodes, calls }: ServiceGraph, flows: readonly Flow[]
       .flatMap(({ id, namespace, workloads }) => workloads.map(({ name }) => [`${name}.${namespace}`, id])),
   );
   const callerOf = ({ from }: Flow): string => (from === undefined ? OUTSIDE : (homes.get(from) ?? from));
-  const [received, sent] = [groupBy(flows, ({ to }) => to), groupBy(flows, callerOf)];
+  const received = groupBy(flows, ({ to }) => to);
+  const sent = groupBy(flows, callerOf);
   const known = new Set(nodes.map(({ id }) => id));
   const strangers = unique([...sent.keys(), ...received.keys()])
     .filter((id) => !known.has(id))
@@ -89,7 +90,8 @@ export function byNamespace({ boxes, calls }: Drawing): Drawing {
       const [first] = members;
       if (id === first.id) return first;
       const { namespace } = first;
-      const [flows, mtls] = [members.flatMap((each) => each.flows), unique(members.flatMap((each) => each.mtls))];
+      const flows = members.flatMap((each) => each.flows);
+      const mtls = unique(members.flatMap((each) => each.mtls));
       return { id, kind: 'namespace', name: namespace, namespace, workloads: [], mtls, flows, members };
     }),
     calls: merged(joined.filter(({ from, to }) => from !== to)),

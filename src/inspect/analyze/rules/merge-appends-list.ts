@@ -88,7 +88,9 @@ export const mergeAppendsList: Rule = {
         );
         const change = grown.find((each) => repeated(name, each).length) ?? grown[0];
         if (!change) continue;
-        const [old, now, twice] = [change.old as unknown[], change.now as unknown[], repeated(name, change)];
+        const old = change.old as unknown[];
+        const now = change.now as unknown[];
+        const twice = repeated(name, change);
         const fault = grown
           .flatMap(({ view }) => view.draft.faults)
           .find((each) => /^duplicate|^filter-order/.test(each.code) && each.path.includes(name));

@@ -63,10 +63,8 @@ function* mistyped(run: PatchRun, path: Finding['path'], { name, configDiscovery
   const served = run.applied
     .flatMap(({ draft }) => draft.config.extensionConfigs.flat())
     .find((each) => each.name === name);
-  const [type, allowed] = [
-    configTypeOf(served?.typedConfig as Any | undefined),
-    (configDiscovery?.typeUrls ?? []).map(typeNameOf),
-  ];
+  const type = configTypeOf(served?.typedConfig as Any | undefined);
+  const allowed = (configDiscovery?.typeUrls ?? []).map(typeNameOf);
   if (!type || !allowed.length || allowed.includes(type)) return;
   yield {
     ...atValue(run.patch, [...path, 'configDiscovery', 'typeUrls']),

@@ -91,7 +91,8 @@ function* inDestinations(survey: Survey, hosts: readonly string[]): Iterable<Fin
 }
 
 function* inSubjects({ db }: Survey, hosts: readonly string[]): Iterable<Finding> {
-  const [exact, wildcards] = [new Set(hosts), hosts.filter(isWildcard)];
+  const exact = new Set(hosts);
+  const wildcards = hosts.filter(isWildcard);
   const exists = (host: string): boolean =>
     exact.has(host) || (isWildcard(host) ? hosts : wildcards).some((each) => hostsOverlap(each, host));
   for (const rule of objects('DestinationRule').all(db)) {

@@ -78,7 +78,8 @@ function* neighbours(survey: Survey, view: View): Iterable<Finding> {
       for (const second of added.slice(at + 1).filter((each) => slotOf(each) === slotOf(first))) {
         const [filter] = tied(survey, first, second) ?? [];
         if (!filter) continue;
-        const [later, why] = [turnOf(first) > turnOf(second) ? first : second, whyItMatters(first, second)];
+        const later = turnOf(first) > turnOf(second) ? first : second;
+        const why = whyItMatters(first, second);
         yield {
           ...atPatch(later),
           severity: why ? 'warning' : 'info',

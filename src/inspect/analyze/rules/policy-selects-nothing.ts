@@ -16,7 +16,8 @@ function check(survey: Survey, resource: ResourceOf<(typeof KINDS)[number]>): Fi
   const { db, proxies } = survey;
   const attachment = attachmentOfPolicy(resource);
   const { selector, targetRefs } = attachment;
-  const [object, isRoot] = [idOf(resource), attachment.namespace === rootNamespace(db)];
+  const object = idOf(resource);
+  const isRoot = attachment.namespace === rootNamespace(db);
   const start = `${object} selects 0 pods, and so protects nothing`;
   const path = selector ? ['spec', 'selector', 'matchLabels'] : ['metadata', 'namespace'];
   if (resource.kind === 'PeerAuthentication' && isRoot && selector) {

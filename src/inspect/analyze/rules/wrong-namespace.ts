@@ -17,7 +17,8 @@ function wouldSelect({ db, proxies }: Survey, filter: EnvoyFilter): ResolvedProx
 }
 
 function move({ db }: Survey, { spec }: EnvoyFilter, meant: readonly ResolvedProxy[]): string {
-  const [root, homes] = [rootNamespace(db), unique(meant.map(({ namespace }) => namespace))];
+  const root = rootNamespace(db);
+  const homes = unique(meant.map(({ namespace }) => namespace));
   const everywhere =
     spec.targetRefs || homes.includes(root) ? '' : `, or to the root namespace ${root} to reach every namespace`;
   return `move it: set metadata.namespace to ${homes.length > 1 ? 'one of ' : ''}${listOf(homes)}${everywhere}`;

@@ -44,13 +44,11 @@ function redirect(config: Fields): Action | undefined {
   /** None where the request's own part stays. */
   const part = (name: string, same = `#{${name}}`): string | undefined =>
     (config[name] ?? same) === same ? undefined : String(config[name]);
-  const [protocol, host, port, path, query] = [
-    part('protocol'),
-    part('host'),
-    part('port'),
-    part('path', '/#{path}'),
-    part('query'),
-  ];
+  const protocol = part('protocol');
+  const host = part('host');
+  const port = part('port');
+  const path = part('path', '/#{path}');
+  const query = part('query');
   const redirectCode = { HTTP_301: 301, HTTP_302: 302 }[String(config.statuscode)];
   const pathParts = (path ?? '/#{path}').split('#{path}');
   const isValid =

@@ -17,7 +17,8 @@ type Reader<Input> = (read: Read) => Evaluator<Input>;
 
 /** The same, with what is absent as the empty value of its type. */
 export function valueEvaluator<Input>(expression: Expression, reader: Reader<Input>): (input: Input) => Value {
-  const [evaluate, empty] = [evaluator(expression, reader), emptyValue(expression.type)];
+  const evaluate = evaluator(expression, reader);
+  const empty = emptyValue(expression.type);
   return (input) => evaluate(input) ?? empty;
 }
 

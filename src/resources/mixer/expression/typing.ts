@@ -85,7 +85,8 @@ const readsHeaders = (map: Expression): boolean =>
   map.op === 'read' ? map.name.endsWith('.headers') : 'args' in map && map.args.some(readsHeaders);
 
 export function indexed(map: Term, index: Term): Expression {
-  const [whole, { text }] = [expect(map, 'STRING_MAP'), index];
+  const whole = expect(map, 'STRING_MAP');
+  const { text } = index;
   if (!text) throw new ExpressionError('a key must be a string in quotes, and not empty', index);
   if (!readsHeaders(whole)) return entryOf(whole, text);
   if (!/^:?[\w!#$&*+.^|~-]+$/.test(text)) throw new ExpressionError('no header can have this name', index);
