@@ -2,7 +2,7 @@ import { Agent, createServer, type IncomingMessage, request, type ServerOptions,
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import type { HostPort } from '../base/address.ts';
-import { type Listening, listen, parseHostPort, splice } from './sockets.ts';
+import { type Listening, listenOnLoopback, parseHostPort, splice } from './sockets.ts';
 import { tunnel } from './switch.ts';
 
 type Connect = (destination: HostPort, sourcePort: number) => Promise<Socket>;
@@ -100,5 +100,5 @@ export function startHttpProxy(connect: Connect): Promise<Listening> {
       socket.resume().end('HTTP/1.1 502 Bad Gateway\r\ncontent-length: 0\r\n\r\n');
     });
   });
-  return listen(server);
+  return listenOnLoopback(server);
 }

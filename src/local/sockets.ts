@@ -16,7 +16,7 @@ export interface Listening {
 /** A failure shows as the socket's closing, which is where it is handled. */
 export const ignoreErrors = <Stream extends Duplex>(stream: Stream): Stream => stream.on('error', () => {});
 
-export async function listen(server: Server, port = 0): Promise<Listening> {
+export async function listenOnLoopback(server: Server, port = 0): Promise<Listening> {
   const { address, close } = await bind(server.on('connection', ignoreErrors), onLoopback(port));
   return { port: address.port, close: () => void close() };
 }
@@ -26,7 +26,7 @@ export function listenTcp(handle: (client: Socket) => Promise<void>, port = 0): 
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     handle(client).catch(() => client.destroy());
   });
-  return listen(server, port);
+  return listenOnLoopback(server, port);
 }
 
 /** Below the ports that the system hands out by itself, and below Kubernetes' node ports. */
@@ -40,7 +40,7 @@ let lastSpare = randomInt(SPARE_PORTS);
 export async function freePort(): Promise<number> {
   for (let tries = 1; ; tries++) {
     try {
-      const { port, close } = await listen(createServer(), FIRST_SPARE_PORT + (++lastSpare % SPARE_PORTS));
+      const { port, close } = await listenOnLoopback(createServer(), FIRST_SPARE_PORT + (++lastSpare % SPARE_PORTS));
       close();
       return port;
     } catch (error) {

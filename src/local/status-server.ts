@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { askAdmin } from '../agent/envoy-program.ts';
 import { type MetricsOwner, PROMETHEUS_TEXT, withStandardMetrics } from '../agent/metrics/exposition.ts';
-import { type Listening, listen } from './sockets.ts';
+import { type Listening, listenOnLoopback } from './sockets.ts';
 
 /** What Istio serves on its status and metrics ports, and where Envoy's admin interface has it. */
 const STATUS_PATHS = new Map([
@@ -13,7 +13,7 @@ const STATUS_PATHS = new Map([
 
 /** Serves the harmless part of the admin interface at the socket `admin`. */
 export function serveStatus(admin: string, owner: MetricsOwner): Promise<Listening> {
-  return listen(
+  return listenOnLoopback(
     createServer((request, response) => {
       const path = STATUS_PATHS.get(request.url?.replace(/\?.*/, '') ?? '');
       if (!path) return void response.writeHead(404).end('try /stats/prometheus\n');

@@ -1,12 +1,11 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../test/support/cli.ts';
 import { StateDir } from './state-dir.ts';
 
 function newState() {
-  const folder = mkdtempSync(join(tmpdir(), 'state-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = temporaryFolder();
   const state = new StateDir(join(folder, 'state'));
   return { state, file: join(state.path, 'accepted.state') };
 }

@@ -1,14 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { sharedFolder } from '../support/cli.ts';
 import { type Dashboard, startDashboard } from '../support/dashboard.ts';
 import { deployment, edgeRoutes, gateway, insertHttpFilter, istio, service, to, toYaml } from '../support/manifests.ts';
 import { eventually, textOf, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(1)</script>';
 
-const folder = mkdtempSync(join(tmpdir(), 'dashboard-'));
+const folder = sharedFolder();
 const save = (name: string, manifest) => writeFileSync(join(folder, name), toYaml(manifest));
 const filter = (script: string) =>
   istio(
@@ -55,7 +55,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await dashboard?.stop();
-  rmSync(folder, { recursive: true });
 });
 const openPage = useBrowser();
 const open = (view: string, options?: object) => openPage(`${dashboard.url}#/${view}`, options);

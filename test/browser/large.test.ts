@@ -1,16 +1,17 @@
 // 2,000 proxies. A view stays quick by drawing a bounded part of them, which is what these check.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sharedFolder } from '../support/cli.ts';
 import { type Dashboard, startDashboard } from '../support/dashboard.ts';
 import { deployment, gateway, insertHttpFilter, istio, service, to, toYaml } from '../support/manifests.ts';
 import { textOf, useBrowser } from './browser.ts';
 
 const MOST_ELEMENTS = 2500;
 
-const folder = mkdtempSync(join(tmpdir(), 'dashboard-'));
+const folder = sharedFolder();
 const apps = Array.from({ length: 1000 }, (_, at) => ({ name: `app-${at}`, namespace: `team-${at % 50}` }));
 const lua = insertHttpFilter('SIDECAR_INBOUND', 'stamp', 'envoy.extensions.filters.http.lua.v3.Lua', {});
 
@@ -41,7 +42,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await dashboard?.stop();
-  rmSync(folder, { recursive: true });
 });
 const openPage = useBrowser();
 const open = (view: string) => openPage(`${dashboard.url}#/${view}`);

@@ -1,26 +1,26 @@
 // Two Mixers on one real Valkey, watched by a real Prometheus. Both must be on PATH.
 
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { Redis } from 'ioredis';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { openStore } from '../../src/mixer/adapters/redis-store.ts';
 import { guardedDial } from '../../src/server/dial.ts';
+import { sharedFolder } from '../support/cli.ts';
 import { deployment, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { mixer, quotaRule } from '../support/mixer.ts';
 import { request } from '../support/requests.ts';
 
 const PATIENTLY = { timeout: 60_000, interval: 100 };
-const folder = mkdtempSync(`${tmpdir()}/components-`);
+const folder = sharedFolder();
 const started = [];
 
-const ports = await Promise.all([0, 1, 2].map(() => listen(createServer())));
+const ports = await Promise.all([0, 1, 2].map(() => listenOnLoopback(createServer())));
 for (const { close } of ports) close();
 const [valkey, prometheus, secureValkey] = ports.map(({ port }) => `127.0.0.1:${port}`);
 
@@ -59,7 +59,6 @@ async function startValkey() {
 
 afterAll(async () => {
   await Promise.all(started.map((program) => program.stop()));
-  rmSync(folder, { recursive: true });
 });
 
 let store: Awaited<ReturnType<typeof startValkey>>;

@@ -1,12 +1,13 @@
 // The bundled example, watched by a real Prometheus and a real Jaeger. Both must be on PATH.
+
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startTethered } from '../../src/agent/tethered-process.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
+import { sharedFolder } from '../support/cli.ts';
 import { linksOf, sampledB3, sampledW3c } from '../support/collector.ts';
 import { startDashboard } from '../support/dashboard.ts';
 import { istio, loopbackEntry } from '../support/manifests.ts';
@@ -18,10 +19,10 @@ const EXAMPLE = fileURLToPath(new URL('../../example', import.meta.url));
 const REQUESTS = 20;
 const PATIENTLY = { timeout: 60_000, interval: 250 };
 
-const folder = mkdtempSync(`${tmpdir()}/components-`);
+const folder = sharedFolder();
 const started = [];
 
-const ports = await Promise.all(Array.from({ length: 5 }, () => listen(createServer())));
+const ports = await Promise.all(Array.from({ length: 5 }, () => listenOnLoopback(createServer())));
 for (const { close } of ports) close();
 const [prometheus, jaeger, zipkin, otlpGrpc, otlpHttp] = ports.map(({ port }) => `127.0.0.1:${port}`);
 
@@ -79,7 +80,6 @@ beforeAll(() => {
 
 afterAll(async () => {
   await Promise.all(started.map((program) => program.stop()));
-  rmSync(folder, { recursive: true });
 });
 
 /** By the values of the labels, with ` > ` between them. */

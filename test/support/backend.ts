@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import { createServer as createTlsServer, type ServerOptions } from 'node:https';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 
 export interface Backend {
   port: number;
@@ -21,6 +21,6 @@ export async function startBackend(handler: string | RequestListener, tls?: Serv
     if (typeof handler === 'string') response.end(handler);
     else handler(request, response);
   });
-  const { port, close } = await listen(server.unref());
+  const { port, close } = await listenOnLoopback(server.unref());
   return { port, address: `127.0.0.1:${port}`, requests, close };
 }

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 import { CLI } from './mesh.ts';
 
 /** Runs the built CLI to its end. */
@@ -37,8 +37,14 @@ export function startProgram(command: string, args: string[]) {
   return program;
 }
 
-export function temporaryFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'cli-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+function removedBy(hook: (remove: () => void) => void): string {
+  const folder = mkdtempSync(join(tmpdir(), 'glassmesh-test-'));
+  hook(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+/** It goes when the test ends. */
+export const temporaryFolder = (): string => removedBy(onTestFinished);
+
+/** It goes when the file's tests have ended, and after the `afterAll` hooks that follow this call. */
+export const sharedFolder = (): string => removedBy(afterAll);

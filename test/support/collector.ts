@@ -1,6 +1,6 @@
 import { createServer as createHttp2Server } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { valuesOf, WireMessage } from '../../src/xds/wire.ts';
 import { startBackend } from './backend.ts';
 
@@ -52,7 +52,7 @@ export async function startCollector() {
     response.addTrailers({ 'grpc-status': '0' });
     response.writeHead(200, { 'content-type': 'application/grpc' }).end(Buffer.alloc(5));
   });
-  return { spans, logs, httpPort: http.port, grpcPort: (await listen(grpc.unref())).port };
+  return { spans, logs, httpPort: http.port, grpcPort: (await listenOnLoopback(grpc.unref())).port };
 }
 
 /** Each span as `its parent's service > its own`, sorted. A parent that is not among them is `outside`. */

@@ -1,9 +1,9 @@
 // What the dashboard answers and refuses. test/browser drives the page.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { glassmesh } from '../support/cli.ts';
+import { glassmesh, sharedFolder } from '../support/cli.ts';
 import { type Dashboard, startDashboard } from '../support/dashboard.ts';
 import {
   deployment,
@@ -18,7 +18,7 @@ import {
 } from '../support/manifests.ts';
 import { request } from '../support/requests.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'dashboard-'));
+const folder = sharedFolder();
 const file = (name: string) => join(folder, name);
 const lua = insertHttpFilter('ANY', 'stamp', 'envoy.extensions.filters.http.lua.v3.Lua', {});
 const FILES = {
@@ -44,7 +44,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await dashboard?.stop();
-  rmSync(folder, { recursive: true });
 });
 
 test('it serves the page on loopback, with a policy that lets nothing else load', async () => {

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
 import { type Backend, startBackend } from '../support/backend.ts';
+import { sharedFolder } from '../support/cli.ts';
 import {
   destinationPolicy,
   egressRule,
@@ -17,8 +17,7 @@ import { deployment, istio, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { request } from '../support/requests.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'early-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = sharedFolder();
 
 // The hosts outside the mesh are servers of this test.
 const resolver = join(folder, 'resolver.cjs');

@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import assembler from 'wabt';
 import { startBackend } from '../support/backend.ts';
+import { sharedFolder } from '../support/cli.ts';
 import { deployment, insertHttpFilter, istio, loopbackEntry, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { tally } from '../support/requests.ts';
@@ -20,8 +20,7 @@ const STAMP = `(module
     (drop (call $add (i32.const 2) (i32.const 16) (i32.const 6) (i32.const 22) (i32.const 3)))
     (i32.const 0)))`;
 
-const folder = mkdtempSync(join(tmpdir(), 'wasm-test-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = sharedFolder();
 const filename = join(folder, 'stamp.wasm');
 writeFileSync(filename, (await assembler()).parseWat('stamp.wat', STAMP).toBinary({}).buffer);
 

@@ -1,7 +1,7 @@
 import { createServer as createHttp2Server } from 'node:http2';
 import { createServer as createTcpServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { startBackend } from '../support/backend.ts';
 import { deployment, istio, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
@@ -21,7 +21,7 @@ const httpApp = (name: string) =>
   });
 
 const tcpApp = (name: string) =>
-  listen(
+  listenOnLoopback(
     createTcpServer((socket) => {
       socket.on('error', () => {});
       socket.on('data', (data) => socket.write(String(data) !== 'PING' ? name : sick.has(name) ? 'BUSY' : 'PONG'));
@@ -37,7 +37,7 @@ function grpcApp(name: string) {
     stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
     stream.end(Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), message]));
   });
-  return listen(server.unref());
+  return listenOnLoopback(server.unref());
 }
 
 const quickly = { interval: '100ms', timeout: '2s', unhealthyThreshold: 1 };

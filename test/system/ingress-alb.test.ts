@@ -1,7 +1,7 @@
 import { createServer } from 'node:http2';
 import { expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { type Backend, startBackend } from '../support/backend.ts';
 import { alb, app, exact, plainPod, prefix, rule, specific, visitor } from '../support/ingress.ts';
 import { deployment, service } from '../support/manifests.ts';
@@ -33,7 +33,9 @@ let sick: Backend;
 const mesh = useMesh(async () => {
   const pair = await selfSignedCertificate(['inner.test']);
   const secure = await startBackend('secure', { cert: pair.certificate, key: pair.key });
-  const http2 = await listen(createServer((incoming, response) => response.end(incoming.httpVersion)).unref());
+  const http2 = await listenOnLoopback(
+    createServer((incoming, response) => response.end(incoming.httpVersion)).unref(),
+  );
   const checked = (name: string, status: number) =>
     startBackend(({ url }, response) => response.writeHead(url === '/health' ? status : 200).end(name));
   const well = await checked('well', 204);

@@ -2,7 +2,7 @@ import { createSecureServer } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import { expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { type Backend, startBackend } from '../support/backend.ts';
 import {
   app,
@@ -36,7 +36,7 @@ const mesh = useMesh(async () => {
     (request, response) => response.end(`secure ${(request.socket as TLSSocket).servername}`),
     keys,
   );
-  const grpcs = await listen(
+  const grpcs = await listenOnLoopback(
     createSecureServer(keys, (request, response) => response.end(request.httpVersion)).unref(),
   );
   const silent = await startBackend(() => {});

@@ -4,7 +4,7 @@ import { connect } from 'node:http2';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { Authority, createRoots } from '../../src/identity/authority.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { StateDir } from '../../src/server/state-dir.ts';
 import { TICKET_HEADER } from '../../src/view/mixer/facts.ts';
 import { callGrpc, onlyResponse } from '../../src/xds/grpc-call.ts';
@@ -25,7 +25,7 @@ test('it follows the control plane, outlasts it, and answers a proxy only for it
     await expect.poll(() => program.output, PATIENT).toContain(ready);
     return program;
   };
-  const { port, close } = await listen(createServer());
+  const { port, close } = await listenOnLoopback(createServer());
   mkdirSync(files);
   save('edge', [
     {

@@ -1,11 +1,10 @@
 // Mixer's checks, quotas and reports on real Envoy.
 
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { tmpdir } from 'node:os';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { startBackend } from '../support/backend.ts';
-import { glassmesh } from '../support/cli.ts';
+import { glassmesh, sharedFolder } from '../support/cli.ts';
 import { deployment, edgeRoutes, freshConnections, gateway, istio, service, to } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
 import { DENY, mixer, quotaRule, REMOTE, ruleWith } from '../support/mixer.ts';
@@ -16,7 +15,7 @@ const PATIENTLY = { timeout: 30_000, interval: 100 };
 
 // The adapter of the manual, far from the checkout.
 const manual = readFileSync('docs/mixer.md', 'utf8');
-const folder = mkdtempSync(`${tmpdir()}/adapter-`);
+const folder = sharedFolder();
 writeFileSync(`${folder}/api-key.ts`, manual.split('```ts\n')[1].split('```')[0]);
 writeFileSync(
   `${folder}/broken.mjs`,
@@ -26,7 +25,6 @@ writeFileSync(
     return { allow: true };
   } }) };`,
 );
-afterAll(() => rmSync(folder, { recursive: true }));
 
 let versions: string | undefined = 'v1\nv2\n';
 const provider = await startBackend((_, response) =>

@@ -4,7 +4,7 @@ import { connect as connectTls } from 'node:tls';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createCertificate } from '../../src/identity/certificate.ts';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { startBackend } from '../support/backend.ts';
 import { glassmesh } from '../support/cli.ts';
 import { deployment, edgeRoutes, gateway, istio, loopbackEntry, service } from '../support/manifests.ts';
@@ -38,7 +38,7 @@ async function startGrpcAuthorizer() {
     stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' }));
     stream.end(Buffer.from([0, 0, 0, 0, 4, 0x0a, 2, 0x08, code]));
   });
-  return listen(server);
+  return listenOnLoopback(server);
 }
 
 const tlsServer = (host: string, credentialName: string) => ({

@@ -3,7 +3,7 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { createServer } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../src/identity/self-signed.ts';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import {
   deployment,
   edgeRoutes,
@@ -375,15 +375,15 @@ const resultOf = (name: string) => run.tests.find((each) => each.name === name);
 const lineOf = ({ file, line }) => files.read(file).split('\n')[line - 1].trim();
 
 const servers = await Promise.all([
-  listen(
+  listenOnLoopback(
     createHttpServer((request, response) => request.resume().on('end', () => response.end(`real ${request.url}`))),
   ),
-  listen(
+  listenOnLoopback(
     createHttp2Server().on('stream', (stream) =>
       stream.resume().respond({ 'content-type': 'application/grpc', 'grpc-status': '5' }, { endStream: true }),
     ),
   ),
-  listen(createServer((socket) => socket.write('welcome'))),
+  listenOnLoopback(createServer((socket) => socket.write('welcome'))),
 ]);
 afterAll(() => servers.map((server) => server.close()));
 

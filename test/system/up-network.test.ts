@@ -4,7 +4,7 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { connect as connectTls } from 'node:tls';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { listen } from '../../src/local/sockets.ts';
+import { listenOnLoopback } from '../../src/local/sockets.ts';
 import { type Backend, startBackend } from '../support/backend.ts';
 import { deployment, insertHttpFilter, istio, loopbackEntry, service } from '../support/manifests.ts';
 import { useMesh } from '../support/mesh.ts';
@@ -138,7 +138,7 @@ test("Google's gRPC client goes through the switch, so it finds the mesh's names
     // CheckResponse { status { code: PERMISSION_DENIED } denied_response { status { code: 418 } } }
     response.end(Buffer.from('000000000b0a02080712050a0308a203', 'hex'));
   });
-  const { port, close } = await listen(authorizer);
+  const { port, close } = await listenOnLoopback(authorizer);
   const check = insertHttpFilter('SIDECAR_OUTBOUND', 'check', 'envoy.extensions.filters.http.ext_authz.v3.ExtAuthz', {
     grpc_service: { google_grpc: { target_uri: 'authz.default:9000', stat_prefix: 'authz' }, timeout: '20s' },
   });

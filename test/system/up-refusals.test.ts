@@ -1,14 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { startBackend } from '../support/backend.ts';
+import { sharedFolder } from '../support/cli.ts';
 import { deployment, gateway, toYaml } from '../support/manifests.ts';
 import { CLI } from '../support/mesh.ts';
 
-const cwd = mkdtempSync(join(tmpdir(), 'up-refusals-'));
-afterAll(() => rmSync(cwd, { recursive: true }));
+const cwd = sharedFolder();
 writeFileSync(join(cwd, 'good.yaml'), toYaml([gateway(), deployment('web')]));
 writeFileSync(join(cwd, 'broken.yaml'), 'kind: Service\nmetadata: {name: [web\n');
 const taken = await startBackend('taken');

@@ -1,14 +1,13 @@
 // Mixer's objects in the compiler and in the commands that look into it.
 
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { loadAll } from 'js-yaml';
-import { afterAll, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { GUARD_NAME } from '../../src/compile/guards.ts';
 import { migrate } from '../../src/inspect/migrate/migrate.ts';
 import { readText } from '../../src/sources/texts.ts';
 import { analyzeText } from '../support/analyze.ts';
-import { glassmesh } from '../support/cli.ts';
+import { glassmesh, sharedFolder } from '../support/cli.ts';
 import { flatten, mentions, TestMesh } from '../support/compile.ts';
 import { deployment, istio, service, toYaml } from '../support/manifests.ts';
 import { DENY, mixer, quotaRule, REMOTE, ruleWith } from '../support/mixer.ts';
@@ -25,8 +24,7 @@ const apps = [
 const RATINGS = 'destination.labels["app"] == "ratings"';
 const V3 = `${RATINGS} && source.labels["version"] == "v3"`;
 
-const folder = mkdtempSync(`${tmpdir()}/mixer-`);
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = sharedFolder();
 function file(name: string, manifest) {
   writeFileSync(`${folder}/${name}.yaml`, toYaml(manifest));
   return ['-f', `${folder}/${name}.yaml`];
