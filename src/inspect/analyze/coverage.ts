@@ -1,5 +1,6 @@
 // Whether one route match takes every request that another would. Where that cannot be shown, the answer is no.
 
+import { groupBy, unique } from '../../base/collections.ts';
 import { equal } from '../../base/equal.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import { matchesRegex } from '../trace/matchers.ts';
@@ -17,12 +18,15 @@ function simplified(text: Text): Text {
   return prefix === undefined ? text : { prefix };
 }
 
+/** What every text that is taken starts with. */
+const startOf = ({ exact, prefix, safeRegex }: Text): string | undefined =>
+  exact ?? prefix ?? (safeRegex && literalStart(safeRegex.regex ?? ''));
+
 function textCovers(wider: Text, narrower: Text): boolean {
   if (narrower.ignoreCase && !wider.ignoreCase && !/^\/?$/.test(wider.prefix ?? 'x')) return false;
   const fold = (text: string): string => (wider.ignoreCase ? text.toLowerCase() : text);
   const { exact, prefix, safeRegex } = wider.safeRegex ? simplified(wider) : wider;
-  const start =
-    narrower.exact ?? narrower.prefix ?? (narrower.safeRegex && literalStart(narrower.safeRegex.regex ?? ''));
+  const start = startOf(narrower);
   if (prefix !== undefined) return start !== undefined && fold(start).startsWith(fold(prefix));
   if (exact !== undefined) return narrower.exact !== undefined && fold(narrower.exact) === fold(exact);
   if (!safeRegex?.regex) return false;
@@ -56,7 +60,7 @@ function conditionCovers(wider: Condition, narrower: Condition): boolean {
 
 const UNDERSTOOD = new Set(['path', 'prefix', 'safeRegex', 'caseSensitive', 'headers', 'queryParameters']);
 
-export function covers(wider: RouteMatch = {}, narrower: RouteMatch = {}): boolean {
+function covers(wider: RouteMatch = {}, narrower: RouteMatch = {}): boolean {
   const anyPath = wider.prefix === '/' && !narrower.connectMatcher;
   if (!anyPath && !textCovers(pathOf(wider, false), pathOf(narrower, true))) return false;
   const implied = (list: 'headers' | 'queryParameters'): boolean =>
@@ -69,6 +73,28 @@ export function covers(wider: RouteMatch = {}, narrower: RouteMatch = {}): boole
     implied('queryParameters') &&
     others.every((name) => name !== 'runtimeFraction' && equal(wider[name], narrower[name]))
   );
+}
+
+/**
+ * Gives the index of the first match before `at` that covers the one at `at`, and that `counts`. Only those are tried
+ * whose path it starts with, so a long list of routes does not cost its square.
+ */
+export function coverFinder(
+  matches: readonly (RouteMatch | undefined)[],
+): (at: number, counts: (earlier: number) => boolean) => number | undefined {
+  const byPath = groupBy(matches.keys(), (at) => {
+    const { path, prefix } = matches[at] ?? {};
+    return prefix === '/' ? '' : (prefix ?? path ?? '').toLowerCase();
+  });
+  const lengths = unique([...byPath.keys()].map(({ length }) => length));
+  return (at, counts) => {
+    const start = startOf(pathOf(matches[at] ?? {}, true))?.toLowerCase() ?? '';
+    const covering = lengths.flatMap((length) => {
+      const candidates = length <= start.length ? byPath.get(start.slice(0, length)) : undefined;
+      return candidates?.find((other) => other < at && counts(other) && covers(matches[other], matches[at])) ?? [];
+    });
+    return covering.length ? Math.min(...covering) : undefined;
+  };
 }
 
 export function describeMatch({

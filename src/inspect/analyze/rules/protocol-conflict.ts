@@ -115,13 +115,26 @@ function* onSharedListener(
   }
 }
 
+/** Only these can conflict on a shared listener. Most meshes have few, and then most of each scope is passed over. */
+function contestedPorts(db: Database): Set<number | undefined> {
+  const ofEntries = objects('ServiceEntry')
+    .all(db)
+    .flatMap(({ spec }) => spec.ports?.map(({ number }) => number) ?? []);
+  const ofServices = objects('Service')
+    .all(db)
+    .flatMap(({ spec }) => spec.ports?.map(({ port }) => port) ?? []);
+  return new Set([...ofEntries, ...ofServices.filter((port) => SERVER_FIRST.has(port) || port === 443)]);
+}
+
 /** All HTTP ports of one number, and the services without an address, share one listener on every sidecar. */
 function* outbound({ db, views }: Survey): Iterable<Finding> {
+  const contested = contestedPorts(db);
+  if (!contested.size) return;
   const sidecars = views.map(({ proxy }) => proxy).filter(({ role }) => role === 'sidecar');
   for (const proxy of uniqueBy(sidecars, ({ client }) => client)) {
-    const uses = scopeServices(db, proxy.scope).flatMap((service) =>
-      service.ports.map((port): Use => ({ service, port })),
-    );
+    const uses: Use[] = [];
+    for (const service of scopeServices(db, proxy.scope))
+      for (const port of service.ports) if (contested.has(port.port)) uses.push({ service, port });
     const byPort = groupBy(uses, ({ port }) => port.port);
     const view = outboundViewOf(db, proxy);
     for (const listener of outboundListeners(db, view)) {

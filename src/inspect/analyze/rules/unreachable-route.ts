@@ -1,3 +1,4 @@
+import { unique } from '../../../base/collections.ts';
 import type { Database } from '../../../base/database.ts';
 import { type FieldPath, formatPath } from '../../../base/diagnostic.ts';
 import { equal } from '../../../base/equal.ts';
@@ -5,9 +6,9 @@ import type { Route, VirtualHost } from '../../../envoy/types.ts';
 import { routeMatch } from '../../../generate/route/match.ts';
 import { selects } from '../../../mesh/labels.ts';
 import { creationTime, objects } from '../../../mesh/objects.ts';
-import { idOf, type ResourceOf } from '../../../resources/kinds.ts';
+import { idOf, type Resource, type ResourceOf } from '../../../resources/kinds.ts';
 import type { HttpMatch } from '../../../view/route/http-rules.ts';
-import { covers, describeMatch } from '../coverage.ts';
+import { coverFinder, describeMatch } from '../coverage.ts';
 import { ownerOf, virtualHostsOf } from '../routes.ts';
 import { type Finding, type Rule, under } from '../rule.ts';
 import { atPatch, type PatchRun, type Survey } from '../survey.ts';
@@ -52,14 +53,11 @@ const label = (name: string | undefined, match: Route['match']): string =>
 function* withinOne({ db }: Survey): Iterable<Finding> {
   for (const resource of objects('VirtualService').all(db)) {
     const all = matchesIn(resource);
+    const firstCover = coverFinder(all.map(({ match }) => match));
     for (const [at, { path, name, condition, match }] of all.entries()) {
-      const winner = all.find(
-        (other, before) =>
-          before < at &&
-          other.path[2] !== path[2] &&
-          existsWherever(other.condition, condition) &&
-          covers(other.match, match),
-      );
+      const isRival = (other: number): boolean =>
+        all[other]?.path[2] !== path[2] && existsWherever(all[other]?.condition, condition);
+      const winner = all[firstCover(at, isRival) ?? -1];
       if (!winner) continue;
       const [own, other] = [path, winner.path].map((each) => formatPath(each.slice(1, 3)));
       yield {
@@ -71,6 +69,11 @@ function* withinOne({ db }: Survey): Iterable<Finding> {
       };
     }
   }
+}
+
+function relativeAge(other: Resource, own: Resource): string {
+  if (creationTime(other) < creationTime(own)) return 'the older ';
+  return creationTime(other) === creationTime(own) ? 'the equally old, but by name earlier, ' : '';
 }
 
 function ofVirtualService(
@@ -85,13 +88,7 @@ function ofVirtualService(
   const resource = object ? objects('VirtualService').get(db, object) : undefined;
   if (!object || !resource) return undefined;
   const other = objects('VirtualService').get(db, rival);
-  const age = !other
-    ? ''
-    : creationTime(other) < creationTime(resource)
-      ? 'the older '
-      : creationTime(other) === creationTime(resource)
-        ? 'the equally old, but by name earlier, '
-        : '';
+  const age = other ? relativeAge(other, resource) : '';
   return {
     object,
     path: matchesIn(resource).find(({ match }) => equal(match, route.match))?.path ?? ['spec', 'http'],
@@ -113,13 +110,14 @@ function* acrossObjects({ db, views, runs }: Survey): Iterable<Finding> {
   for (const view of views) {
     for (const host of virtualHostsOf(view)) {
       const { routes = [] } = host;
-      if (!routes.length || seen.size === seen.add(host).size) continue;
+      if (!routes.length || seen.has(host)) continue;
+      seen.add(host);
       const sources = routes.map(sourceOf);
+      if (unique(sources).length === 1 && !routes.some((route) => inserts.has(route))) continue;
+      const firstCover = coverFinder(routes.map(({ match }) => match));
       for (const [at, route] of routes.entries()) {
         const run = inserts.get(route);
-        const before = routes.findIndex(
-          (other, index) => index < at && (run || sources[index] !== sources[at]) && covers(other.match, route.match),
-        );
+        const before = firstCover(at, (other) => run !== undefined || sources[other] !== sources[at]) ?? -1;
         const winner = routes[before];
         if (!run) {
           const finding =
