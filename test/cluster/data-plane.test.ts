@@ -263,7 +263,7 @@ test('a VM joins with a token, and after a restart with its certificate alone', 
   await second.stop('SIGKILL');
 });
 
-test('no request fails while the control plane restarts, certificates are renewed and the root is rolled', async () => {
+test('no request fails while certificates are renewed, the root is rolled, and the control plane restarts before and during that', async () => {
   const rootsOf = async (pod: typeof web) =>
     pod.run('curl', ...CURL, 'http://127.0.0.1:15000/config_dump?resource=dynamic_active_secrets&name_regex=ROOTCA');
   const serial = async () => (await certificatesOf(web)).flatMap(({ cert_chain }) => cert_chain)[0].serial_number;
@@ -289,6 +289,17 @@ test('no request fails while the control plane restarts, certificates are renewe
   });
   for (const pod of [client, web])
     await expect.poll(() => rootsOf(pod), { interval: 500 }).toContain(JSON.stringify(certificate));
+
+  // It restarts in the middle of the roll.
+  const stored = async () => {
+    const { data } = await cluster.api.call('GET', '/api/v1/namespaces/istio-system/secrets/glassmesh-ca-roll');
+    return JSON.parse(atob(data['record.json'])).roots;
+  };
+  await expect.poll(stored).toContain(certificate);
+  await replica.stop('SIGKILL');
+  replica = await startReplica({ webhooks: true, args: SERVE });
+  for (const pod of [client, web])
+    await expect.poll(async () => (await rootsOf(pod)).match(/BEGIN CERT/g).length, { interval: 500 }).toBe(1);
   await ask(client, `http://${service}/`);
   await traffic.stop();
   const answers = traffic.output().split('\n').slice(0, -1);
