@@ -56,6 +56,7 @@ async function yamlFormat(): Promise<Format> {
 export async function run(names: string[], options: RenderOptions): Promise<number> {
   const mesh = await readMesh(options, options.target !== 'istio');
   const format = options.output === 'json' ? jsonFormat() : await yamlFormat();
+  if (!names.length) await mesh.prepareAll?.();
   const ids = unique(await mesh.proxies(names));
   for (const [at, id] of ids.entries()) {
     const pieces = format.proxy(id, await mesh.config(id), at === 0);

@@ -196,6 +196,9 @@ describe('the admin API', () => {
     expect((await ask('tenant', 'secrets?proxy=ledgre.vault')).text).not.toContain('ledger');
     for (const path of ['configs', 'explain', 'analyze', 'history'])
       expect((await ask('tenant', path)).status).toBe(403);
+    const env = { GLASSMESH_TOKEN: tokens.tenant };
+    const { stdout } = await runProgram(process.execPath, [CLI, 'render', '--server', replica.admin], '', env);
+    expect(Object.keys(JSON.parse(stdout))).toEqual(['shop.shop']);
   });
 
   test("gives the dashboard's page what the holder of its token may read", async () => {

@@ -225,6 +225,8 @@ test('--server gives what the files do', async () => {
   }
   expect((await glassmesh(['pc', 'secret', 'edge', ...server])).stdout).toMatch(/kubernetes:\/\/tls +Cert Chain +true/);
   expect((await glassmesh(['ps', ...server])).stdout).toMatch(/edge\.default( +SYNCED){4} +- +SYNCED +delta/);
+  expect((await glassmesh(['pc', 'log', 'edge', ...server])).stderr).toContain('kubectl port-forward POD 15000');
+  expect((await glassmesh(['ps', 'egde', ...server])).stderr).toContain('did you mean edge.default?');
   expect(await glassmesh(['pc', 'route', 'nobody', ...server])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('the proxies are edge.default'),

@@ -2,8 +2,10 @@ import { uniqueBy } from '../../base/collections.ts';
 import type { Diagnostic } from '../../base/diagnostic.ts';
 import { findingKey } from '../../base/diagnostic.ts';
 import type { SecretSummary } from '../../identity/summary.ts';
+import type { Configs } from '../../inspect/diff/groups.ts';
+import { type PackedConfigs, unpackConfigs } from '../../inspect/diff/packed-configs.ts';
 import { findProxy } from '../../inspect/find-proxy.ts';
-import { type RenderedConfig, renderWithoutKeys } from '../../inspect/rendering.ts';
+import { type RenderedConfig, renderConfig, renderWithoutKeys } from '../../inspect/rendering.ts';
 import type { InputOptions } from '../options.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 import { fetchJson } from './remote.ts';
@@ -12,6 +14,8 @@ import { fetchJson } from './remote.ts';
 export interface MeshReader {
   /** The ids of the proxies that these names mean, or of all proxies. */
   proxies(names: readonly string[]): Promise<string[]>;
+  /** For a caller that is about to read every proxy's config. */
+  prepareAll?(): Promise<void>;
   config(id: string): Promise<RenderedConfig>;
   secrets(id: string): Promise<SecretSummary[]>;
   /** Prints what compiling found, each cause once. */
@@ -24,9 +28,19 @@ export function readMesh(options: InputOptions, implyProxies?: boolean): MeshRea
 
 function serverReader(server: string, namespace: string | undefined): MeshReader {
   const named = (proxy?: string): Promise<string[]> => fetchJson(server, 'proxies', { proxy, namespace });
+  let whole: Configs | undefined;
   return {
     proxies: async (names) => (names.length ? (await Promise.all(names.map((name) => named(name)))).flat() : named()),
-    config: (proxy) => fetchJson(server, 'config', { proxy }),
+    prepareAll: async () => {
+      // One answer holds what proxies share once. Whoever may read only some namespaces asks for each proxy.
+      whole = await fetchJson<PackedConfigs>(server, 'configs').then(unpackConfigs, (error) =>
+        error.code === 'forbidden' ? undefined : Promise.reject(error),
+      );
+    },
+    config: async (proxy) => {
+      const known = whole?.get(proxy);
+      return known ? renderConfig(known) : fetchJson(server, 'config', { proxy });
+    },
     secrets: (proxy) => fetchJson(server, 'secrets', { proxy }),
     report: () => {},
   };
