@@ -19,14 +19,16 @@ const GROUPS: Readonly<Record<string, readonly string[]>> = {
   'Other:': ['schema', 'completion', 'version'],
 };
 
-function formatExamples(path: string): string {
-  const examples = Object.entries(EXAMPLES[path] ?? {});
+/** A nested command has those of its parent's examples that run it. `run` is the default, and goes unnamed. */
+function formatExamples([top = '', ...nested]: readonly string[]): string {
+  const start = nested[0] === 'run' ? ` ${top} --` : ['', ...nested, ''].join(' ');
+  const examples = Object.entries(EXAMPLES[top] ?? {}).filter(([, line]) => line.includes(start));
   if (!examples.length) return '';
   return `\nExamples:\n${examples.map(([purpose, line]) => `  # ${purpose}\n  ${line}`).join('\n\n')}`;
 }
 
 function addExamples(command: Command, path: readonly string[]): void {
-  command.addHelpText('after', () => formatExamples(path.join(' ')));
+  command.addHelpText('after', () => formatExamples(path));
   for (const each of command.commands) addExamples(each, [...path, each.name()]);
 }
 

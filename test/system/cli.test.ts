@@ -39,6 +39,13 @@ test('version', async () => {
 });
 
 test.each([
+  [['agent', 'capture'], ['glassmesh agent capture --dry-run']],
+  [['mixer', 'run'], ['glassmesh mixer --state-dir state/ --listen 127.0.0.1:15004']],
+])("%j has its own of its parent's examples", async (args, lines) => {
+  expect((await glassmesh([...args, '--help'])).stdout.match(/(?<=^ {2})glassmesh .*/gm)).toEqual(lines);
+});
+
+test.each([
   [['frobnicate'], 'unknown command'],
   [['analize'], 'Did you mean analyze?'],
   [['agent', 'captur'], 'Did you mean capture?'],
