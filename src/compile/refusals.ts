@@ -1,4 +1,4 @@
-import { compareText } from '../base/collections.ts';
+import { compareText, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { InputTable } from '../base/input.ts';
 import { mayCheck } from '../mesh/mixer/rules.ts';
@@ -29,7 +29,7 @@ export function selectsProxy(db: Database, resource: Resource | undefined, proxy
 
 /** The refused EnvoyFilters and policies that are for this proxy, by what could be read of them. */
 export function refusalsFor(db: Database, proxy: Selectable): Refusal[] {
-  return [...new Set([rootNamespace(db), proxy.namespace])]
+  return unique([rootNamespace(db), proxy.namespace])
     .flatMap((namespace) => refusalsIn(db, namespace))
     .filter(({ partial }) => selectsProxy(db, partial, proxy));
 }

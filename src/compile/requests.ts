@@ -7,6 +7,7 @@ import type { Database } from '../base/database.ts';
 import { typeNameOf, unpack } from '../envoy/any.ts';
 import { decode } from '../envoy/decode.ts';
 import { envoySchema } from '../envoy/envoy-schema.ts';
+import { chainsOf } from '../envoy/filter-chains.ts';
 import type { Fields } from '../envoy/json.ts';
 import type { Any, Cluster, HttpConnectionManager, Listener } from '../envoy/types.ts';
 import { MANAGER_TYPE } from '../patch/filters.ts';
@@ -24,11 +25,7 @@ function managerIn(config: Any | undefined): HttpConnectionManager | undefined {
 }
 
 const routeNamesOf = cached('route names', (_db, listeners: readonly Listener[]): readonly string[] => {
-  const chains = listeners.flatMap(({ filterChains = [], defaultFilterChain }) => [
-    ...filterChains,
-    defaultFilterChain,
-  ]);
-  const filters = chains.flatMap((chain) => chain?.filters ?? []);
+  const filters = listeners.flatMap(chainsOf).flatMap((chain) => chain.filters ?? []);
   return unique(present(filters.map(({ typedConfig }) => managerIn(typedConfig)?.rds?.routeConfigName)));
 });
 

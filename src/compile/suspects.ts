@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.ts';
 import type { FieldPath, ObjectId } from '../base/diagnostic.ts';
 import { camelCase } from '../envoy/schema.ts';
 import { idOf } from '../resources/kinds.ts';
@@ -47,7 +48,7 @@ export const rankOf = (id: ObjectId): number => KIND_ORDER.indexOf(id.slice(0, i
 
 export function inOrderOfBlame(history: History, ids: Iterable<ObjectId>): ObjectId[] {
   const revision = (id: ObjectId): number => history.latest(id)?.revision ?? 0;
-  return [...new Set(ids)].sort((a, b) => rankOf(a) - rankOf(b) || revision(a) - revision(b));
+  return unique(ids).sort((a, b) => rankOf(a) - rankOf(b) || revision(a) - revision(b));
 }
 
 export function acceptedVersion({ history, standing }: Inquiry, id: ObjectId): Version | undefined {

@@ -1,4 +1,4 @@
-import { uniqueBy } from '../base/collections.ts';
+import { unique, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
@@ -38,7 +38,7 @@ export type Reach = 'local' | 'private' | 'exported';
 
 export const hostOf = ({ metadata, spec }: Written): string => qualifyHost(spec.host ?? '', metadata.namespace);
 
-const exportsOf = ({ spec }: Written): string[] => (spec.workloadSelector ? ['.'] : [...new Set(spec.exportTo)].sort());
+const exportsOf = ({ spec }: Written): string[] => (spec.workloadSelector ? ['.'] : unique(spec.exportTo ?? []).sort());
 
 function hasReach(db: Database, written: Written, reach: Reach): boolean {
   const exportTo = exportsOf(written);

@@ -1,5 +1,5 @@
 import { chunkwise } from '../base/chunks.ts';
-import { compareText, groupBy, keepList, withSorted } from '../base/collections.ts';
+import { compareText, groupBy, keepList, unique, withSorted } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { query } from '../base/query.ts';
 import type { Resource, ResourceOf } from '../resources/kinds.ts';
@@ -36,7 +36,7 @@ function audienceOf(db: Database, { exportTo, namespace }: Service): readonly st
     return defaults.includes('.') ? [namespace] : defaults.includes('*') ? ['*'] : [];
   }
   if (exportTo.includes('*')) return ['*'];
-  return exportTo.includes('~') ? [] : [...new Set(exportTo.map((target) => (target === '.' ? namespace : target)))];
+  return exportTo.includes('~') ? [] : unique(exportTo.map((target) => (target === '.' ? namespace : target)));
 }
 
 export function isVisibleTo(db: Database, service: Service, namespace: string): boolean {

@@ -21,7 +21,7 @@ export const LIMITS = {
   fileAliasExpansion: 4 * MIB,
   /** A document is parsed again for each line inside brackets or quotes that is not indented. */
   fileRereading: 64 * MIB,
-  objects: 150_000,
+  objects: 200_000,
   /** As in Istio. */
   regexBytes: 1024,
   /** In Envoy's config, where Istio has no limit. */

@@ -10,8 +10,11 @@ import { all, both, each, NONE, type Problems, problem, quoted, under } from './
 export const checkRouteConfiguration = (routes: RouteConfiguration): Problems =>
   all(checkHeaderEdits(routes), checkDomains(routes), checkBodySizes(routes));
 
+/** 52 bits and never zero. With 32, a large mesh would be sure to have two domains that look alike. */
+const wideHash = (text: string): number => (hash(text) >>> 0) + (hash(`.${text}.`) >>> 12) * 2 ** 32 + 1;
+
 const domainHashesOf = byIdentity(({ domains = [] }: VirtualHost) =>
-  domains.map((domain) => hash(domain.toLowerCase()) || 1),
+  domains.map((domain) => wideHash(domain.toLowerCase())),
 );
 
 const domainHashesIn = perChunk((hosts: readonly VirtualHost[]) => hosts.flatMap((host) => domainHashesOf(host)));
@@ -19,7 +22,7 @@ const domainHashesIn = perChunk((hosts: readonly VirtualHost[]) => hosts.flatMap
 /** This runs over every domain when one virtual host changes, and a table of numbers is far cheaper than one of texts. */
 function mayRepeatDomain(virtualHosts: readonly VirtualHost[] = []): boolean {
   const chunks = domainHashesIn(virtualHosts);
-  const table = new Int32Array(2 * chunks.reduce((count, chunk) => count + chunk.length, 0));
+  const table = new Float64Array(2 * chunks.reduce((count, chunk) => count + chunk.length, 0));
   for (const chunk of chunks) {
     for (const domain of chunk) {
       let at = (domain >>> 1) % table.length;

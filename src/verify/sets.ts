@@ -1,4 +1,5 @@
 import { byIdentity, byPair, isLong } from '../base/cached.ts';
+import { unique } from '../base/collections.ts';
 import type { Listener } from '../envoy/types.ts';
 import { addressKey } from './address.ts';
 import { type Problem, quoted } from './problem.ts';
@@ -75,7 +76,7 @@ const addressClashes = clashFinder(
         ),
       ];
     });
-    return [...new Set(keys)];
+    return unique(keys);
   }),
 );
 

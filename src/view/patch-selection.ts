@@ -1,4 +1,4 @@
-import { compareText, present } from '../base/collections.ts';
+import { compareText, present, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { type Labels, selects } from '../mesh/labels.ts';
@@ -72,7 +72,7 @@ export function inPatchOrder(db: Database): (a: EnvoyFilter, b: EnvoyFilter) => 
 /** The EnvoyFilters that select a proxy, in the order in which their patches apply. */
 export function filtersFor(db: Database, proxy: Selectable, substitutes: readonly Substitute[] = []): EnvoyFilter[] {
   const root = rootNamespace(db);
-  const stored = [...new Set([root, proxy.namespace])].flatMap((each) => objects('EnvoyFilter').inNamespace(db, each));
+  const stored = unique([root, proxy.namespace]).flatMap((each) => objects('EnvoyFilter').inNamespace(db, each));
   return stored
     .filter((filter) => !substitutes.some(({ id }) => id === idOf(filter)))
     .concat(present(substitutes.map(({ filter }) => filter)))

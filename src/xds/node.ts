@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { unique } from '../base/collections.ts';
 import { fromBinary } from '../envoy/from-binary.ts';
 import { type Fields, isObject, stringsOf } from '../envoy/json.ts';
 import type { Envoy, JsonObject } from '../envoy/types.ts';
@@ -16,7 +17,7 @@ const parseExtensions = byContent((bytes): readonly string[] => {
   const names = valuesOf(bytes, EXTENSIONS_FIELD).flatMap((extension) =>
     [1, 6].flatMap((number) => valuesOf(extension, number)),
   );
-  return [...new Set(names.map(String))].sort();
+  return unique(names.map(String)).sort();
 });
 
 /** Reads an encoded `envoy.config.core.v3.Node` as Istio's agent writes it. */

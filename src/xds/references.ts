@@ -1,6 +1,8 @@
 import { byIdentity } from '../base/cached.ts';
+import { unique } from '../base/collections.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { unpack } from '../envoy/any.ts';
+import { chainsOf } from '../envoy/filter-chains.ts';
 import type { Cluster, Listener } from '../envoy/types.ts';
 import type { List } from './entry.ts';
 import type { Names } from './names.ts';
@@ -21,8 +23,8 @@ const CONNECTION_MANAGER = 'envoy.extensions.filters.network.http_connection_man
 /** The routes that these listeners wait for, each with where it is to come from. */
 export const routeSources = byIdentity((listeners: List): ReadonlyMap<string, string> => {
   const sources = new Map<string, string>();
-  for (const { filterChains = [], defaultFilterChain } of listeners as readonly Listener[]) {
-    for (const filter of [...filterChains, defaultFilterChain].flatMap((chain) => chain?.filters ?? [])) {
+  for (const listener of listeners as readonly Listener[]) {
+    for (const filter of chainsOf(listener).flatMap((chain) => chain.filters ?? [])) {
       const rds = unpack(filter.typedConfig, CONNECTION_MANAGER)?.rds;
       if (rds?.routeConfigName) sources.set(rds.routeConfigName, JSON.stringify(rds.configSource));
     }
@@ -34,7 +36,7 @@ export const routeSources = byIdentity((listeners: List): ReadonlyMap<string, st
 const secretsIn: (value: object) => readonly string[] = byIdentity((value: object) => {
   if ('sdsConfig' in value && 'name' in value && typeof value.name === 'string') return [value.name];
   const nested = Object.values(value).flatMap((item) => (typeof item === 'object' && item ? secretsIn(item) : []));
-  return [...new Set(nested)];
+  return unique(nested);
 });
 
 export function secretNames({ listeners, clusters, extensionConfigs }: ProxyConfig): Names {

@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { difference } from './difference.ts';
 import { countOf, entryOf, filterList, findResource, omit, select, versionOf } from './entry.ts';
@@ -121,7 +122,7 @@ export class Subscription {
     // Nothing depends on a listener or a secret being kept, and a new listener may need an old one's address.
     if (this.type.kind === 'listeners' || this.type.kind === 'secrets') this.release();
     const released = this.#released.filter((name) => !findResource(parts, name));
-    const removed = [...new Set([...released, ...missing])].filter((name) => !this.#retired.has(name));
+    const removed = unique([...released, ...missing]).filter((name) => !this.#retired.has(name));
     const wasAsked = this.#owesAll || owed.size > 0;
     const known = this.#known;
     this.#owesAll = false;

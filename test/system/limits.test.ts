@@ -30,15 +30,15 @@ test.each<[string, string, () => string | (string | number)[]]>([
   ['aliases', '100 times', () => doubling(40)],
   ['aliases in a long document', '1 MiB', () => `# ${'x'.repeat(20_000)}\n${doubling(40)}`],
   ['aliases in many documents', '4 MiB', () => times(5000, () => `# ${'x'.repeat(2000)}\n${doubling(13)}`)],
-  ['documents', '150000 objects', () => 'a\n---\n'.repeat(LIMITS.objects + 1)],
+  ['documents', '200000 objects', () => 'a\n---\n'.repeat(LIMITS.objects + 1)],
   [
     'objects in two files',
-    '150000 objects',
+    '200000 objects',
     () => ['a', 'b'].map((file) => times(100_000, (at) => settings(file + at))),
   ],
   [
     'objects in a List',
-    '150000 objects',
+    '200000 objects',
     () => `{"kind":"List","items":[${times(300_000, () => '{"apiVersion":"v1","kind":"Pod"}', ',')}]}`,
   ],
   [

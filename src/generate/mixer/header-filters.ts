@@ -3,11 +3,11 @@ import { from } from '../../base/origin.ts';
 import { any } from '../../envoy/any.ts';
 import type { Envoy, HttpFilter } from '../../envoy/types.ts';
 import type { HeaderEdit } from '../../mesh/mixer/model.ts';
+import { asFormatText } from '../../resources/format-text.ts';
 import type { Literal } from '../../resources/mixer/expression/expression.ts';
 import { onlyIf, skippedUnlessMarked } from './conditional.ts';
 import type { Edits } from './plan.ts';
 import { FILTER_PREFIX, gateOf, type Mark, type Step } from './rbac.ts';
-import { asText } from './services.ts';
 
 type Mutation = Envoy<'envoy.config.common.mutation_rules.v3.HeaderMutation'>;
 
@@ -16,7 +16,7 @@ function mutationsOf(edits: readonly HeaderEdit[], side: HeaderEdit['on']): read
     .filter(({ on }) => on === side)
     .flatMap((edit): Mutation[] => {
       const texts = present(edit.values.map((each) => String((each as Literal).value ?? '') || undefined));
-      const added = texts.map((text) => ({ append: { header: { key: edit.name, value: asText(text) } } }));
+      const added = texts.map((text) => ({ append: { header: { key: edit.name, value: asFormatText(text) } } }));
       return from(edit, [...(edit.clears ? [{ remove: edit.name }] : []), ...added]);
     });
   return nonEmpty(mutations);

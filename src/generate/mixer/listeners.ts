@@ -1,8 +1,10 @@
 // Adds Mixer's filters to the listeners that istiod would make. A mesh without rules never gets here.
+
 import { present, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { query } from '../../base/query.ts';
 import { unpack } from '../../envoy/any.ts';
+import { chainsOf } from '../../envoy/filter-chains.ts';
 import type { Filter, FilterChain, Listener } from '../../envoy/types.ts';
 import { needsClientState } from '../../view/mixer/facts.ts';
 import type { Site } from '../../view/mixer/site.ts';
@@ -80,9 +82,6 @@ function plansOfChain(
   const port = context === 'SIDECAR_OUTBOUND' ? undefined : (chain.filterChainMatch?.destinationPort ?? bound);
   return livePlans(db, view, context, proxy ? 'tcp' : 'http', port);
 }
-
-const chainsOf = ({ filterChains = [], defaultFilterChain }: Listener): FilterChain[] =>
-  present([...filterChains, defaultFilterChain]);
 
 const mixedListener = query('listener with mixer', (db, listener: Listener, context: Context, view: MixerView) => {
   const used = unique(chainsOf(listener).flatMap((chain) => plansOfChain(db, view, context, listener, chain)));

@@ -1,5 +1,5 @@
 // What a proxy sends Mixer, and for which requests.
-import { compareText, nonEmpty, uniqueBy } from '../../base/collections.ts';
+import { compareText, nonEmpty, unique, uniqueBy } from '../../base/collections.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { from } from '../../base/origin.ts';
 import type { MixerAction } from '../../mesh/mixer/model.ts';
@@ -44,10 +44,10 @@ export function remoteOf(
   const ids = (rules: readonly Live[]): ObjectId[] => rules.map(({ whole }) => whole.id);
   const cleared = editing.flatMap(({ whole }) => whole.edits.filter(({ on, clears }) => on === 'response' && clears));
   return from(all.map(sourcesOf), {
-    gate: anyOf([...new Set(all)].map(({ match }) => match)).may,
+    gate: anyOf(unique(all).map(({ match }) => match)).may,
     ticket: { ...site, own, rules: ids(asked), edits: nonEmpty(ids(editing)) },
     facts: uniqueBy(facts, ({ name }) => name).sort((a, b) => compareText(a.name, b.name)),
     releases: phase === 'quota' && all.some(({ whole }) => whole.actions.some(mayLease)),
-    removals: [...new Set(cleared.map(({ name }) => name))],
+    removals: unique(cleared.map(({ name }) => name)),
   });
 }

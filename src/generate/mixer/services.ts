@@ -1,9 +1,11 @@
 // How a proxy reaches Mixer.
+
 import { isIP } from 'node:net';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { Cluster, Envoy } from '../../envoy/types.ts';
 import { MIXER_IDENTITY, mixerAddresses } from '../../mesh/mixer/address.ts';
+import { asFormatText } from '../../resources/format-text.ts';
 import { TICKET_HEADER } from '../../view/mixer/facts.ts';
 import { MESH_ROOT, WORKLOAD_CERTIFICATE } from '../sds.ts';
 import type { Remote } from './remote.ts';
@@ -13,9 +15,6 @@ const MIXER_CLUSTER = 'glassmesh-mixer';
 /** The default, 1,024, would refuse checks that Mixer has room for. */
 const MOST_CALLS = 65_536;
 
-/** Envoy reads a header's value as a format. */
-export const asText = (text: string): string => text.replaceAll('%', '%%');
-
 export const MIXER_SERVICE = { envoyGrpc: { clusterName: MIXER_CLUSTER, skipEnvoyHeaders: true } };
 
 /** The facts travel as the call's own headers, so Mixer need not parse the message. */
@@ -24,7 +23,7 @@ export function serviceWith({ ticket, facts }: Remote, timeout?: string): Envoy<
     ...MIXER_SERVICE,
     timeout,
     initialMetadata: [
-      { key: TICKET_HEADER, value: asText(JSON.stringify(ticket)) },
+      { key: TICKET_HEADER, value: asFormatText(JSON.stringify(ticket)) },
       ...facts.map(({ name, format }) => ({ key: name, value: format })),
     ],
   };

@@ -1,10 +1,10 @@
 import { byIdentity } from '../../base/cached.ts';
 import { groupBy, present } from '../../base/collections.ts';
 import { unpack } from '../../envoy/any.ts';
+import { chainsOf } from '../../envoy/filter-chains.ts';
 import type { Any, FilterChain, HttpConnectionManager, HttpFilter, RouteConfiguration } from '../../envoy/types.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import type { Patch } from '../../view/patch.ts';
-import { chainsOf } from '../filter-chains.ts';
 import type { View } from './views.ts';
 
 /** One HTTP connection manager of a proxy. */

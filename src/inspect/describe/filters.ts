@@ -1,12 +1,12 @@
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { fieldOrigins, type Origin, type PlacedOrigin, type PlaceOrigin } from '../../base/origin.ts';
 import { unpack } from '../../envoy/any.ts';
+import { chainsOf } from '../../envoy/filter-chains.ts';
 import type { FilterChain, Listener } from '../../envoy/types.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import { pathOfPatch } from '../../view/patch.ts';
 import { originsWithin, patchIndexOf } from '../blame/attribution.ts';
 import { chainName } from '../diff/item-names.ts';
-import { chainsOf } from '../filter-chains.ts';
 import { holds } from '../trace/listener.ts';
 
 interface DescribedFilter {

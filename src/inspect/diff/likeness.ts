@@ -1,4 +1,5 @@
 // What tells sidecars apart. It goes by which objects reach a proxy and not by what they mean, so it holds for any kind.
+import { unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { query } from '../../base/query.ts';
 import { refusalsFor } from '../../compile/refusals.ts';
@@ -66,7 +67,7 @@ export function likenessOf(db: Database, identity: ProxyIdentity): Likeness {
   const proxy = resolveProxy(db, identity);
   const { id, role, namespace, labels, targets, metadata } = proxy;
   const used = namesInUse(db);
-  const selecting = [...new Set([rootNamespace(db), namespace])]
+  const selecting = unique([rootNamespace(db), namespace])
     .flatMap((each) => selectingIn(db, each))
     .filter((each) => selects(each.labels, labels));
   const rules = targets.map(({ service }) => [

@@ -1,12 +1,12 @@
 import type { ProxyConfig } from '../../compile/proxy-config.ts';
 import { unpack } from '../../envoy/any.ts';
+import { chainsOf } from '../../envoy/filter-chains.ts';
 import type { Listener } from '../../envoy/types.ts';
 import { parseClusterName } from '../../generate/cluster-name.ts';
 import { searchNames } from '../../mesh/directory.ts';
 import { isIp } from '../../mesh/ip.ts';
 import { MANAGER_TYPE } from '../../patch/filters.ts';
 import type { ConfigSource } from '../dump.ts';
-import { chainsOf } from '../filter-chains.ts';
 import { listenerFor } from './listener.ts';
 import { withoutPort } from './request.ts';
 import type { Surroundings } from './surroundings.ts';

@@ -2,6 +2,7 @@
 
 import ipaddr from 'ipaddr.js';
 import { canonicalIp } from '../../base/address.ts';
+import { unique } from '../../base/collections.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { lowerAscii, searchFor } from '../../resources/mixer/expression/functions.ts';
 import { type DenierParams, type ListParams, RPC_CODES } from '../../resources/mixer/params.ts';
@@ -49,7 +50,7 @@ function rangeTest(entries: readonly string[]): ListTest {
       return bitsOf(ip).slice(0, Number(length) + 1);
     }),
   );
-  const lengths = [...new Set([...prefixes].map(({ length }) => length))];
+  const lengths = unique([...prefixes].map(({ length }) => length));
   return (value) => {
     const ip = canonicalIp(value);
     const bits = ip && bitsOf(ip);

@@ -1,5 +1,5 @@
 import { chunkFilter } from '../../base/chunks.ts';
-import { compareText } from '../../base/collections.ts';
+import { compareText, unique } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from, type Source } from '../../base/origin.ts';
@@ -53,7 +53,7 @@ export function hostMatcher({ spec }: GatewayServer): (hosts: readonly string[],
         .filter(({ owner = namespace }) => owner === namespace)
         .flatMap((entry) => (hostWithin(entry.host, host) ? [entry.host] : hostWithin(host, entry.host) ? [host] : []));
     });
-    return [...new Set(common)];
+    return unique(common);
   };
 }
 

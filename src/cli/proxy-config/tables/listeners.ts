@@ -1,7 +1,7 @@
 import { compareText, present } from '../../../base/collections.ts';
 import { unpack } from '../../../envoy/any.ts';
+import { chainsOf } from '../../../envoy/filter-chains.ts';
 import type { Envoy, FilterChain, Listener } from '../../../envoy/types.ts';
-import { chainsOf } from '../../../inspect/filter-chains.ts';
 import { describeMatch } from './routes.ts';
 import { hostOf, type SectionOf, sameText } from './section.ts';
 
