@@ -1,24 +1,18 @@
-import { createServer, type Server } from 'node:http';
-import { setImmediate } from 'node:timers/promises';
 import { formatHostPort, type HostPort } from '../base/address.ts';
-import { once } from '../base/cached.ts';
-import type { Database } from '../base/database.ts';
-import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
-import { GlassmeshError } from '../base/error.ts';
+import type { Diagnostic } from '../base/diagnostic.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
-import { Authority, createRoots, type Roots } from '../identity/authority.ts';
-import { type MeshCa, pluggedCa } from '../identity/plugged-ca.ts';
+import { Authority, type Roots } from '../identity/authority.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import { connectingBootstrap } from '../xds/bootstrap.ts';
-import type { Deliveries } from '../xds/deliveries.ts';
 import type { XdsForm } from '../xds/resource-types.ts';
 import { XdsServer } from '../xds/server.ts';
 import type { ProxyStatus } from '../xds/status.ts';
 import { mutualTlsTransport, plaintextTransport } from '../xds/transport.ts';
 import type { AdminSubject } from './admin.ts';
+import { adminServer } from './admin-server.ts';
 import { agentPort, type ClusterAccess } from './agent-port.ts';
 import { type CaStore, caStoreIn, keepCa } from './ca-keeper.ts';
 import { ChangeLog } from './change-log.ts';
@@ -27,13 +21,15 @@ import { type Dial, guardedDial } from './dial.ts';
 import { fetchKeySet } from './fetch-key-set.ts';
 import { KeySetKeeper } from './key-set-keeper.ts';
 import { ANY_LOCAL_PORT, type Listening, listen, reachable, requireLoopback } from './listen.ts';
+import { followCa, initialCa, rootsOf } from './mesh-ca.ts';
 import { PlaneMetrics } from './metrics.ts';
 import { MixerHost, type MixerOptions } from './mixer/host.ts';
 import { type PlaneEvent, ProxyHost } from './proxy-host.ts';
 import { keepRecord } from './record-keeper.ts';
+import { type Rollout, Rollouts, type Step } from './rollouts.ts';
 import type { StateDir } from './state-dir.ts';
 
-export type { PlaneEvent };
+export type { PlaneEvent, Rollout };
 
 export interface ControlPlaneOptions extends Pick<AdminSubject, 'envoyAdmin' | 'profileInput'>, MixerOptions {
   /** From here on, it takes its changes through `apply`. */
@@ -59,17 +55,6 @@ export interface ControlPlaneOptions extends Pick<AdminSubject, 'envoyAdmin' | '
   readonly onEvent?: (event: PlaneEvent) => void;
 }
 
-export interface Rollout extends Deliveries {
-  readonly milliseconds: number;
-}
-
-interface Step {
-  /** The user's own objects behind the changes, for the history. */
-  readonly edited?: readonly ObjectId[];
-  /** Runs first, as a part of the same change. */
-  readonly prepare?: () => void;
-}
-
 export interface ControlPlane {
   /** The admin API. */
   readonly url: string;
@@ -90,40 +75,6 @@ export interface ControlPlane {
   agentRoots(): string;
   statuses(): ProxyStatus[];
   close(): Promise<void>;
-}
-
-async function rootsOf(state: StateDir | undefined): Promise<Roots> {
-  const kept = await state?.read('roots');
-  if (kept) return kept;
-  const roots = await createRoots();
-  await state?.write('roots', roots);
-  return roots;
-}
-
-/** A team that brings a CA does not want the built-in one, so a flaw in theirs stops the start. */
-function initialCa(db: Database, inputs: ControlPlaneOptions['inputs']): MeshCa | undefined {
-  const found = pluggedCa(db);
-  if (!('flaw' in found)) return found.ca;
-  const { code, message, ...details } = inputs.locate(found.flaw);
-  throw new GlassmeshError(code, message, details);
-}
-
-/** Its code is loaded for the first request, so that the start does not wait for it. */
-function adminServer(subject: AdminSubject, guard: ControlPlaneOptions['guardAdmin']): Server {
-  const listener = once(async () => {
-    const [{ getRequestListener }, { adminApi }] = await Promise.all([
-      import('@hono/node-server'),
-      import('./admin.ts'),
-    ]);
-    const { fetch } = adminApi(subject);
-    return getRequestListener(guard?.(fetch) ?? fetch, { overrideGlobalObjects: false });
-  });
-  return createServer((request, response) =>
-    listener().then(
-      (answer) => answer(request, response),
-      () => response.writeHead(500).end(),
-    ),
-  );
 }
 
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
@@ -199,18 +150,12 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     for (const finish of finishers.splice(0)) await finish();
     await Promise.all(listeners.splice(0).map((listening) => listening.close()));
   };
-  const track = async (change: () => void, since = performance.now(), onCompiled?: () => void): Promise<Rollout> => {
-    const deliveries = await server.track(() => compiler.rollOut(change, setImmediate).finally(onCompiled));
-    const rollout = { ...deliveries, milliseconds: performance.now() - since };
-    metrics.pushed(rollout, rollout.milliseconds);
-    if (mixer.replicas.length) await mixer.settled();
-    return rollout;
-  };
 
+  const rollouts = new Rollouts({ compiler, server, log, metrics, mixer });
   const keys = new KeySetKeeper({
     db: compiler.db,
     fetch: (source, timeoutMs, stop) => fetchKeySet(source, timeoutMs, options.dialInMesh ?? guardedDial(), stop),
-    store: (url, keySet) => track(() => compiler.setKeySet(url, keySet)),
+    store: (url, keySet) => rollouts.track(() => compiler.setKeySet(url, keySet)),
     report,
   });
 
@@ -232,12 +177,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     await state?.write('address', xds);
     if (state) finishers.push(keepRecord(compiler, state, report));
     // A step of a roll counts from when proxies can take it.
-    finishers.push(
-      compiler.db.watch(
-        () => pluggedCa(compiler.db),
-        (found) => ('flaw' in found ? report(found.flaw) : authority.changeCa(found.ca)),
-      ),
-    );
+    finishers.push(followCa(compiler.db, authority, report));
     if (caStore) finishers.push(keepCa(compiler.db, authority.roll, caStore, report));
     return {
       url: `http://${formatHostPort(admin)}`,
@@ -246,17 +186,8 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       metrics: metrics.registry,
       mixer,
       firstKeys: keys.started,
-      apply: (changes, since, { edited = changes.map(({ id }) => id), prepare } = {}) =>
-        mixer.before(changes, () =>
-          log.record(changes, edited, (onCompiled) => {
-            const change = (): void => {
-              prepare?.();
-              compiler.apply(changes);
-            };
-            return track(change, since, onCompiled);
-          }),
-        ),
-      track,
+      apply: (changes, since, step) => rollouts.apply(changes, since, step),
+      track: (change, since) => rollouts.track(change, since),
       bootstrapFor: async (identity, form = 'delta') =>
         connectingBootstrap(identity, reachable(xds), await authority.proxyCredential(identity), form),
       agentRoots: () => authority.agentRoots,
