@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLI, report, sample, timeCommand } from './measure.mjs';
 import { bookinfo, generated, scratch } from './meshes.mjs';
+import { deployments } from './offline-inputs.mjs';
 import { ask, startUp, timeUntil } from './up.mjs';
 
 const folder = bookinfo('running');
@@ -28,6 +29,9 @@ report(
     return mesh.milliseconds;
   }),
 );
+const large = await startUp(deployments(60));
+await large.stop();
+report('the same for 60 Deployments, once', large.milliseconds);
 
 const mesh = await startUp(folder);
 try {
