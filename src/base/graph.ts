@@ -47,6 +47,10 @@ export abstract class Vertex implements ReactiveNode {
 
 export const isReading = (): boolean => reader !== undefined;
 
+/** What the running reader read at this point the last time. */
+export const expectedRead = (): ReactiveNode | undefined =>
+  (reader?.depsTail ? reader.depsTail.nextDep : reader?.deps)?.dep;
+
 /** Stands for something outside the graph. */
 export class Source extends Vertex {
   read(isCommon = false): void {

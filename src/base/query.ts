@@ -1,6 +1,6 @@
 import { type Database, type Lease, slot } from './database.ts';
 import { equal } from './equal.ts';
-import { Derived, Hub } from './graph.ts';
+import { Derived, Hub, expectedRead } from './graph.ts';
 import { hashItems } from './hash.ts';
 
 export type Query<Args extends readonly unknown[], Result> = (db: Database, ...args: Args) => Result;
@@ -77,7 +77,7 @@ class MemoTable {
   /** A setting has none. */
   readonly hub: Hub | undefined;
   readonly #memos = new Map<number, Memo>();
-  /** One proxy after another asks the same thing, which then needs no hash. */
+  /** Most calls repeat the one before, or what their caller asked when it last ran. Those need no hash. */
   #last: Memo | undefined;
 
   constructor(db: Database, name: string, compute: Compute, hub: Hub | undefined) {
@@ -89,6 +89,11 @@ class MemoTable {
 
   memoFor(args: readonly unknown[]): Memo {
     if (this.#last && identical(this.#last.args, args)) return this.#last;
+    const expected = expectedRead();
+    if (expected instanceof Memo && expected.table === this && identical(expected.args, args)) {
+      this.#last = expected;
+      return expected;
+    }
     const key = hashItems(args);
     const same = this.db.mode === 'recording' ? identical : equal;
     const first = this.#memos.get(key);
