@@ -19,11 +19,19 @@ let run = 0;
 let runs = 0;
 let touched: Vertex[] | undefined;
 
+// The base classes assign their fields, since V8 defines fields slowly for a class with many subclasses.
 export abstract class Vertex implements ReactiveNode {
-  flags = 0;
-  subs: Link | undefined;
-  subsTail: Link | undefined;
-  #lastReadIn = 0;
+  declare flags: number;
+  declare subs: Link | undefined;
+  declare subsTail: Link | undefined;
+  declare private lastReadIn: number;
+
+  constructor(flags = 0) {
+    this.flags = flags;
+    this.subs = undefined;
+    this.subsTail = undefined;
+    this.lastReadIn = 0;
+  }
 
   /** It has no reader, or has just lost its last. */
   unused(): void {}
@@ -31,8 +39,8 @@ export abstract class Vertex implements ReactiveNode {
   protected noteRead(): void {
     if (!reader) {
       if (!this.subs) this.unused();
-    } else if (this.#lastReadIn !== run) {
-      this.#lastReadIn = run;
+    } else if (this.lastReadIn !== run) {
+      this.lastReadIn = run;
       link(this, reader, run);
     }
   }
@@ -67,8 +75,14 @@ export class Source extends Vertex {
 }
 
 abstract class Reader extends Vertex {
-  deps: Link | undefined;
-  depsTail: Link | undefined;
+  declare deps: Link | undefined;
+  declare depsTail: Link | undefined;
+
+  constructor(flags: number) {
+    super(flags | OUTDATED);
+    this.deps = undefined;
+    this.depsTail = undefined;
+  }
 
   get hub(): Hub | undefined {
     return undefined;
@@ -77,7 +91,7 @@ abstract class Reader extends Vertex {
   /** Lets go of all that it read. */
   detach(): void {
     this.depsTail = undefined;
-    this.#dropUnread();
+    this.dropUnread();
   }
 
   protected abstract compute(): unknown;
@@ -101,18 +115,20 @@ abstract class Reader extends Vertex {
       reader = outerReader;
       run = outerRun;
       this.flags &= ~RUNNING;
-      this.#dropUnread();
+      this.dropUnread();
     }
   }
 
-  #dropUnread(): void {
+  private dropUnread(): void {
     for (let unread = this.depsTail ? this.depsTail.nextDep : this.deps; unread; ) unread = unlink(unread, this);
   }
 }
 
 /** Reads, and is read. */
 export abstract class Derived extends Reader {
-  override flags = DERIVED | OUTDATED;
+  constructor() {
+    super(DERIVED);
+  }
 
   /** Returns whether its readers are concerned. */
   recompute(): boolean {
@@ -158,13 +174,12 @@ export class Hub extends Derived {
 
 /** Keeps what it reads in use, and is told when that may have changed. It reads again only when asked to. */
 export class Observer<Value = unknown> extends Reader {
-  override flags = OUTDATED;
   value: Value | undefined;
   protected readonly compute: () => Value;
   readonly #onDoubt: () => void;
 
   constructor(read: () => Value, onDoubt: () => void) {
-    super();
+    super(0);
     this.compute = read;
     this.#onDoubt = onDoubt;
   }

@@ -1,6 +1,6 @@
 import { type Database, type Lease, slot } from './database.ts';
 import { equal } from './equal.ts';
-import { Derived, Hub, expectedRead } from './graph.ts';
+import { Derived, expectedRead, Hub } from './graph.ts';
 import { hashItems } from './hash.ts';
 
 export type Query<Args extends readonly unknown[], Result> = (db: Database, ...args: Args) => Result;

@@ -158,7 +158,7 @@ class Decoder {
 
   #list(json: unknown, read: (item: unknown) => unknown): unknown {
     if (!Array.isArray(json)) return this.#expected('a list', json);
-    return json.map((item, at) => this.#at(at, () => read(item ?? null))).filter((item) => item !== undefined);
+    return withoutGaps(json.map((item, at) => this.#at(at, () => read(item ?? null))));
   }
 
   #map(json: unknown, keyType: string, read: (item: unknown) => unknown): unknown {
@@ -200,3 +200,7 @@ function claimOneof(type: MessageType, field: Field, result: Record<string, unkn
   if (!rival) return true;
   return type.fields.indexOf(rival) < type.fields.indexOf(field) && delete result[rival.jsonName];
 }
+
+/** A filtered list has room for 16 more, which most lists in a mesh would keep for ever. */
+const withoutGaps = (items: unknown[]): unknown[] =>
+  items.includes(undefined) ? items.filter((item) => item !== undefined) : items;
