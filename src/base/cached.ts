@@ -41,12 +41,16 @@ export function byIdentity<Key extends object, Result>(compute: (key: Key) => Re
   };
 }
 
-/** Remembers a result for as long as both arguments live. */
-export function byPair<A extends object, B extends object, Result>(
-  compute: (a: A, b: B) => Result,
-): (a: A, b: B) => Result {
-  const resultsFor = byIdentity((a: A) => byIdentity((b: B) => compute(a, b)));
-  return (a, b) => resultsFor(a)(b);
+/** Remembers a result for as long as the first two arguments live. Any others must follow from those. */
+export function byPair<A extends object, B extends object, Rest extends unknown[], Result>(
+  compute: (a: A, b: B, ...rest: Rest) => Result,
+): (a: A, b: B, ...rest: Rest) => Result {
+  const resultsFor = byIdentity((_: A) => new WeakMap<B, Result>());
+  return (a, b, ...rest) => {
+    const results = resultsFor(a);
+    if (!results.has(b)) results.set(b, compute(a, b, ...rest));
+    return results.get(b) as Result;
+  };
 }
 
 /** Work on a shorter list costs less than remembering it, and such a list is mostly one proxy's own. */

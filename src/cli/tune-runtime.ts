@@ -13,7 +13,7 @@ function optimiseLess(): void {
 
 export function tuneForServing(): void {
   // Under steady change, V8 would let garbage grow to three times what is live.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=100');
   optimiseLess();
 }
 

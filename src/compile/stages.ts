@@ -134,8 +134,9 @@ export const routeStage = query(
 const endpointChunk = query(
   'endpoint chunk',
   (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
-    const value = names.map((name) => generateEndpoints(db, view, name));
-    return { value, faults: value.flatMap((each) => faultsOf('endpoints', each, verifyEndpoints(each))) };
+    const value = generateEndpoints(db, view, names);
+    const flawed = value.filter((each) => verifyEndpoints(each).length);
+    return { value, faults: flawed.flatMap((each) => faultsOf('endpoints', each, verifyEndpoints(each))) };
   },
 );
 

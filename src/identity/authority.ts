@@ -90,25 +90,30 @@ export class Authority {
 
   /** Lets a proxy connect as this identity and no other. */
   proxyCredential(identity: ProxyIdentity): Promise<Credential> {
-    return this.#credential('client', [{ type: 'url', value: claimOf(identity) }], YEAR_SECONDS);
+    return credentialFrom(this.#control, 'client', [{ type: 'url', value: claimOf(identity) }], YEAR_SECONDS);
   }
 
   /** Lets a Mixer that runs alone follow the control plane. */
   mixerCredential(): Promise<Credential> {
-    return this.#credential('client', [{ type: 'url', value: MIXER_IDENTITY }], 10 * YEAR_SECONDS);
+    return credentialFrom(this.#control, 'client', [{ type: 'url', value: MIXER_IDENTITY }], 10 * YEAR_SECONDS);
   }
+}
 
-  serverCredential(hosts: readonly string[] = [CONTROL_PLANE_NAME]): Promise<Credential> {
-    const names = hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }) as const);
-    return this.#credential('server', names, 10 * YEAR_SECONDS);
-  }
+/** For the xDS port. It needs only the control plane's root, so it can be made while the input is being read. */
+export function serverCredential(
+  { control }: Roots,
+  hosts: readonly string[] = [CONTROL_PLANE_NAME],
+): Promise<Credential> {
+  const names = hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }) as const);
+  return credentialFrom(control, 'server', names, 10 * YEAR_SECONDS);
+}
 
-  async #credential(
-    use: 'client' | 'server',
-    names: CertificateRequest['names'],
-    lifetimeSeconds: number,
-  ): Promise<Credential> {
-    const request = { subject: { CN: `xDS ${use}` }, names, uses: [use], lifetimeSeconds };
-    return { ...(await createCertificate(request, this.#control)), root: this.#control.certificate };
-  }
+async function credentialFrom(
+  root: KeyPair,
+  use: 'client' | 'server',
+  names: CertificateRequest['names'],
+  lifetimeSeconds: number,
+): Promise<Credential> {
+  const request = { subject: { CN: `xDS ${use}` }, names, uses: [use], lifetimeSeconds };
+  return { ...(await createCertificate(request, root)), root: root.certificate };
 }

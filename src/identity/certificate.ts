@@ -44,8 +44,11 @@ export type SigningResult = { readonly id: number } & ({ readonly value: unknown
 
 export const DAY_SECONDS = 24 * 60 * 60;
 
-/** An idle thread is ended, for its memory. Starting one costs as much as a hundred certificates. */
-const IDLE_MS = 5 * 60_000;
+/**
+ * An idle thread is ended, for its 20 MB. Starting one costs as much as a hundred certificates, so it waits the longer
+ * the more it has been needed.
+ */
+const idleMsAfter = (jobs: number): number => Math.min(jobs * 300, 5 * 60_000);
 
 /** A certificate costs milliseconds of CPU, so a thousand proxies that start together would stall the compiler. */
 class SigningThread {
@@ -86,7 +89,7 @@ class SigningThread {
     this.#idle = setTimeout(() => {
       void this.#worker?.terminate();
       this.#worker = undefined;
-    }, IDLE_MS).unref();
+    }, idleMsAfter(this.#lastId)).unref();
   }
 }
 

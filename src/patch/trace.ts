@@ -1,4 +1,4 @@
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, byPair } from '../base/cached.ts';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
@@ -93,15 +93,13 @@ type Step<Part, Result> = (part: Part, patches: readonly Patch[], tracer: Tracer
  * An effect names its resource, so nothing is shared where effects are kept.
  */
 export function sharedStep<Part extends object, Result>(step: Step<Part, Result>): Step<Part, Result> {
-  const results = byIdentity((patches: readonly Patch[]) =>
-    byIdentity((part: Part): Patched<Result> => {
-      const tracer = new Tracer(false, '');
-      return { value: step(part, patches, tracer), trace: tracer.finish() };
-    }),
-  );
+  const results = byPair((patches: readonly Patch[], part: Part): Patched<Result> => {
+    const tracer = new Tracer(false, '');
+    return { value: step(part, patches, tracer), trace: tracer.finish() };
+  });
   return (part, patches, tracer) => {
     if (tracer.keepsEffects) return step(part, patches, tracer);
-    const { value, trace } = results(patches)(part);
+    const { value, trace } = results(patches, part);
     tracer.include(trace);
     return value;
   };

@@ -3,6 +3,7 @@ import type { TLSSocket } from 'node:tls';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Authority } from '../identity/authority.ts';
 import { type Caller, callerOfCertificate } from '../identity/caller.ts';
+import type { Credential } from '../identity/credential.ts';
 import type { TokenCallers } from '../kubernetes/token-callers.ts';
 import { ApiError } from '../sources/kubernetes/api.ts';
 import { WORKLOAD_HEADER } from '../xds/certificate-service.ts';
@@ -13,8 +14,7 @@ import { AGENT_METHODS, type AgentCall, type AgentMethod } from './agent-methods
 
 /** How proxies reach the control plane of a cluster. */
 export interface ClusterAccess {
-  /** The names and addresses in its certificate. */
-  readonly hosts: readonly string[];
+  readonly credential: Credential;
   readonly tokens: Pick<TokenCallers, 'callerOf'>;
 }
 
@@ -83,9 +83,9 @@ function answer(
 }
 
 /** Istio's port 15012: xDS, the certificate service and the agent's calls. Nothing is read before its caller is known. */
-export async function agentPort(services: Services, access: ClusterAccess): Promise<Http2SecureServer> {
+export function agentPort(services: Services, access: ClusterAccess): Http2SecureServer {
   const { compiler, authority, xds, onFailure } = services;
-  const { certificate: cert, key } = await authority.serverCredential(access.hosts);
+  const { certificate: cert, key } = access.credential;
   const server = openTlsTransport();
   const stopTrusting = compiler.db.watch(
     () => authority.mesh.roots,

@@ -4,6 +4,7 @@ import type { HostPort } from '../base/address.ts';
 import { unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { Compiler } from '../compile/compiler.ts';
+import { serverCredential } from '../identity/authority.ts';
 import { learnBans, shareFacts } from '../kubernetes/fact-keeper.ts';
 import { FactStore } from '../kubernetes/fact-store.ts';
 import { Election } from '../kubernetes/leader.ts';
@@ -76,16 +77,10 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
   };
 
   try {
-    if (options.health)
-      closers.push(
-        (
-          await listen(
-            healthServer(() => ready),
-            options.health,
-            'health checks',
-          )
-        ).close,
-      );
+    if (options.health) {
+      const server = healthServer(() => ready);
+      closers.push((await listen(server, options.health, 'health checks')).close);
+    }
     const [watch, store] = [new ClusterWatch(api, report), new FactStore(api, report)];
     const caStore = new SharedRoll(api, report);
     closers.push(
@@ -93,8 +88,10 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       () => watch.stop(),
       () => store.stop(),
     );
-    const [roots] = await Promise.all([
-      persist(() => sharedRoots(api), report, stopping.signal),
+    const finding = persist(() => sharedRoots(api), report, stopping.signal);
+    const [roots, credential] = await Promise.all([
+      finding,
+      finding.then((found) => serverCredential(found, [DISCOVERY_NAME, ...(options.hosts ?? [])])),
       watch.synced,
       store.synced,
       caStore.synced,
@@ -116,7 +113,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
       inputs: objects.view([]),
       roots,
       caStore,
-      agents: { hosts: [DISCOVERY_NAME, ...(options.hosts ?? [])], tokens: new TokenCallers(api) },
+      agents: { credential, tokens: new TokenCallers(api) },
       guardAdmin: (answer) => guardAdmin(answer, viewers(api), () => knownProxies(compiler)),
     });
     closers.push(plane.close, shareFacts(compiler, store, report));

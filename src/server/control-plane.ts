@@ -2,7 +2,7 @@ import { formatHostPort, type HostPort } from '../base/address.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { Bootstrap } from '../envoy/types.ts';
-import { Authority, type Roots } from '../identity/authority.ts';
+import { Authority, type Roots, serverCredential } from '../identity/authority.ts';
 import type { Change } from '../resources/kinds.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
@@ -166,8 +166,8 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const plaintextXds =
       plaintextAddress && (await open(plaintextTransport(server), plaintextAddress, 'plaintext xDS'));
     const secure = options.agents
-      ? await agentPort({ compiler, authority, xds: mixer.beside(server), onFailure }, options.agents)
-      : mutualTlsTransport(mixer.beside(server), await authority.serverCredential(), (reason) =>
+      ? agentPort({ compiler, authority, xds: mixer.beside(server), onFailure }, options.agents)
+      : mutualTlsTransport(mixer.beside(server), await serverCredential(await roots), (reason) =>
           host.handshakeFailed(reason),
         );
     const xds = await open(secure, xdsAddress, 'xDS');

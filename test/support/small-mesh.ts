@@ -95,7 +95,7 @@ export class SmallMesh {
 
   endpoints(id: string, name: string) {
     const { clusters, place } = this.view(id);
-    return generateEndpoints(this.db, endpointViewOf(this.db, clusters.client, place), name);
+    return generateEndpoints(this.db, endpointViewOf(this.db, clusters.client, place), [name])[0];
   }
 
   /** All its clusters and endpoints, by name. */

@@ -10,7 +10,7 @@ import type { ClusterClient } from '../../view/cluster-client.ts';
 import { localityPolicyFor } from '../../view/locality-policy.ts';
 import type { Place } from '../../view/place.ts';
 import { subsetOf, trafficPolicyFor } from '../../view/traffic-policy.ts';
-import { clusterNameOf, loadAssignment, nameSources } from '../endpoint/assignment.ts';
+import { clusterNameOf, loadAssignment, nameSources, placeFor } from '../endpoint/assignment.ts';
 import type { Destination } from '../endpoint/members.ts';
 import { TCP_METADATA_EXCHANGE } from '../metadata-exchange.ts';
 import { statName } from '../stat-name.ts';
@@ -74,7 +74,7 @@ function discovery(db: Database, { destination, policy, client, place, type }: P
     const named = [nameSources(destination), condition(resolution)];
     return passesThrough(policy) ? direct : { ...balanced, ...edsFields(clusterNameOf(destination), named) };
   }
-  const assignment = loadAssignment(db, destination, place);
+  const assignment = loadAssignment(db, destination, placeFor(db, destination, place));
   if (!assignment.endpoints) return undefined;
   const dns = from(resolution, dnsFields(meshSettings(db), client));
   return passesThrough(policy)

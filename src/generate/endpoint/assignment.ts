@@ -75,16 +75,12 @@ const assignment = query(
     assign(db, { service, rule, port, subset, sni }, place),
 );
 
-/** Clients in different places share one assignment unless their place changes it. */
+/** Clients in different places share one assignment unless their place changes it. This is the part that does. */
+export const placeFor = (db: Database, destination: Destination, place: Place): Place =>
+  narrowPlace(place, destination.service, localityPolicyOf(db, destination));
+
+/** `place` is from `placeFor`. */
 export function loadAssignment(db: Database, destination: Destination, place: Place): ClusterLoadAssignment {
   const { service, rule, port, subset, sni } = destination;
-  return assignment(
-    db,
-    service,
-    rule,
-    port,
-    subset,
-    sni,
-    narrowPlace(place, service, localityPolicyOf(db, destination)),
-  );
+  return assignment(db, service, rule, port, subset, sni, place);
 }

@@ -1,3 +1,4 @@
+import { byPair } from '../../base/cached.ts';
 import { differingMiddles } from '../../base/collections.ts';
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { equal } from '../../base/equal.ts';
@@ -29,19 +30,6 @@ function replaced(before: unknown, after: unknown): FieldChange {
     action: before === undefined ? 'added' : after === undefined ? 'removed' : 'changed',
     before,
     after,
-  };
-}
-
-/** Remembers a function of two objects by their identity. */
-export function byPair<Value extends object, Rest extends unknown[], Result>(
-  compute: (before: Value, after: Value, ...rest: Rest) => Result,
-): (before: Value, after: Value, ...rest: Rest) => Result {
-  const results = new WeakMap<Value, WeakMap<Value, Result>>();
-  return (before, after, ...rest) => {
-    const known = results.get(before) ?? new WeakMap<Value, Result>();
-    results.set(before, known);
-    if (!known.has(after)) known.set(after, compute(before, after, ...rest));
-    return known.get(after) as Result;
   };
 }
 

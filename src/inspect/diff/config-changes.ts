@@ -1,8 +1,9 @@
+import { byPair } from '../../base/cached.ts';
 import { compareText, differingMiddles, unique } from '../../base/collections.ts';
 import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { redact } from '../../envoy/redact.ts';
 import type { Bootstrap } from '../../envoy/types.ts';
-import { byPair, compare, type FieldChange } from './compare.ts';
+import { compare, type FieldChange } from './compare.ts';
 import { type Drain, drainOf } from './drains.ts';
 
 /** A proxy's config, with what BOOTSTRAP patches merge into its bootstrap. */

@@ -47,6 +47,14 @@ function ofPatch(patch: number, counts: readonly Count[]): Condition {
   return condition(`Patch${patch}`, reason === 'Applied', reason, message);
 }
 
+/** Whether an object may need a status or an Event though no proxy has anything to say of it. */
+export const mayNeedStatus = ({ resource, holder, diagnostics }: ClusterObject): boolean =>
+  holder !== undefined &&
+  (diagnostics.length > 0 ||
+    holder.status.conditions !== undefined ||
+    resource?.kind === 'EnvoyFilter' ||
+    resource?.kind === 'Ingress');
+
 /** All the conditions that an Istio object should have, or undefined if it has them. Those of others stay as they are. */
 export function conditionsFor(object: ClusterObject, counts: readonly Count[], now: string): Condition[] | undefined {
   const { resource, holder } = object;

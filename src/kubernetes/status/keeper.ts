@@ -7,7 +7,7 @@ import { isIstio } from '../../sources/kubernetes/watched-kinds.ts';
 import type { Election } from '../leader.ts';
 import { type Report, rest, warnOf } from '../retry.ts';
 import { type Throttled, throttled } from '../throttle.ts';
-import { acceptance, conditionsFor } from './conditions.ts';
+import { acceptance, conditionsFor, mayNeedStatus } from './conditions.ts';
 import { type IngressStatus, ingressDue, ingressStatuses } from './ingresses.ts';
 import { followReports, HEARTBEAT_MS, OwnReport, type ReplicaReport } from './reports.ts';
 import { RunningTally, sum, type Tally } from './tally.ts';
@@ -82,7 +82,7 @@ export class StatusKeeper {
       },
     );
     term.addEventListener('abort', stop);
-    this.touch([...objects.all()].flatMap(({ id, holder }) => (holder ? id : [])));
+    this.touch([...this.#total.keys(), ...[...objects.all()].filter(mayNeedStatus).map(({ id }) => id)]);
   }
 
   async #count(): Promise<void> {
