@@ -77,7 +77,11 @@ export async function onCluster({ namespaces, objects }) {
       const rootsNow = () => cluster.call('GET', '/api/v1/namespaces/istio-system/secrets/glassmesh-ca');
       tls ??= {
         servername: DISCOVERY_NAME,
-        secureContext: createSecureContext({ ca: atob((await rootsNow()).data['control-cert.pem']) }),
+        // Envoy's first choice. Node's depends on the machine, and can cost three times as much.
+        secureContext: createSecureContext({
+          ca: atob((await rootsNow()).data['control-cert.pem']),
+          ecdhCurve: 'X25519',
+        }),
       };
       return { url: `https://127.0.0.1:${port}`, tls, token: tokens.get(pod) };
     },
