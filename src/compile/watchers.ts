@@ -120,6 +120,8 @@ export class Watchers {
 
   /** Runs `change`, and tells the proxies concerned a few at a time. A later change does not wait for this one. */
   async rollOut(change: () => void, nextTurn: () => Promise<unknown>): Promise<void> {
+    // A change that another sets off goes out with that one.
+    if (this.#isBusy) return change();
     this.#isBusy = true;
     try {
       if (this.isBehind) doubtingAgain(change);

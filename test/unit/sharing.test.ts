@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { equal } from '../../src/base/equal.ts';
 import { besides, envoyFilter, flatten, GATEWAY, lua, patch, ROUTER, TestMesh } from '../support/compile.ts';
 import { deployment, gateway, istio, service, subsets, to } from '../support/manifests.ts';
 
@@ -167,6 +168,32 @@ const site = (at: number, timeout = '1s') =>
     http: [{ route: [to(`app${at}`)], timeout }],
   });
 
+test('the same holds where lists are long enough to be worked on in chunks', () => {
+  const versionsAt = (at: number) => {
+    const [name, own] = [`app${at}`, { namespace: at % 2 ? 'one' : 'default' }];
+    const hidden = { ...own, annotations: { 'networking.istio.io/exportTo': '.' } };
+    const ports = [{ number: 80, name: 'http', protocol: 'HTTP' }];
+    const rival = istio('ServiceEntry', name, { hosts: [`${name}.one.svc.cluster.local`], ports, resolution: 'DNS' });
+    return [
+      [service(name, { http: 80 }, own), site(at)],
+      [service(name, { http: 80, tcp: 90 }, own), site(at, '2s'), subsets(name, 'v1')],
+      [service(name, { http: 80 }, hidden)],
+      [service(name, { http: 80 }, own), rival],
+      undefined,
+    ];
+  };
+  const apps = Array.from({ length: 150 }, (_, at) => [`app${at}`, versionsAt(at)[0]]);
+  const files = { pods, edge: gateway(), ...Object.fromEntries(apps) };
+  const mesh = new TestMesh(files);
+  const watched = [GATEWAY, 'api.one', 'api.two'].map((pod) => [pod, mesh.connect(pod)] as const);
+  for (const [at, choice] of fc.sample(fc.tuple(fc.nat(160), fc.nat(4)), { seed: 2, numRuns: 12 })) {
+    const edits = { [`app${at}`]: versionsAt(at)[choice] };
+    mesh.save(edits);
+    const fresh = new TestMesh(Object.assign(files, edits));
+    for (const [pod, { config }] of watched) expect(equal(config, fresh.compile(pod).config), pod).toBe(true);
+  }
+});
+
 /** How often each query runs for an edit of a mesh with this many services, each with a sidecar and a virtual host. */
 function runsFor(size: number, edit: Record<string, object>) {
   const apps = Array.from({ length: size }, (_, at) => [`app${at}`, [service(`app${at}`), deployment(`app${at}`)]]);
@@ -192,7 +219,7 @@ test('a route edit runs the same few queries in a mesh of any size, and patches 
   const [small, large] = [5, 40].map((size) => runsFor(size, { site3: site(3, '9s') }));
   expect(large.runs).toEqual(small.runs);
   expect(large).toMatchObject({ told: 1, runs: { patchVirtualHost: 1, draft: 1 } });
-  expect(large.total).toBe(12);
+  expect(large.total).toBe(11);
 });
 
 test('a mesh-wide filter patches each distinct resource once, and generates nothing', () => {
