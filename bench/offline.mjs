@@ -1,8 +1,9 @@
 // Times the commands that read files, on a small and a large mesh, and shows how each grows.
-//   node bench/offline.mjs [commands|growth|writers]
+//   node bench/offline.mjs [commands|growth|writers|init]
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { ingressMesh } from './ingress-mesh.mjs';
-import { report, sample, timeCommand, timeNode } from './measure.mjs';
+import { CLI, report, sample, timeCommand, timeNode } from './measure.mjs';
 import { bookinfo, edited, generated, scratch } from './meshes.mjs';
 import { deployments, earlyRouting, firstRules, testFile } from './offline-inputs.mjs';
 
@@ -96,4 +97,18 @@ async function writers() {
   }
 }
 
-for (const part of [commands, growth, writers]) if (part.name === (process.argv[2] ?? part.name)) await part();
+/** It runs every pod on the way of up to 50 requests. The meshes name outside addresses, so the network is its own. */
+function init() {
+  const isolated = ['--net', '--map-root-user', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', process.execPath];
+  const times = [bookinfo('first-tests'), generated('scoped')].map((folder, at) => {
+    const args = [CLI, 'test', '-f', folder, '--init', join(scratch, `first-${at}.test.yaml`)];
+    const began = performance.now();
+    execFileSync('unshare', [...isolated, ...args], { stdio: 'pipe' });
+    return performance.now() - began;
+  });
+  console.log();
+  report('Once, on real Envoy', 'bookinfo', '2,000 proxies');
+  report('test --init', ...times);
+}
+
+for (const part of [commands, growth, writers, init]) if (part.name === (process.argv[2] ?? part.name)) await part();

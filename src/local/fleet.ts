@@ -63,8 +63,7 @@ export class Fleet {
   }
 
   /** Returns the pods whose Envoy started. */
-  async runProxies(source: BootstrapSource): Promise<RunningPod[]> {
-    const { pods } = this;
+  async runProxies(pods: readonly RunningPod[], source: BootstrapSource): Promise<RunningPod[]> {
     const ran = await Promise.all(
       pods.map(({ plan, proxy, local }) => plan.proxy && proxy?.run(plan.proxy, local, source)),
     );

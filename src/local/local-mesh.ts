@@ -58,6 +58,8 @@ export class LocalMesh {
   readonly #accessLogs = new AccessLogs((event) => this.#options.emit(event));
   readonly #reported = new Set<string>();
   readonly #woken = new Set<string>();
+  /** Of every pod, woken or not. */
+  #plans: readonly PodPlan[] = [];
   #plane: ControlPlane | undefined;
   /** Starting, following a change and closing take turns. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -100,7 +102,7 @@ export class LocalMesh {
     await this.#inTurn(async () => {
       const { inputs, ports, emit, accessLog = [], logFolder } = this.#options;
       recordChanges(this.db, this.#outside, inputs.changes);
-      const plans = this.#plan();
+      const plans = this.#toRun(this.#plan());
       checkPortChoices(ports, plans);
       this.#accessLogs.show(accessLog, present(plans.map(({ proxy }) => proxy)), logFolder);
       await this.#fleet.follow(plans);
@@ -148,7 +150,11 @@ export class LocalMesh {
     await this.#inTurn(async () => {
       if (!this.#plane || ids.every((id) => this.#woken.has(id))) return;
       for (const id of ids) this.#woken.add(id);
-      await this.#apply(this.#plane, { changes: [], edited: [], noticedAt: performance.now() }, true);
+      // The input is as it was, so the plans and the pods that already run are too.
+      const { added = [] } = await this.#replan(this.#plans);
+      const prepare = (): void => this.#locate(added);
+      void this.#plane.apply(await this.#standIns(), performance.now(), { edited: [], prepare });
+      await this.#runProxies(this.#plane, added);
     });
     const pods = this.pods.filter(({ plan }) => ids.includes(plan.id));
     await waitUntil(
@@ -177,11 +183,8 @@ export class LocalMesh {
     return result;
   }
 
-  async #apply(
-    plane: ControlPlane,
-    { changes, edited, noticedAt }: Pick<Update, 'changes' | 'edited' | 'noticedAt'>,
-    replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind)),
-  ): Promise<Step> {
+  async #apply(plane: ControlPlane, { changes, edited, noticedAt }: Update): Promise<Step> {
+    const replanned = changes.some(({ kind }) => !ROUTING_KINDS.has(kind));
     recordChanges(this.db, this.#outside, changes);
     const { added = [], leaving = [] } = replanned ? await this.#replan() : {};
     const all = [...changes, ...(await this.#standIns())];
@@ -190,9 +193,9 @@ export class LocalMesh {
     return { replanned, rollout, started: [...added, ...restarted], leaving };
   }
 
-  async #replan(): Promise<{ added?: RunningPod[]; leaving?: RunningPod[] }> {
+  async #replan(plans?: readonly PodPlan[]): Promise<{ added?: RunningPod[]; leaving?: RunningPod[] }> {
     try {
-      const changed = await this.#fleet.follow(this.#plan());
+      const changed = await this.#fleet.follow(this.#toRun(plans ?? this.#plan()));
       for (const { diagnostic } of await this.#fleet.openGatewayPorts()) this.#report(diagnostic);
       return changed;
     } catch (error) {
@@ -202,10 +205,15 @@ export class LocalMesh {
     }
   }
 
-  #plan(): PodPlan[] {
-    const { allowCommands, maxPods, onDemand } = this.#options;
-    const all = planPods(this.db, allowCommands, (diagnostic) => this.#report(diagnostic));
-    if (onDemand) this.#network.setDormant(all.map((plan) => this.#dormant(plan)));
+  #plan(): readonly PodPlan[] {
+    const { allowCommands, onDemand } = this.#options;
+    this.#plans = planPods(this.db, allowCommands, (diagnostic) => this.#report(diagnostic));
+    if (onDemand) this.#network.setDormant(this.#plans.map((plan) => this.#dormant(plan)));
+    return this.#plans;
+  }
+
+  #toRun(all: readonly PodPlan[]): readonly PodPlan[] {
+    const { maxPods, onDemand } = this.#options;
     const plans = onDemand ? all.filter(({ id }) => this.#woken.has(id)) : all;
     if (plans.length <= maxPods) return plans;
     throw new GlassmeshError(
@@ -226,8 +234,8 @@ export class LocalMesh {
     return { namespace, ips, receive };
   }
 
-  #locate(): void {
-    for (const { plan, local } of this.pods)
+  #locate(pods = this.pods): void {
+    for (const { plan, local } of pods)
       this.#compiler.setLocal(plan.id, {
         ...local,
         accessLog: this.#accessLogs.fileOf(plan.id),
@@ -240,8 +248,8 @@ export class LocalMesh {
     return this.#secrets.reconcile(this.db, proxies, (diagnostic) => this.#report(diagnostic));
   }
 
-  #runProxies(plane: ControlPlane): Promise<RunningPod[]> {
-    return this.#fleet.runProxies({
+  #runProxies(plane: ControlPlane, pods = this.pods): Promise<RunningPod[]> {
+    return this.#fleet.runProxies(pods, {
       compiler: this.#compiler,
       connection: (identity) => plane.bootstrapFor(identity, this.#options.xds),
     });

@@ -15,6 +15,8 @@ import { diagnosticPrinter, envoyFor, loadVersions, pathsOf } from './prove-inpu
 import type { TestOptions } from './prove-options.ts';
 
 const NAME = 'mesh.test.yaml';
+/** The pods of so many requests start together, since one Envoy's start is mostly waiting. */
+const REQUESTS_AHEAD = 8;
 const HEAD = '# What the mesh did when `glassmesh test --init` wrote this. Keep what is meant, and name it.\n';
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
@@ -43,17 +45,19 @@ export async function writeFirstTests(given: string | undefined, options: TestOp
   for (const request of firstRequests(model)) if (requests.push(request) > MOST_REQUESTS) break;
   if (requests.splice(MOST_REQUESTS).length)
     notes.push(`Stopped at ${MOST_REQUESTS} requests; --coverage lists the routes that are left.`);
+  const harmful = requests.filter((request) => mayDoHarm(model, request, options.allowCommands ?? false));
+  for (const request of harmful)
+    notes.push(`Left out ${describeRequest(request)}: it could change a real application's data.`);
+  const harmless = requests.filter((request) => !harmful.includes(request));
 
   const progress = progressLine();
   const settings = { ...options, observed: true, applications: true, onDiagnostic: diagnosticPrinter(progress.clear) };
   const sandbox = await Sandbox.open({ ...settings, inputs: model.inputs, envoy: await envoyFor(options) });
   try {
-    for (const [at, request] of requests.entries()) {
-      progress.show({ message: 'making requests', done: at / requests.length });
-      if (mayDoHarm(model, request, options.allowCommands ?? false)) {
-        notes.push(`Left out ${describeRequest(request)}: it could change a real application's data.`);
-        continue;
-      }
+    for (const [at, request] of harmless.entries()) {
+      progress.show({ message: 'making requests', done: at / harmless.length });
+      if (at % REQUESTS_AHEAD === 0)
+        await sandbox.wake(harmless.slice(at, at + REQUESTS_AHEAD).flatMap((each) => model.wayOf(each)));
       const test = await requestTest(model, sandbox, request);
       if (!test) notes.push(`Left out ${describeRequest(request)}: it gets no steady answer.`);
       else if (!tests.some(({ name }) => name === test.name)) tests.push(test);

@@ -93,9 +93,14 @@ export class Sandbox {
     return `${this.#folder.path}/${pod}.${kind}.log`;
   }
 
+  /** Starts these pods side by side. Resolves to them once they serve, or one of them will not. */
+  wake(ids: readonly string[]): Promise<RunningPod[]> {
+    return this.#mesh.wake(ids, () => ids.some((id) => this.deaths.has(id) || this.#givenUp.has(id)));
+  }
+
   /** Starts the pods on a request's way, and gives a client for it. */
   async clientFor(request: Request, way: readonly string[]): Promise<Client> {
-    const pods = await this.#mesh.wake(way, () => way.some((id) => this.deaths.has(id) || this.#givenUp.has(id)));
+    const pods = await this.wake(way);
     const late = pods.find(({ ready }) => !ready);
     const from = pods.find(({ plan }) => plan.id === request.from);
     if (from && !late) return new Client(from, request);
