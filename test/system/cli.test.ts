@@ -48,6 +48,8 @@ test.each([
 test.each([
   [['frobnicate'], 'unknown command'],
   [['analize'], 'Did you mean analyze?'],
+  [['help', 'analize'], "unknown command 'analize'\n(Did you mean analyze?)"],
+  [['agent', 'help', 'captur'], 'Did you mean capture?'],
   [['agent', 'captur'], 'Did you mean capture?'],
   [['agent', 'sidecr', '--name', 'a'], 'Did you mean sidecar?'],
   [['mixer', 'rules', 'create', 'global', 'global', '-f', '-'], 'Did you mean rule?'],
