@@ -1,10 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Validator } from '@cfworker/json-schema';
 import { load } from 'js-yaml';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { isTestFile } from '../../sources/test-file.ts';
 import { testFileSchema } from './format.ts';
-import { parseTests } from './read-tests.ts';
+import { parseTests, readTests } from './read-tests.ts';
 
 const EXAMPLE = readFileSync('example/shop.test.yaml', 'utf8');
 const REQUEST = 'request: { from: a, url: "http://b/" }';
@@ -56,6 +58,28 @@ test('CRLF, several documents and anchors give the same tests', () => {
     [{ cost: { cpu: '1%' } }, 4],
     [{ name: 'one' }, 7],
   ]);
+});
+
+function readSaved(content: string | Buffer) {
+  const folder = mkdtempSync(join(tmpdir(), 'glassmesh-tests-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'a.test.yaml'), content);
+  return readTests([folder], false);
+}
+
+test('files that were joined with their byte-order marks give all their tests', async () => {
+  const part = `\ufeff${fileOf('cost: { cpu: 1% }')}`;
+  const [file] = await readSaved(`${part}---\n${part}\ufeff---\n${fileOf('cost: { cpu: 2% }')}`);
+  expect(file?.diagnostics).toEqual([]);
+  expect(file?.tests.map(({ place }) => place.location.line)).toEqual([2, 6, 10]);
+});
+
+test('a file in UTF-16 is refused with its cause', async () => {
+  const littleEndian = Buffer.from(`\ufeff${EXAMPLE}`, 'utf16le');
+  for (const bytes of [littleEndian, Buffer.from(littleEndian).swap16()])
+    expect(await readSaved(bytes)).toMatchObject([
+      { tests: [], diagnostics: [{ severity: 'error', message: expect.stringContaining('UTF-16') }] },
+    ]);
 });
 
 test('the JSON Schema takes the example, and refuses an unknown field and a wrong type', () => {
