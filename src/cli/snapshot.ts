@@ -14,7 +14,7 @@ interface SnapshotOptions {
 }
 
 export async function run(_operands: string[], { kubeconfig, context, out }: SnapshotOptions): Promise<number> {
-  const { manifests, gaps } = await takeSnapshot(connect(kubeconfig, context));
+  const { manifests, gaps } = await takeSnapshot(connect(kubeconfig, context, printDiagnostics));
   printDiagnostics(gaps);
   const documents = manifests.map((resource) => {
     const shown = redact(resource);

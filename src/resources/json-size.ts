@@ -21,7 +21,7 @@ export function jsonExcess(text: string): string | undefined {
 
 const pastLimit = (limit: string): string => `is past the limit of ${limit}`;
 
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   let at = start + 1;
   while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
   return at;

@@ -77,3 +77,16 @@ test('one that lies among manifests is not taken for input', () => {
   expect(separateDumps([found, manifest])).toEqual({ dumps: [], manifests: [manifest] });
   expect(separateDumps([{ ...found, incidental: false }, manifest]).dumps).toHaveLength(1);
 });
+
+test('a duplicate key gets a warning at its line, and the later value counts', () => {
+  const text = dump.replace('"app": "web"', '"app": "old",\n"\\u0061pp" : "web"');
+  const { identity, diagnostics } = readConfigDump('dump.json', text);
+  expect(identity.labels).toEqual({ app: 'web' });
+  expect(diagnostics[0]).toMatchObject({
+    code: 'duplicate-key',
+    severity: 'warning',
+    file: 'dump.json',
+    line: 12,
+    column: 1,
+  });
+});

@@ -56,8 +56,9 @@ function identityOf({
 
 export function readConfigDump(file: string, text: string): ConfigDump {
   const help = "take it again, with nothing else in the file: curl -s 'localhost:15000/config_dump?include_eds'";
-  const sections = collect(parseJsonFile(text, { file, noun: 'the config dump', code: 'bad-dump', help }), 'configs');
   const diagnostics: Diagnostic[] = [];
+  const source = { file, noun: 'the config dump', code: 'bad-dump', help };
+  const sections = collect(parseJsonFile(text, { ...source, warn: (found) => diagnostics.push(found) }), 'configs');
   const warn = (code: string, message: string): number =>
     diagnostics.push({ code, severity: 'warning', message: redactText(message), file });
   const read = <Name extends EnvoyTypeName>(typeName: Name, ...path: string[]): Envoy<Name>[] =>

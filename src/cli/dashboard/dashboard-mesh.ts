@@ -37,7 +37,7 @@ async function followCluster(options: InputOptions, stopping: AbortSignal): Prom
   const { kubeconfig, context, filename: paths, namespace, target } = options;
   if (paths?.includes('-'))
     throw new GlassmeshError('bad-option', 'beside a cluster, the dashboard reads its files again, so -f cannot be -');
-  const api = connect(kubeconfig, context);
+  const api = connect(kubeconfig, context, printDiagnostics);
   const { kinds, gaps } = await readableKinds(api);
   let preview: Preview | undefined;
   const failures = new Findings((failure) => printDiagnostics([failure]));

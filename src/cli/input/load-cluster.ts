@@ -9,11 +9,12 @@ import { readCluster } from '../../sources/kubernetes/read-cluster.ts';
 import { listFiles } from '../../sources/list-files.ts';
 import type { TwoVersions } from '../../sources/two-versions.ts';
 import type { InputOptions } from '../options.ts';
+import { printDiagnostics } from '../output/diagnostics.ts';
 
 /** The cluster of `--kubeconfig` as it is, and as it would be with the files of `-f` applied. */
 export async function loadCluster(options: InputOptions): Promise<TwoVersions> {
   const { kubeconfig, context, filename = [], namespace, target } = options;
-  const api = connect(kubeconfig, context);
+  const api = connect(kubeconfig, context, printDiagnostics);
   const { dumps, manifests } = separateDumps(await readAll(listFiles(filename)));
   if (dumps.length) throw new GlassmeshError('bad-option', 'a config dump cannot be applied to a cluster');
   const cluster = await readCluster(api, (kind, stored) => readClusterObject(kind, stored, TARGETS[target]));

@@ -1,6 +1,7 @@
 import { type ClusterEvent, startClusterPlane } from '../../server/cluster-plane.ts';
 import { connect } from '../../sources/kubernetes/api.ts';
 import { injectorOf } from '../agent/agent-options.ts';
+import { printDiagnostics } from '../output/diagnostics.ts';
 import { formatRollout } from '../output/rollout.ts';
 import type { ServeOptions } from './serve-options.ts';
 import { addressOf, announce, type CommonSettings, say, showEvent, untilStopped } from './serve-report.ts';
@@ -15,7 +16,7 @@ export async function serve(options: ServeOptions, common: CommonSettings): Prom
   const stopped = untilStopped();
   const starting = startClusterPlane({
     ...common,
-    api: connect(options.kubeconfig, options.context),
+    api: connect(options.kubeconfig, options.context, printDiagnostics),
     webhooks: addressOf(options.webhooks, '--webhooks'),
     health: addressOf(options.health, '--health'),
     hosts: options.host,

@@ -7,7 +7,7 @@ import { createSecureContext } from 'node:tls';
 import { equal } from '../../base/equal.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import type { Credentials } from './exec-plugin.ts';
-import { type Access, kubeconfigAccess, podAccess } from './kubeconfig.ts';
+import { type Access, kubeconfigAccess, podAccess, type Warn } from './kubeconfig.ts';
 
 export class ApiError extends GlassmeshError {
   /** The HTTP status, or 0 if there was no answer. */
@@ -173,6 +173,6 @@ export class KubeApi {
 }
 
 /** Without a kubeconfig, as the pod that this runs in. */
-export function connect(kubeconfig?: string, context?: string): KubeApi {
-  return new KubeApi(kubeconfig === undefined ? podAccess() : kubeconfigAccess(kubeconfig, context));
+export function connect(kubeconfig?: string, context?: string, warn?: Warn): KubeApi {
+  return new KubeApi(kubeconfig === undefined ? podAccess() : kubeconfigAccess(kubeconfig, context, warn));
 }

@@ -122,3 +122,12 @@ test.each([
     message: expect.stringMatching(message),
   });
 });
+
+test('a duplicate key gets a warning at its line, and the later value counts', () => {
+  const file = join(temporaryFolder(), 'config');
+  const cluster = '- name: b\n  cluster:\n    server: https://old.test\n    server: https://new.test\n';
+  writeFileSync(file, `---\ncontexts: [{ name: a, context: { cluster: b } }]\nclusters:\n${cluster}`);
+  const warnings = [];
+  expect(kubeconfigAccess(file, 'a', (found) => warnings.push(...found)).server.host).toBe('new.test');
+  expect(warnings).toMatchObject([{ code: 'duplicate-key', severity: 'warning', file, line: 7 }]);
+});

@@ -6,6 +6,7 @@ import { GlassmeshError } from '../../base/error.ts';
 import { type Fields, isObject } from '../../envoy/json.ts';
 import { countOf, splitDocuments, withPlainLines } from '../../resources/documents.ts';
 import { readYaml } from '../../resources/yaml.ts';
+import type { Place } from '../../resources/yaml-events.ts';
 import { readTextFile } from '../text-file.ts';
 import { type Credentials, type ExecConfig, execCredentials } from './exec-plugin.ts';
 
@@ -20,6 +21,7 @@ export interface Access {
   credentials(wereRefused: boolean): Credentials | Promise<Credentials>;
 }
 
+export type Warn = (diagnostics: readonly Diagnostic[]) => void;
 type Settings = Readonly<Record<string, string | undefined>>;
 type Section = 'context' | 'cluster' | 'user';
 
@@ -53,15 +55,19 @@ function read(path: string): Buffer {
 }
 
 /** Its first document that is not empty. As with kubectl, the later of two equal keys counts. */
-function parse(file: string): Fields {
+function parse(file: string, warn?: Warn): Fields {
   const text = withPlainLines(readTextFile(file, 'bad-kubeconfig'));
   for (const document of splitDocuments(text)) {
     const { value, problems } = readYaml(document.text);
     const problem = problems.find(({ severity, code }) => severity === 'error' || PASTED.includes(code));
-    if (problem) {
-      const line = countOf('\n', text.slice(0, document.offset)) + problem.line + 1;
-      throw unusable(file, problem.message, { help: problem.help, file, line, column: problem.column + 1 });
-    }
+    const placeOf = ({ line, column }: Place): Pick<Diagnostic, 'file' | 'line' | 'column'> => ({
+      file,
+      line: countOf('\n', text.slice(0, document.offset)) + line + 1,
+      column: column + 1,
+    });
+    if (problem) throw unusable(file, problem.message, { help: problem.help, ...placeOf(problem) });
+    const duplicate = problems.find(({ code }) => code === 'duplicate-key');
+    if (duplicate) warn?.([{ ...duplicate, help: 'remove one of the two', ...placeOf(duplicate) }]);
     if (isObject(value)) return value;
     if (value !== undefined && value !== null) throw unusable(file, 'it is not a YAML mapping');
   }
@@ -102,8 +108,8 @@ function credentialsOf(user: Entry, cluster: Entry): Access['credentials'] {
 }
 
 /** Of several files, the first that has a name or a current context gives it. */
-export function kubeconfigAccess(list: string, contextName?: string): Access {
-  const files = filesIn(list).map((file) => ({ config: parse(file), folder: dirname(file) }));
+export function kubeconfigAccess(list: string, contextName?: string, warn?: Warn): Access {
+  const files = filesIn(list).map((file) => ({ config: parse(file, warn), folder: dirname(file) }));
   const named = (what: Section, name: unknown): Entry => {
     const entries = files.flatMap(({ config, folder }) =>
       [config[`${what}s`]]
