@@ -4,9 +4,10 @@ import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
 import type { FilterChain, Listener, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import type { Names } from './names.ts';
+import { concat, forKeeping, type Pieces, sizeOf } from './pieces.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 import { type Run, runEncoder } from './runs.ts';
-import { fieldHeader, type Pieces, sizeOf, textField } from './wire.ts';
+import { fieldHeader, textField } from './wire.ts';
 
 /** Resources that are sent together. What is worked out about a list is shared by every connection that has it. */
 export type List = readonly XdsResource[];
@@ -44,9 +45,7 @@ function split({ kind }: ResourceType, resource: XdsResource): [own: XdsResource
 function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
   const [own, runs] = split(type, resource);
   const start = encode(type.message, own);
-  const content = runs.length
-    ? Buffer.concat([start, Buffer.from(runs.map(({ digests }) => digests).join(''), 'binary')])
-    : start;
+  const content = runs.length ? concat([start, ...runs.map(({ digests }) => digests)]) : start;
   const version = hash('sha256', content, 'hex').slice(0, VERSION_LENGTH);
   const shared = runs.map(({ fields }) => fields);
   const around = (number: number, pieces: Pieces): Pieces => [
@@ -54,8 +53,8 @@ function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
     ...pieces,
   ];
   const any = around(2, [anyUrlOf(type), ...around(2, [start])]);
-  const first = Buffer.concat(around(2, [textField(1, version), textField(3, nameOf(resource)), ...any]));
-  return { field: [first, ...shared], anyAt: first.length - sizeOf(any), version };
+  const first = concat(around(2, [textField(1, version), textField(3, nameOf(resource)), ...any]));
+  return { field: [forKeeping(first), ...shared], anyAt: first.length - sizeOf(any), version };
 }
 
 const anyUrlOf = byIdentity((type: ResourceType) => textField(1, type.url));

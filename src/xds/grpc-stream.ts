@@ -1,7 +1,6 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { LIMITS } from '../resources/limits.ts';
-import { joinSmall } from './response.ts';
-import { sizeOf } from './wire.ts';
+import { joinSmall, type Pieces, sizeOf } from './pieces.ts';
 
 const GRPC_STATUS = {
   ok: 0,
@@ -42,6 +41,8 @@ const HEADER_BYTES = 5;
 export const MAX_REQUEST_BYTES = LIMITS.xdsRequestBytes;
 /** TLS copies what it is given, so a large response goes out a slice at a time. */
 const SLICE_BYTES = 256 * 1024;
+/** From this size on, a buffer is cheaper to write by itself than to copy. */
+const OWN_WRITE_BYTES = 1024;
 const MAX_STATUS_LENGTH = 1000;
 
 /** One bidirectional gRPC call: framing, the size limit, flow control and the closing status. */
@@ -67,7 +68,7 @@ export class GrpcStream {
     return this.#unsent.length > 0;
   }
 
-  send(pieces: readonly Uint8Array[]): void {
+  send(pieces: Pieces): void {
     this.#unsent = this.#unsent.concat(framed(pieces));
     if (!this.#writing) this.#writeSlice();
   }
@@ -124,11 +125,11 @@ export class GrpcStream {
 }
 
 /** One message as it goes on the wire. */
-export function framed(pieces: readonly Uint8Array[]): readonly Uint8Array[] {
+export function framed(pieces: Pieces): readonly Uint8Array[] {
   const header = Buffer.allocUnsafe(HEADER_BYTES);
   header[0] = 0;
   header.writeUInt32BE(sizeOf(pieces), 1);
-  return joinSmall([header, ...pieces]);
+  return joinSmall([header, ...pieces], OWN_WRITE_BYTES);
 }
 
 /** Returns what takes a stream's chunks, and hands on each message once it is whole. */

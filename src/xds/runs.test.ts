@@ -25,7 +25,7 @@ test('an edit encodes one item, and shares the memory of the rest', () => {
     encoded.push(...items);
     return new Uint8Array(encode(items));
   });
-  const items = itemsOf(60);
+  const items = itemsOf(60).map(({ text }) => ({ text: text.repeat(100) }));
   const [whole] = runsOf(items);
   const runs = runsOf(items.with(50, { text: 'new' }));
   expect(encoded.slice(60)).toEqual([{ text: 'new' }]);

@@ -1,12 +1,14 @@
 // A route configuration is mostly virtual hosts, and a listener filter chains, that other resources and its own next
 // version have too. So items are encoded once, side by side in slabs, and a resource is a few runs of those slabs.
+
 import { hash } from 'node:crypto';
 import { perChunk } from '../base/chunks.ts';
+import { concat, forKeeping, type Piece, partOf } from './pieces.ts';
 import { eachField } from './wire.ts';
 
 /** Neighbouring items, each as a field of its message and as a digest. */
 export interface Run {
-  readonly fields: Uint8Array;
+  readonly fields: Piece;
   /** One character for each byte. */
   readonly digests: string;
 }
@@ -27,7 +29,7 @@ const DIGEST_BYTES = 16;
 const MOST_RUNS = 16;
 
 const runOf = ({ slab, from, to }: Span): Run => ({
-  fields: slab.fields.subarray(slab.offsets[from], slab.offsets[to]),
+  fields: partOf(slab.fields, slab.offsets[from], slab.offsets[to]),
   digests: slab.digests.slice(from * DIGEST_BYTES, to * DIGEST_BYTES),
 });
 
@@ -38,7 +40,7 @@ function slabOf(fields: Uint8Array): Slab {
     offsets.push(end);
     digests.push(hash('sha256', fields.subarray(start, end), 'binary').slice(0, DIGEST_BYTES));
   });
-  return { fields, digests: digests.join(''), offsets };
+  return { fields: forKeeping(fields), digests: digests.join(''), offsets };
 }
 
 /** Takes the encoder of one repeated field, and returns one that shares. However a list is cut, its bytes are the same. */
@@ -75,7 +77,7 @@ export function runEncoder<Item extends object>(
     );
     const runs = runsOf(items);
     if (runs.length <= MOST_RUNS) return runs;
-    pack(items, (some) => Buffer.concat(runsOf(some).map(({ fields }) => fields)));
+    pack(items, (some) => concat(runsOf(some).map(({ fields }) => fields)));
     return runsOf(items);
   });
   return (items) => runsOfChunks(items).flat();

@@ -80,11 +80,6 @@ export function valuesOf(bytes: Buffer, wanted: number): Buffer[] {
   return values;
 }
 
-/** Bytes that go on the wire one after another, and that other messages may share. */
-export type Pieces = readonly Uint8Array[];
-
-export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
-
 /** The start of a length-delimited field, with room for `kept` bytes of its value. Field numbers go up to 15. */
 function fieldStart(number: number, length: number, kept: number): Buffer {
   let size = 2;
