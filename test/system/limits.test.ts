@@ -34,7 +34,7 @@ test.each<[string, string, () => string | (string | number)[]]>([
   [
     'objects in two files',
     '200000 objects',
-    () => ['a', 'b'].map((file) => times(100_000, (at) => settings(file + at))),
+    () => ['a', 'b'].map((file) => times(150_000, (at) => settings(file + at))),
   ],
   [
     'objects in a List',
