@@ -1,4 +1,4 @@
-import { nonEmpty } from '../base/collections.ts';
+import { nonEmpty, sameItems } from '../base/collections.ts';
 import type { Fields } from '../envoy/json.ts';
 
 /** `value` with these fields, or `value` itself if it has them already. */
@@ -14,9 +14,7 @@ export function mapItems<Item>(
 ): readonly Item[] | undefined {
   if (!items) return undefined;
   const changed = items.map(change);
-  return changed.every((item, at) => item === items[at])
-    ? items
-    : nonEmpty(changed.filter((item) => item !== undefined));
+  return sameItems(changed, items) ? items : nonEmpty(changed.filter((item) => item !== undefined));
 }
 
 /** Remembers the result for each object, so that the parts which resources share are changed once and stay shared. */

@@ -69,7 +69,14 @@ export function withSorted<Item>(
   }, sorted);
 }
 
+/** Compares by identity. A plain loop, since every query call comes through here. */
+export function sameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
+}
+
 /** `after`, unless it holds the same items as `before`, which then stays shared. */
 export function keepList<Item>(before: readonly Item[], after: readonly Item[]): readonly Item[] {
-  return before.length === after.length && before.every((item, at) => item === after[at]) ? before : after;
+  return sameItems(before, after) ? before : after;
 }

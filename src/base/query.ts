@@ -1,3 +1,4 @@
+import { sameItems } from './collections.ts';
 import { type Database, type Lease, slot } from './database.ts';
 import { equal } from './equal.ts';
 import { Derived, expectedRead, Hub } from './graph.ts';
@@ -6,12 +7,6 @@ import { hashItems } from './hash.ts';
 export type Query<Args extends readonly unknown[], Result> = (db: Database, ...args: Args) => Result;
 
 type Compute = Query<readonly unknown[], unknown>;
-
-function identical(a: readonly unknown[], b: readonly unknown[]): boolean {
-  if (a.length !== b.length) return false;
-  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
-  return true;
-}
 
 /** One query's result for one list of arguments. */
 class Memo extends Derived implements Lease {
@@ -88,14 +83,14 @@ class MemoTable {
   }
 
   memoFor(args: readonly unknown[]): Memo {
-    if (this.#last && identical(this.#last.args, args)) return this.#last;
+    if (this.#last && sameItems(this.#last.args, args)) return this.#last;
     const expected = expectedRead();
-    if (expected instanceof Memo && expected.table === this && identical(expected.args, args)) {
+    if (expected instanceof Memo && expected.table === this && sameItems(expected.args, args)) {
       this.#last = expected;
       return expected;
     }
     const key = hashItems(args);
-    const same = this.db.mode === 'recording' ? identical : equal;
+    const same = this.db.mode === 'recording' ? sameItems : equal;
     const first = this.#memos.get(key);
     let memo = first;
     while (memo && !same(memo.args, args)) memo = memo.next;
