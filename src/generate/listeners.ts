@@ -69,7 +69,8 @@ function istioListeners(db: Database, { outbound, inbound, gateway }: ListenerVi
 }
 
 export function generateListeners(db: Database, view: ListenerView): Batch<Listener>[] {
-  const [batches, { mixer }] = [istioListeners(db, view), view];
+  const { mixer } = view;
+  const batches = istioListeners(db, view);
   return mixer ? batches.map((batch) => withMixer(db, batch, mixer).batch) : batches;
 }
 
