@@ -1,200 +1,146 @@
-import { BinaryWriter, base64Decode, WireType } from '@bufbuild/protobuf/wire';
-import { sortedEntries } from '../base/collections.ts';
+import { BinaryWriter, base64Decode } from '@bufbuild/protobuf/wire';
+import { byText } from '../base/cached.ts';
 import { typeNameOf } from './any.ts';
-import { envoySchema } from './envoy-schema.ts';
 import type { Any, Fields } from './json.ts';
-import { isPopulated, zeroOf } from './scalar.ts';
-import type { Field, MessageType } from './schema.ts';
+import { type Item, type Layout, layoutOf, type Slot } from './layout.ts';
 import type { Envoy, EnvoyTypeName } from './types.ts';
-import { ANY, isWellKnown, JSON_FORMS } from './well-known.ts';
-import { scalarWireType, wireTypeOf } from './wire.ts';
+import { ANY, isWellKnown } from './well-known.ts';
+import { Writer } from './writer.ts';
 
-type Write = (writer: BinaryWriter, value: never) => void;
-
-/** How many of its latest values each message type remembers. */
-const RECENT_VALUES = 16;
-const NO_BYTES = new Uint8Array();
+const writer = new Writer();
 
 /** Equal values give equal bytes: fields go by number and map entries by key. No part of `value` may change later. */
-export function encode<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Uint8Array {
-  return bytesOf(encoderOf(typeName).write, value);
+export function encode<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<Name>): Buffer {
+  return bytesOf(typeName, value);
 }
 
 /** The bytes that an Any carries. */
 export function encodePayload(value: Any): Uint8Array {
   const typeName = typeNameOf(value['@type']);
   const content = isWellKnown(typeName) ? value.value : value;
-  return content === undefined ? NO_BYTES : bytesOf(encoderOf(typeName).write, content);
+  return content === undefined ? new Uint8Array() : bytesOf(typeName, content);
 }
 
-// A writer keeps its buffer, so a few of them serve all encoding.
-const idleWriters: BinaryWriter[] = [];
-
-function bytesOf(write: Write, value: unknown): Uint8Array {
-  const writer = idleWriters.pop() ?? new BinaryWriter();
-  write(writer, value as never);
-  const bytes = writer.finish();
-  idleWriters.push(writer);
-  return bytes;
+function bytesOf(typeName: string, value: unknown): Buffer {
+  writer.reset();
+  writeMessage(layoutOf(typeName), value, 0);
+  return writer.copy();
 }
 
-interface Encoder {
-  /** Writes the message's fields, with no length in front. */
-  readonly write: Write;
-  /** Writes the message with its length. */
-  readonly nest: Write;
+// The fields of the messages that are being written, each message's above those of the one that holds it.
+const slots: Slot[] = [];
+const keys: string[] = [];
+
+/** Writes the fields, with no length in front. `top` is where the stack of fields is free. */
+function writeMessage(layout: Layout, json: unknown, top: number): void {
+  const { form } = layout;
+  if (form?.soleField) writeField(layout.slot(form.soleField(json)), json, top);
+  else if (layout.type.name === ANY) writeAny(json as Any, top);
+  else writeFields(layout, form ? form.toFields(json as never) : (json as Fields), top);
 }
 
-const encoders = new Map<string, Encoder>();
-
-function encoderOf(typeName: string): Encoder {
-  let encoder = encoders.get(typeName);
-  if (!encoder) {
-    const write = typeName === ANY ? writeAny : messageWriter(typeName);
-    encoder = { write, nest: nesting(write) };
-    encoders.set(typeName, encoder);
-  }
-  return encoder;
-}
-
-/**
- * Most parts of a resource are either its own or in every resource like it. So bytes are kept only for a value that
- * comes again soon, which costs far less, in time and in memory, than to keep them for each.
- */
-function nesting(write: Write): Write {
-  const recent: unknown[] = [];
-  const kept: (Uint8Array | undefined)[] = [];
-  let oldest = 0;
-  return (writer, value) => {
-    // `indexOf` takes -0 for 0.
-    const at = value === 0 ? -1 : recent.indexOf(value);
-    if (at < 0) {
-      write(writer.fork(), value);
-      writer.join();
-      recent[oldest] = value;
-      kept[oldest] = undefined;
-      oldest = (oldest + 1) % RECENT_VALUES;
-      return;
+function writeFields(layout: Layout, fields: Fields, top: number): void {
+  // A message sets few of its fields, so sorting those beats trying each in turn.
+  let end = top;
+  for (const key in fields) {
+    if (fields[key] === undefined || key === '@type') continue;
+    const slot = layout.slot(key);
+    let at = end++;
+    for (; at > top && (slots[at - 1] as Slot).number > slot.number; at--) {
+      slots[at] = slots[at - 1] as Slot;
+      keys[at] = keys[at - 1] as string;
     }
-    const bytes = kept[at] ?? bytesOf(write, value);
-    // A message that holds others of its own type may have lost its place meanwhile.
-    if (recent[at] === value) kept[at] = bytes;
-    writer.bytes(bytes);
-  };
+    slots[at] = slot;
+    keys[at] = key;
+  }
+  for (let at = top; at < end; at++) writeField(slots[at] as Slot, fields[keys[at] as string], end);
 }
 
-const anyWriters = new Map<string, (writer: BinaryWriter, value: Any) => void>();
+function writeField(slot: Slot, value: unknown, top: number): void {
+  const { shape, item } = slot;
+  if (shape === 'one') {
+    if (value !== slot.zero) writeItem(item, value, top);
+  } else if (shape === 'list') {
+    const items = value as readonly unknown[];
+    for (let at = 0; at < items.length; at++) writeItem(item, items[at], top);
+  } else if (shape === 'map') writeMap(slot, value as Fields, top);
+  else writePacked(slot, value as readonly unknown[]);
+}
 
-function writeAny(writer: BinaryWriter, value: Any): void {
+function writeMap({ number, mapKey, item }: Slot, map: Fields, top: number): void {
+  const names = Object.keys(map);
+  if (names.length > 1) names.sort();
+  for (const name of names) {
+    if (map[name] === undefined) continue;
+    const expected = name.length + (item.layout?.lastSize ?? 0);
+    const start = writer.delimited(number).open(expected);
+    writeItem(mapKey as Item, name, top);
+    writeItem(item, map[name], top);
+    writer.close(start, expected);
+  }
+}
+
+function writePacked({ number, item }: Slot, items: readonly unknown[]): void {
+  if (!items.length) return;
+  const start = writer.delimited(number).open(items.length);
+  for (const value of items) writeScalar(item, value);
+  writer.close(start, items.length);
+}
+
+function writeItem(item: Item, value: unknown, top: number): void {
+  writer.varint(item.tag);
+  if (item.layout) writeNested(item.layout, value, top);
+  else writeScalar(item, value);
+}
+
+/** Writes the message with its length. */
+function writeNested(layout: Layout, value: unknown, top: number): void {
+  // `indexOf` takes -0 for 0.
+  const place = value === 0 ? -1 : layout.recent.indexOf(value);
+  const known = place < 0 ? undefined : layout.recentBytes[place];
+  if (known) {
+    writer.raw(known);
+    return;
+  }
+  const before = writer.length;
+  const expected = layout.lastSize;
+  const start = writer.open(expected);
+  writeMessage(layout, value, top);
+  layout.lastSize = writer.close(start, expected);
+  if (place < 0) layout.remember(value);
+  // A message that holds others of its own type may have lost its place meanwhile.
+  else if (layout.recent[place] === value) layout.recentBytes[place] = writer.copy(before);
+}
+
+const payloadLayoutOf = byText((url) => layoutOf(typeNameOf(url)));
+
+function writeAny(value: Any, top: number): void {
   const url = value['@type'];
   if (!url) return;
-  let write = anyWriters.get(url);
-  if (!write) {
-    write = anyWriter(url);
-    anyWriters.set(url, write);
-  }
-  write(writer, value);
+  const layout = payloadLayoutOf(url);
+  writer.delimited(1).text(url);
+  const content = layout.form || layout.type.name === ANY ? value.value : value;
+  if (content === undefined) return;
+  const before = writer.length;
+  writer.delimited(2);
+  writeNested(layout, content, top);
+  // An Any leaves out a payload that is only its tag and a length of zero.
+  if (writer.length === before + 2) writer.length = before;
 }
 
-function anyWriter(url: string): (writer: BinaryWriter, value: Any) => void {
-  const typeName = typeNameOf(url);
-  const { nest } = encoderOf(typeName);
-  const head = new BinaryWriter().tag(1, WireType.LengthDelimited).string(url).finish();
-  const [type, isPlain] = [envoySchema.message(typeName), !isWellKnown(typeName)];
-  return (writer, value) => {
-    writer.raw(head);
-    if (isPlain && hasContent(type, value)) return nest(writer.tag(2, WireType.LengthDelimited), value as never);
-    const payload = encodePayload(value);
-    if (payload.length > 0) writer.tag(2, WireType.LengthDelimited).bytes(payload);
-  };
+function writeScalar({ scalar, numbers }: Item, json: unknown): void {
+  const value = numbers ? (numbers.get(json as string) ?? Number(json)) : json;
+  if (scalar === 'string' && typeof value === 'string') writer.text(value);
+  else if (scalar === 'bool' && typeof value === 'boolean') writer.varint(Number(value));
+  else if ((scalar === 'uint32' || scalar === 'int32') && value === ((value as number) & 0x7fffffff))
+    writer.varint(value);
+  else writer.raw(rareScalar(scalar, value as never));
 }
 
-/** An Any leaves out a payload that has no bytes. */
-function hasContent({ byName }: MessageType, value: Fields): boolean {
-  for (const key in value) {
-    const field = byName.get(key);
-    if (field && isPopulated(envoySchema, field, value[key])) return true;
-  }
-  return false;
-}
-
-interface Slot {
-  readonly key: string;
-  readonly number: number;
-  readonly write: Write;
-}
-
-function messageWriter(typeName: string): Write {
-  const type = envoySchema.message(typeName);
-  const slots = new Map<string, Slot>();
-  const addSlot = (key: string): Slot => {
-    const field = type.byName.get(key);
-    if (field?.jsonName !== key) throw new Error(`${typeName} has no field ${key}`);
-    const slot = { key, number: field.number, write: fieldWriter(field) };
-    slots.set(key, slot);
-    return slot;
-  };
-  const write = (writer: BinaryWriter, value: Fields): void => {
-    // A message sets few of its fields, so sorting those beats trying each in turn.
-    const used: Slot[] = [];
-    for (const key in value) {
-      if (value[key] === undefined || key === '@type') continue;
-      const slot = slots.get(key) ?? addSlot(key);
-      let at = used.length;
-      for (; at > 0 && (used[at - 1] as Slot).number > slot.number; at--) used[at] = used[at - 1] as Slot;
-      used[at] = slot;
-    }
-    for (const slot of used) slot.write(writer, value[slot.key] as never);
-  };
-  const form = JSON_FORMS.get(typeName);
-  return form ? (writer, json) => write(writer, form.toFields(json)) : write;
-}
-
-function fieldWriter(field: Field): Write {
-  const writeItem = itemWriter(field);
-  const wireType = wireTypeOf(field);
-  if (field.mapKey) {
-    const [writeKey, keyWireType] = [scalarWriter(field.mapKey), scalarWireType(field.mapKey)];
-    return (writer, map: Fields) => {
-      for (const [key, item] of sortedEntries(map)) {
-        if (item === undefined) continue;
-        writeKey(writer.tag(field.number, WireType.LengthDelimited).fork().tag(1, keyWireType), key as never);
-        writeItem(writer.tag(2, wireType), item as never);
-        writer.join();
-      }
-    };
-  }
-  if (field.list && wireType !== WireType.LengthDelimited) {
-    return (writer, items: never[]) => {
-      if (items.length === 0) return;
-      writer.tag(field.number, WireType.LengthDelimited).fork();
-      for (const item of items) writeItem(writer, item);
-      writer.join();
-    };
-  }
-  if (field.list) {
-    return (writer, items: never[]) => {
-      for (const item of items) writeItem(writer.tag(field.number, wireType), item);
-    };
-  }
-  const zero = field.kind === 'message' || field.oneof || field.optional ? undefined : zeroOf(envoySchema, field);
-  return (writer, value) => {
-    if (value !== zero) writeItem(writer.tag(field.number, wireType), value);
-  };
-}
-
-function itemWriter({ kind, type }: Field): Write {
-  if (kind === 'scalar') return scalarWriter(type);
-  if (kind === 'enum') {
-    const { numbers } = envoySchema.enum(type);
-    return (writer, value: string | number | null) => writer.int32(numbers.get(value as string) ?? Number(value));
-  }
-  return encoderOf(type).nest;
-}
-
-function scalarWriter(type: string): Write {
-  if (type === 'string') return (writer, value) => writer.string(value);
-  if (type === 'bytes') return (writer, value) => writer.bytes(base64Decode(value));
-  if (type === 'bool' || type.endsWith('64')) return (writer, value) => writer[type as 'int64'](value);
-  return (writer, value) => writer[type as 'int32'](Number(value));
+/** The library writes these, and refuses a value that is not of its type. */
+function rareScalar(type: string, value: never): Uint8Array {
+  const one = new BinaryWriter();
+  if (type === 'bytes') return one.bytes(base64Decode(value)).finish();
+  const isAsWritten = type === 'string' || type === 'bool' || type.endsWith('64');
+  return one[type as 'int32'](isAsWritten ? value : Number(value)).finish();
 }

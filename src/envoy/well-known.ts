@@ -9,6 +9,8 @@ export const DURATION = 'google.protobuf.Duration';
 export interface JsonForm {
   readonly toFields: (json: never) => Fields;
   readonly fromFields: (fields: Fields) => unknown;
+  /** For a message whose JSON is the value of one field, that field. */
+  readonly soleField?: (json: unknown) => string;
   /** For a wrapper, the scalar type that it wraps. */
   readonly wraps?: string;
 }
@@ -16,6 +18,7 @@ export interface JsonForm {
 const under = (name: string, zero: unknown): JsonForm => ({
   toFields: (json: unknown) => ({ [name]: json }),
   fromFields: (fields) => fields[name] ?? zero,
+  soleField: () => name,
 });
 
 const wrapper = (wraps: string): JsonForm => ({ ...under('value', scalarZero(wraps)), wraps });
@@ -42,11 +45,14 @@ const timestamp: JsonForm = {
 
 const VALUE_FIELDS: Fields = { number: 'numberValue', string: 'stringValue', boolean: 'boolValue' };
 
+function valueField(json: unknown): string {
+  if (json === null) return 'nullValue';
+  return Array.isArray(json) ? 'listValue' : ((VALUE_FIELDS[typeof json] as string) ?? 'structValue');
+}
+
 const value: JsonForm = {
-  toFields: (json: unknown) => {
-    if (json === null) return { nullValue: null };
-    return { [Array.isArray(json) ? 'listValue' : ((VALUE_FIELDS[typeof json] as string) ?? 'structValue')]: json };
-  },
+  toFields: (json: unknown) => ({ [valueField(json)]: json }),
+  soleField: valueField,
   fromFields: (fields) => Object.values(fields).find((item) => item !== undefined) ?? null,
 };
 

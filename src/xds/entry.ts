@@ -3,11 +3,12 @@ import { byIdentity, byLongList, byPair } from '../base/cached.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { encode } from '../envoy/encode.ts';
 import type { FilterChain, Listener, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
+import { Writer } from '../envoy/writer.ts';
 import type { Names } from './names.ts';
 import { concat, forKeeping, type Pieces, sizeOf } from './pieces.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
 import { type Run, runEncoder } from './runs.ts';
-import { fieldHeader, textField } from './wire.ts';
+import { textField } from './wire.ts';
 
 /** Resources that are sent together. What is worked out about a list is shared by every connection that has it. */
 export type List = readonly XdsResource[];
@@ -48,15 +49,23 @@ function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
   const content = runs.length ? concat([start, ...runs.map(({ digests }) => digests)]) : start;
   const version = hash('sha256', content, 'hex').slice(0, VERSION_LENGTH);
   const shared = runs.map(({ fields }) => fields);
-  const around = (number: number, pieces: Pieces): Pieces => [
-    fieldHeader(number, sizeOf(pieces) + sizeOf(shared)),
-    ...pieces,
-  ];
-  const any = around(2, [anyUrlOf(type), ...around(2, [start])]);
-  const first = concat(around(2, [textField(1, version), textField(3, nameOf(resource)), ...any]));
-  return { field: [forKeeping(first), ...shared], anyAt: first.length - sizeOf(any), version };
+  const following = sizeOf(shared);
+  const size = start.length + following;
+  const resourceStart = writer.reset().delimited(2).open(size);
+  writer.delimited(1).text(version);
+  writer.delimited(3).text(nameOf(resource));
+  const beforeAny = writer.length;
+  const anyStart = writer.delimited(2).open(size);
+  writer.raw(anyUrlOf(type));
+  writer.delimited(2).varint(size);
+  writer.raw(start);
+  writer.close(anyStart, size, following);
+  const anySize = writer.length - beforeAny;
+  writer.close(resourceStart, size, following);
+  return { field: [forKeeping(writer.view()), ...shared], anyAt: writer.length - anySize, version };
 }
 
+const writer = new Writer();
 const anyUrlOf = byIdentity((type: ResourceType) => textField(1, type.url));
 
 const entries = new WeakMap<XdsResource, Entry>();

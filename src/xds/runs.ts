@@ -33,7 +33,7 @@ const runOf = ({ slab, from, to }: Span): Run => ({
   digests: slab.digests.slice(from * DIGEST_BYTES, to * DIGEST_BYTES),
 });
 
-function slabOf(fields: Uint8Array): Slab {
+function slabOf(fields: Buffer): Slab {
   const offsets = [0];
   const digests: string[] = [];
   eachField(fields, (_number, _tagAt, start, end) => {
@@ -45,7 +45,7 @@ function slabOf(fields: Uint8Array): Slab {
 
 /** Takes the encoder of one repeated field, and returns one that shares. However a list is cut, its bytes are the same. */
 export function runEncoder<Item extends object>(
-  encode: (items: readonly Item[]) => Uint8Array,
+  encode: (items: readonly Item[]) => Buffer,
 ): (items: readonly Item[]) => Run[] {
   const places = new WeakMap<Item, Readonly<Span>>();
 

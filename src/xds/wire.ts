@@ -1,5 +1,7 @@
 // The discovery messages are read and written field by field, so that their large parts are neither copied nor parsed twice.
+
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
+import { Writer } from '../envoy/writer.ts';
 import { LIMITS } from '../resources/limits.ts';
 
 /** Where the values of one length-delimited field are. */
@@ -7,8 +9,8 @@ interface Span {
   /** The first occurrence's tag. */
   readonly first: number;
   /** The last occurrence's value. */
-  start: number;
-  end: number;
+  readonly start: number;
+  readonly end: number;
 }
 
 export class TooManyFields extends RangeError {}
@@ -38,25 +40,23 @@ export function eachField(
 /** The strings and nested messages of an encoded message, by field number. Throws if the bytes are not a message. */
 export class WireMessage {
   readonly #bytes: Buffer;
-  readonly #spans = new Map<number, Span>();
+  /** By field number. */
+  readonly #spans: (Span | undefined)[] = [];
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
     eachField(bytes, (number, first, start, end) => {
-      const span = this.#spans.get(number);
-      if (!span) return void this.#spans.set(number, { first, start, end });
-      span.start = start;
-      span.end = end;
+      this.#spans[number] = { first: this.#spans[number]?.first ?? first, start, end };
     });
   }
 
   bytes(number: number): Buffer | undefined {
-    const span = this.#spans.get(number);
+    const span = this.#spans[number];
     return span && this.#bytes.subarray(span.start, span.end);
   }
 
   text(number: number): string {
-    const span = this.#spans.get(number);
+    const span = this.#spans[number];
     return span ? this.#bytes.toString('utf8', span.start, span.end) : '';
   }
 
@@ -67,7 +67,7 @@ export class WireMessage {
 
   /** The stretch of the message that holds every value of a repeated field, for `valuesOf`. */
   stretch(number: number): Buffer | undefined {
-    const span = this.#spans.get(number);
+    const span = this.#spans[number];
     return span && this.#bytes.subarray(span.first, span.end);
   }
 }
@@ -80,22 +80,15 @@ export function valuesOf(bytes: Buffer, wanted: number): Buffer[] {
   return values;
 }
 
-/** The start of a length-delimited field, with room for `kept` bytes of its value. Field numbers go up to 15. */
-function fieldStart(number: number, length: number, kept: number): Buffer {
-  let size = 2;
-  for (let rest = length; rest > 127; rest >>>= 7) size++;
-  const bytes = Buffer.allocUnsafe(size + kept);
-  bytes[0] = (number << 3) | WireType.LengthDelimited;
-  for (let at = 1, rest = length; at < size; at++, rest >>>= 7) bytes[at] = (rest & 127) | (rest > 127 ? 128 : 0);
-  return bytes;
-}
+const writer = new Writer();
 
 /** The tag and the length that precede a length-delimited value. */
-export const fieldHeader = (number: number, length: number): Buffer => fieldStart(number, length, 0);
+export function fieldHeader(number: number, length: number): Buffer {
+  writer.reset().delimited(number).varint(length);
+  return writer.copy();
+}
 
 export function textField(number: number, text: string): Buffer {
-  const length = Buffer.byteLength(text);
-  const bytes = fieldStart(number, length, length);
-  bytes.write(text, bytes.length - length);
-  return bytes;
+  writer.reset().delimited(number).text(text);
+  return writer.copy();
 }
