@@ -1,3 +1,4 @@
+import { sameItems } from './collections.ts';
 import { type Database, slot } from './database.ts';
 
 /**
@@ -62,6 +63,17 @@ export function byLongList<List extends readonly unknown[], Other extends object
 ): (list: List, other: Other) => Result {
   const remembered = byPair(compute);
   return (list, other) => (isLong(list) ? remembered : compute)(list, other);
+}
+
+/** Remembers the latest result, for calls that come in bursts with identical arguments. */
+export function byLastCall<Args extends readonly unknown[], Result>(
+  compute: (...args: Args) => Result,
+): (...args: Args) => Result {
+  let last: { readonly args: Args; readonly result: Result } | undefined;
+  return (...args) => {
+    if (!last || !sameItems(last.args, args)) last = { args, result: compute(...args) };
+    return last.result;
+  };
 }
 
 /** Puts work off until it is first needed. */

@@ -10,7 +10,7 @@ const IN_DOUBT = 32;
 
 const { link, unlink, propagate, checkDirty, shallowPropagate } = createReactiveSystem({
   update: (vertex) => (vertex as Derived).recompute(),
-  notify: (vertex) => (vertex as Observer).doubt(),
+  notify: (vertex) => (vertex as Observer | Derived).doubt(),
   unwatched: (vertex) => (vertex as Vertex).unused(),
 });
 
@@ -18,6 +18,8 @@ let reader: Reader | undefined;
 let run = 0;
 let runs = 0;
 let touched: Vertex[] | undefined;
+const doubtedFirewalls: Derived[] = [];
+let isSettling = false;
 
 // The base classes assign their fields, since V8 defines fields slowly for a class with many subclasses.
 export abstract class Vertex implements ReactiveNode {
@@ -45,6 +47,13 @@ export abstract class Vertex implements ReactiveNode {
     }
   }
 
+  protected tellReaders(): void {
+    if (!this.subs) return;
+    touched?.push(this);
+    propagate(this.subs, false);
+    shallowPropagate(this.subs);
+  }
+
   /** For what nearly everything reads, and hardly ever changes. */
   protected noteCommonRead(): void {
     const hub = reader?.hub;
@@ -67,10 +76,7 @@ export class Source extends Vertex {
   }
 
   touch(): void {
-    if (!this.subs) return;
-    touched?.push(this);
-    propagate(this.subs, false);
-    shallowPropagate(this.subs);
+    this.tellReaders();
   }
 }
 
@@ -130,16 +136,36 @@ export abstract class Derived extends Reader {
     super(DERIVED);
   }
 
+  /** Doubt ends at a firewall. It is brought up to date at once, and then tells its readers as a source would. */
+  protected get isFirewall(): boolean {
+    return false;
+  }
+
+  /** Only a firewall hears this. */
+  doubt(): void {
+    this.flags &= ~LISTENING;
+    doubtedFirewalls.push(this);
+  }
+
+  settle(): void {
+    // It may have been evicted meanwhile.
+    if (!this.deps) return;
+    if (!this.isOutdated()) this.flags = LISTENING;
+    else if (this.recompute()) this.tellReaders();
+  }
+
   /** Returns whether its readers are concerned. */
   recompute(): boolean {
-    return this.track(DERIVED) === true;
+    return this.track(this.isFirewall ? LISTENING : DERIVED) === true;
   }
 
   protected abstract override compute(): boolean;
 
   protected refresh(): void {
+    if (doubtedFirewalls.length) settleFirewalls();
     if (this.flags === DERIVED) return;
     if (this.flags & RUNNING) throw new Error('a query depends on itself');
+    if (!(this.flags & DERIVED)) return;
     if (!this.isOutdated()) this.flags = DERIVED;
     else if (this.recompute() && this.subs) shallowPropagate(this.subs);
   }
@@ -191,10 +217,23 @@ export class Observer<Value = unknown> extends Reader {
 
   /** Returns whether `value` is now another. */
   refresh(): boolean {
+    settleFirewalls();
     const before = this.value;
     if (this.isOutdated()) this.value = this.track(LISTENING) as Value;
     else this.flags = LISTENING;
     return this.value !== before;
+  }
+}
+
+/** Comes between a change and any reading. A firewall that read another too early is put in doubt again. */
+export function settleFirewalls(): void {
+  if (isSettling || !doubtedFirewalls.length) return;
+  isSettling = true;
+  try {
+    for (const firewall of doubtedFirewalls) firewall.settle();
+  } finally {
+    doubtedFirewalls.length = 0;
+    isSettling = false;
   }
 }
 

@@ -30,6 +30,10 @@ class Memo extends Derived implements Lease {
     return this.table.hub;
   }
 
+  protected override get isFirewall(): boolean {
+    return this.table.isFirewall;
+  }
+
   read(): unknown {
     this.refresh();
     if (this.table.hub) this.noteRead();
@@ -71,15 +75,17 @@ class MemoTable {
   readonly compute: Compute;
   /** A setting has none. */
   readonly hub: Hub | undefined;
+  readonly isFirewall: boolean;
   readonly #memos = new Map<number, Memo>();
   /** Most calls repeat the one before, or what their caller asked when it last ran. Those need no hash. */
   #last: Memo | undefined;
 
-  constructor(db: Database, name: string, compute: Compute, hub: Hub | undefined) {
+  constructor(db: Database, name: string, compute: Compute, kind: 'query' | 'firewall' | 'setting') {
     this.db = db;
     this.name = name;
     this.compute = compute;
-    this.hub = hub;
+    this.hub = kind === 'setting' ? undefined : new Hub();
+    this.isFirewall = kind === 'firewall';
   }
 
   memoFor(args: readonly unknown[]): Memo {
@@ -123,7 +129,26 @@ export function query<Args extends readonly unknown[], Result>(
   name: string,
   compute: Query<Args, Result>,
 ): Query<Args, Result> {
-  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, new Hub()));
+  return memoised(name, compute, 'query');
+}
+
+/**
+ * A query whose inputs change often, whose result seldom does, and on which much depends. It runs as soon as they change,
+ * so that nothing beyond it has to be looked at.
+ */
+export function firewall<Args extends readonly unknown[], Result>(
+  name: string,
+  compute: Query<Args, Result>,
+): Query<Args, Result> {
+  return memoised(name, compute, 'firewall');
+}
+
+function memoised<Args extends readonly unknown[], Result>(
+  name: string,
+  compute: Query<Args, Result>,
+  kind: 'query' | 'firewall',
+): Query<Args, Result> {
+  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, kind));
   return (db, ...args) =>
     db.mode === 'unshared' ? compute(db, ...args) : (db.stateOf(table).memoFor(args).read() as Result);
 }
@@ -135,7 +160,7 @@ const NO_ARGUMENTS: readonly never[] = [];
  * runs a query again for all its arguments if it read this for any. It may read only inputs and other settings.
  */
 export function setting<Result>(name: string, compute: Query<[], Result>): Query<[], Result> {
-  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, undefined));
+  const table = slot((db) => new MemoTable(db, name, compute as unknown as Compute, 'setting'));
   return (db) => (db.mode === 'unshared' ? compute(db) : (db.stateOf(table).memoFor(NO_ARGUMENTS).read() as Result));
 }
 

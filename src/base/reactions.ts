@@ -1,5 +1,5 @@
 // Listeners hear of changes once the outermost batch is over, whichever databases it spans.
-import { Observer, Source, untracked } from './graph.ts';
+import { Observer, Source, settleFirewalls, untracked } from './graph.ts';
 
 const due = new Set<() => void>();
 let depth = 0;
@@ -10,6 +10,7 @@ export function batch(change: () => void): void {
     change();
   } finally {
     try {
+      settleFirewalls();
       if (depth === 1) react();
     } finally {
       depth--;

@@ -2,15 +2,16 @@ import type { Parts, ProxyConfig } from '../compile/proxy-config.ts';
 import type { Secret } from '../envoy/types.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
+import type { Alarms, Sleeper } from './alarms.ts';
 import type { GrpcStream } from './grpc-stream.ts';
 import type { Names } from './names.ts';
+import type { FramedPush } from './push.ts';
 import { secretNames } from './references.ts';
 import type { Request } from './request.ts';
-import { type ResourceKind, TYPES_BY_URL, type XdsForm } from './resource-types.ts';
-import { encodeResponse } from './response.ts';
-import { Rollout, type Subscriptions } from './rollout.ts';
-import { type ProxyStatus, type TypeStatus, worstOf } from './status.ts';
-import { type Push, Subscription } from './subscription.ts';
+import { type ResourceKind, type ResourceType, TYPES_BY_URL, type XdsForm } from './resource-types.ts';
+import { Rollout, type RolloutHost, type Subscriptions } from './rollout.ts';
+import { type ProxyStatus, type SyncState, type TypeStatus, worstOf } from './status.ts';
+import { Subscription } from './subscription.ts';
 
 /** A proxy's stream, as the control plane sees it. */
 export interface Peer {
@@ -47,25 +48,39 @@ export interface Feed {
 
 export type Delivery = 'took' | 'rejected' | 'unaffected' | 'disconnected';
 
+export interface DeliveryListener {
+  delivered(connection: Connection, delivery: Delivery): void;
+}
+
 interface Waiter {
   readonly serial: number;
   readonly pushes: number;
   readonly rejections: number;
-  readonly done: (delivery: Delivery) => void;
+  readonly listener: DeliveryListener;
+}
+
+/** What all the streams of a server share. */
+export interface Switchboard {
+  readonly alarms: Alarms;
+  /** The connection has something new. It is to be woken once the compiler's own update is over. */
+  changed(connection: Connection): void;
 }
 
 /** One stream of a known proxy. */
-export class Connection implements Outlet {
+export class Connection implements Outlet, RolloutHost, Sleeper {
   readonly peer: Peer;
   readonly #stream: GrpcStream;
   readonly #feed: Feed;
-  readonly #onChange: (connection: Connection) => void;
+  readonly #switchboard: Switchboard;
   readonly #connectedAt = Date.now();
   readonly #subscriptions: Subscriptions = {};
-  readonly #waiters = new Set<Waiter>();
-  readonly #serials = new WeakMap<ProxyConfig, number>();
+  readonly #subscribed: Subscription[] = [];
   readonly #sentFrom: Partial<Record<ResourceKind, ProxyConfig>> = {};
+  #waiters: readonly Waiter[] = [];
+  /** Counts the configs that it was given. */
   #serial = 0;
+  #targetSerial = 0;
+  #completedSerial = 0;
   #lastCompleted: ProxyConfig | undefined;
   #config: ProxyConfig | undefined;
   #rollout: Rollout | undefined;
@@ -75,31 +90,25 @@ export class Connection implements Outlet {
   #pushes = 0;
   #rejections = 0;
   #synced = false;
-  #scheduled = false;
-  #alarm: NodeJS.Timeout | undefined;
+  #hasAlarm = false;
 
-  constructor(
-    stream: GrpcStream,
-    peer: Peer,
-    open: (outlet: Outlet) => Feed,
-    onChange: (connection: Connection) => void,
-  ) {
+  constructor(stream: GrpcStream, peer: Peer, open: (outlet: Outlet) => Feed, switchboard: Switchboard) {
     this.#stream = stream;
     this.peer = peer;
-    this.#onChange = onChange;
+    this.#switchboard = switchboard;
     this.#feed = open(this);
   }
 
   setConfig(config: ProxyConfig): void {
     if (config === this.#config) return;
     this.#config = config;
-    this.#serials.set(config, ++this.#serial);
-    this.#changed();
+    this.#serial++;
+    this.#switchboard.changed(this);
   }
 
   setSecrets(secrets: readonly Secret[]): void {
     this.#secrets = [secrets];
-    this.#changed();
+    this.#switchboard.changed(this);
   }
 
   end(error: unknown): void {
@@ -110,8 +119,7 @@ export class Connection implements Outlet {
     const type = TYPES_BY_URL.get(request.typeUrl);
     // Istio's proxy also asks for types of Istio's own, and does without them.
     if (!type || (this.peer.service === 'sds' && type.kind !== 'secrets')) return;
-    const subscription = this.#subscriptions[type.kind] ?? new Subscription(this.peer.form, type, request);
-    this.#subscriptions[type.kind] = subscription;
+    const subscription = this.#subscriptions[type.kind] ?? this.#subscribe(type, request);
     const rejection = subscription.receive(request);
     if (rejection) {
       this.#rejections++;
@@ -124,34 +132,33 @@ export class Connection implements Outlet {
   }
 
   advance(): void {
-    clearTimeout(this.#alarm);
-    this.#alarm = undefined;
+    this.#clearAlarm();
     if (this.#stream.congested) return;
     this.#advanceSecrets();
     if (this.#config) {
-      this.#rollout ??= new Rollout(this.#subscriptions, this.#config, {
-        send: (subscription, push, from) => this.#send(subscription, push, from),
-        completed: (config) => this.#completed(config),
-        wakeIn: (milliseconds) => this.#wakeIn(milliseconds),
-      });
+      this.#rollout ??= new Rollout(this.#subscriptions, this.#config, this);
       this.#rollout.advance(this.#config);
     }
     this.#report();
   }
 
-  /** Calls back once the proxy has answered all that it has been given so far. Returns the way to stop waiting. */
-  whenDelivered(done: Waiter['done']): () => void {
-    const waiter = { serial: this.#serial, pushes: this.#pushes, rejections: this.#rejections, done };
-    this.#waiters.add(waiter);
-    return () => this.#waiters.delete(waiter);
+  wake(): void {
+    this.#stream.guard(() => this.advance());
+  }
+
+  /** Tells the listener once the proxy has answered all that it has been given so far. */
+  awaitDelivery(listener: DeliveryListener): void {
+    const waiter = { serial: this.#serial, pushes: this.#pushes, rejections: this.#rejections, listener };
+    this.#waiters = [...this.#waiters, waiter];
+  }
+
+  forget(listener: DeliveryListener): void {
+    this.#waiters = this.#waiters.filter((waiter) => waiter.listener !== listener);
   }
 
   status(): ProxyStatus {
-    const types = Object.values(this.#subscriptions).map((subscription): [ResourceKind, TypeStatus] => {
-      const { type, rejection } = subscription;
-      const parts = type.kind === 'secrets' ? this.#secrets : this.#config?.[type.kind];
-      const state = rejection ? 'rejected' : parts && subscription.isSettledAt(parts) ? 'synced' : 'stale';
-      return [type.kind, { state, error: rejection }];
+    const types = this.#subscribed.map((subscription): [ResourceKind, TypeStatus] => {
+      return [subscription.type.kind, { state: this.#stateOf(subscription), error: subscription.rejection }];
     });
     const { identity, form, credential } = this.peer;
     return {
@@ -166,23 +173,45 @@ export class Connection implements Outlet {
   }
 
   close(): void {
-    clearTimeout(this.#alarm);
+    this.#clearAlarm();
     this.#feed.close();
-    for (const waiter of this.#waiters) waiter.done('disconnected');
-    this.#waiters.clear();
+    for (const { listener } of this.#waiters) listener.delivered(this, 'disconnected');
+    this.#waiters = [];
   }
 
-  // Config and secrets that change together are looked at together, and outside the compiler's own update.
-  #changed(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
-    queueMicrotask(() => {
-      this.#scheduled = false;
-      this.#stream.guard(() => {
-        this.#onChange(this);
-        this.advance();
-      });
-    });
+  send({ type }: Subscription, { frames }: FramedPush, from?: ProxyConfig): void {
+    this.#sentFrom[type.kind] = from;
+    this.#pushes++;
+    this.#stream.sendFrames(frames);
+  }
+
+  began(): void {
+    this.#targetSerial = this.#serial;
+  }
+
+  completed(config: ProxyConfig): void {
+    this.#lastCompleted = config;
+    this.#completedSerial = this.#targetSerial;
+    const isRejecting = this.#subscribed.some(({ type, rejection }) => rejection && type.kind !== 'secrets');
+    // A new proxy's first rollout ends before it has asked for listeners.
+    if (this.#synced && !isRejecting) this.#feed.accepted(config);
+  }
+
+  wakeAt(deadline: number): void {
+    this.#hasAlarm = true;
+    this.#switchboard.alarms.set(this, deadline);
+  }
+
+  #clearAlarm(): void {
+    if (this.#hasAlarm) this.#switchboard.alarms.clear(this);
+    this.#hasAlarm = false;
+  }
+
+  #subscribe(type: ResourceType, first: Request): Subscription {
+    const subscription = new Subscription(this.peer.form, type, first);
+    this.#subscriptions[type.kind] = subscription;
+    this.#subscribed.push(subscription);
+    return subscription;
   }
 
   #advanceSecrets(): void {
@@ -197,42 +226,33 @@ export class Connection implements Outlet {
       this.#feed.wantSecrets(names, () => (config ? secretNames(config) : new Set()));
     }
     const push = this.#secrets && subscription.next(this.#secrets);
-    if (push) this.#send(subscription, push);
+    if (push) this.send(subscription, push);
   }
 
-  #completed(config: ProxyConfig): void {
-    this.#lastCompleted = config;
-    const isRejecting = Object.values(this.#subscriptions).some(
-      ({ type, rejection }) => rejection && type.kind !== 'secrets',
-    );
-    // A new proxy's first rollout ends before it has asked for listeners.
-    if (this.#synced && !isRejecting) this.#feed.accepted(config);
-  }
-
-  #send({ type }: Subscription, push: Push, from?: ProxyConfig): void {
-    this.#sentFrom[type.kind] = from;
-    this.#pushes++;
-    this.#stream.send(encodeResponse(this.peer.form, type, push));
-  }
-
-  #wakeIn(milliseconds: number): void {
-    clearTimeout(this.#alarm);
-    this.#alarm = setTimeout(() => this.#stream.guard(() => this.advance()), milliseconds + 1);
+  #stateOf(subscription: Subscription): SyncState {
+    const { type, rejection } = subscription;
+    const parts = type.kind === 'secrets' ? this.#secrets : this.#config?.[type.kind];
+    return rejection ? 'rejected' : parts && subscription.isSettledAt(parts) ? 'synced' : 'stale';
   }
 
   #report(): void {
-    if (!this.#synced && this.#config && this.#subscriptions.listeners?.idle && this.status().state === 'synced') {
+    const config = this.#config;
+    const isFirstSync = !this.#synced && this.#subscriptions.listeners?.idle;
+    if (config && isFirstSync && this.#subscribed.every((subscription) => this.#stateOf(subscription) === 'synced')) {
       this.#synced = true;
-      this.#feed.accepted(this.#config);
+      this.#feed.accepted(config);
       this.#feed.synced();
     }
-    if (!this.#waiters.size || Object.values(this.#subscriptions).some((subscription) => subscription.waiting)) return;
-    const serial = (this.#lastCompleted && this.#serials.get(this.#lastCompleted)) ?? 0;
-    for (const waiter of this.#waiters) {
-      if (waiter.serial > serial) continue;
-      this.#waiters.delete(waiter);
-      waiter.done(
-        this.#rejections > waiter.rejections ? 'rejected' : this.#pushes > waiter.pushes ? 'took' : 'unaffected',
+    if (!this.#waiters.length || this.#subscribed.some(({ waiting }) => waiting)) return;
+    // A change that was undone before it went out needs no rollout.
+    const completed = this.#lastCompleted === config ? this.#serial : this.#completedSerial;
+    const waiters = this.#waiters;
+    this.#waiters = waiters.filter(({ serial }) => serial > completed);
+    for (const { serial, pushes, rejections, listener } of waiters) {
+      if (serial > completed) continue;
+      listener.delivered(
+        this,
+        this.#rejections > rejections ? 'rejected' : this.#pushes > pushes ? 'took' : 'unaffected',
       );
     }
   }

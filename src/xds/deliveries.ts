@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.ts';
-import type { Connection, Delivery } from './connection.ts';
+import type { Connection, Delivery, DeliveryListener } from './connection.ts';
 
 /** Proxies by what became of a change. Those that it did not concern are in no list. */
 export interface Deliveries {
@@ -11,21 +11,22 @@ export interface Deliveries {
 const PATIENCE_MS = 10_000;
 
 /** Collects the answers to one change. */
-export class DeliveryTracker {
-  /** Each with the way to stop waiting for it. */
-  readonly #waiting = new Map<Connection, () => void>();
+export class DeliveryTracker implements DeliveryListener {
+  readonly #waiting = new Set<Connection>();
   readonly #ids: Record<Delivery, string[]> = { took: [], rejected: [], unaffected: [], disconnected: [] };
   #onAllAnswered: (() => void) | undefined;
 
   /** For a connection that has something new, before that is sent. */
   expect(connection: Connection): void {
     if (this.#waiting.has(connection)) return;
-    const stop = connection.whenDelivered((delivery) => {
-      this.#ids[delivery].push(connection.peer.identity.id);
-      this.#waiting.delete(connection);
-      if (!this.#waiting.size) this.#onAllAnswered?.();
-    });
-    this.#waiting.set(connection, stop);
+    this.#waiting.add(connection);
+    connection.awaitDelivery(this);
+  }
+
+  delivered(connection: Connection, delivery: Delivery): void {
+    this.#ids[delivery].push(connection.peer.identity.id);
+    this.#waiting.delete(connection);
+    if (!this.#waiting.size) this.#onAllAnswered?.();
   }
 
   /** Resolves when all that are expected have answered, or have had long enough. */
@@ -39,11 +40,11 @@ export class DeliveryTracker {
         };
       });
     }
-    for (const stop of this.#waiting.values()) stop();
+    for (const connection of this.#waiting) connection.forget(this);
     return {
       took: unique(this.#ids.took),
       rejected: unique(this.#ids.rejected),
-      pending: [...this.#waiting.keys()].map(({ peer }) => peer.identity.id),
+      pending: [...this.#waiting].map(({ peer }) => peer.identity.id),
     };
   }
 }

@@ -1,4 +1,4 @@
-import { byIdentity, byLongList } from '../base/cached.ts';
+import { byIdentity, byLastCall, byLongList } from '../base/cached.ts';
 import { differingMiddles } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
@@ -36,7 +36,9 @@ const listsOnlyIn = (parts: Parts<XdsResource>, others: Parts<XdsResource>): Par
   parts.filter((list) => !others.includes(list));
 
 /** What a proxy that has `before` lacks. Each pair of lists is compared once, however many proxies go through it. */
-export function difference(type: ResourceType, before: Parts<XdsResource>, after: Parts<XdsResource>): Difference {
+export const difference = byLastCall(compareParts);
+
+function compareParts(type: ResourceType, before: Parts<XdsResource>, after: Parts<XdsResource>): Difference {
   if (before === after) return NO_DIFFERENCE;
   const [gone, fresh] = [listsOnlyIn(before, after), listsOnlyIn(after, before)];
   const compare = comparisonFor(type);

@@ -69,7 +69,17 @@ export class GrpcStream {
   }
 
   send(pieces: Pieces): void {
-    this.#unsent = this.#unsent.concat(framed(pieces));
+    this.sendFrames(framed(pieces));
+  }
+
+  sendFrames(frames: readonly Uint8Array[]): void {
+    const [first] = frames;
+    if (!this.#writing && frames.length === 1 && first && first.length <= SLICE_BYTES) {
+      this.#writing = true;
+      this.#stream.write(first, this.#written);
+      return;
+    }
+    this.#unsent = this.#unsent.concat(frames);
     if (!this.#writing) this.#writeSlice();
   }
 
@@ -138,6 +148,8 @@ export function messageReader(take: (message: Buffer) => void, largest = MAX_REQ
   let receivedBytes = 0;
   let neededBytes = HEADER_BYTES;
   return (chunk) => {
+    if (chunk.length >= HEADER_BYTES && !receivedBytes && chunk.length === HEADER_BYTES + messageLength(chunk, largest))
+      return take(chunk.subarray(HEADER_BYTES));
     received.push(chunk);
     receivedBytes += chunk.length;
     if (receivedBytes < neededBytes) return;

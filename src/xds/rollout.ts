@@ -1,17 +1,20 @@
 import type { Parts, ProxyConfig } from '../compile/proxy-config.ts';
 import { type Names, NO_NAMES, union, without } from './names.ts';
+import type { FramedPush, Push } from './push.ts';
 import { endpointNames, routeSources } from './references.ts';
 import type { ResourceKind, XdsResource } from './resource-types.ts';
-import type { Push, Subscription } from './subscription.ts';
+import type { Subscription } from './subscription.ts';
 
 export type Subscriptions = Partial<Record<ResourceKind, Subscription>>;
 
 export interface RolloutHost {
-  send(subscription: Subscription, push: Push, from: ProxyConfig): void;
+  send(subscription: Subscription, push: FramedPush, from: ProxyConfig): void;
+  /** The latest config has become the one that is being rolled out. */
+  began(): void;
   /** A config has been through every step. */
   completed(config: ProxyConfig): void;
-  /** Asks for `advance` to be called after this long, at the latest. */
-  wakeIn(milliseconds: number): void;
+  /** Asks for `advance` to be called by this `performance.now()`. */
+  wakeAt(deadline: number): void;
 }
 
 /** Envoy answers a cluster push only once all its clusters are warm, which a missing secret or slow DNS can put off. */
@@ -21,6 +24,9 @@ const SUBSCRIBING_PATIENCE_MS = 1000;
 
 /** The types that send traffic to clusters, in the order in which they are pushed. */
 const CLUSTER_USERS = ['extensionConfigs', 'listeners', 'routes'] as const;
+
+const sameUsers = (a: ProxyConfig | undefined, b: ProxyConfig): boolean =>
+  CLUSTER_USERS.every((kind) => a?.[kind] === b[kind]);
 
 /**
  * Takes one proxy from config to config so that no request sees a route without its cluster:
@@ -36,10 +42,13 @@ export class Rollout {
   readonly #subscriptions: Subscriptions;
   readonly #host: RolloutHost;
   #step: 'make' | 'switch' | 'break' | 'done' = 'make';
-  #stepBegan = performance.now();
+  /** When this step first had to wait. */
+  #waitingSince: number | undefined;
   #target: ProxyConfig;
   /** The config whose clusters are known to be in place. */
   #switched: ProxyConfig | undefined;
+  /** A step has made way for something that could not be sent at the last try. */
+  #hasOpened = false;
   #warming: Names = NO_NAMES;
   #listenersSent: Parts<XdsResource> = [];
 
@@ -47,6 +56,7 @@ export class Rollout {
     this.#subscriptions = subscriptions;
     this.#target = first;
     this.#host = host;
+    host.began();
   }
 
   /** Gives up the rollout under way, for the config that replaces one that the proxy rejected. */
@@ -58,11 +68,12 @@ export class Rollout {
   advance(latest: ProxyConfig): void {
     // Stepping comes first: under steady change there is always a new push of endpoints to wait for.
     this.#finishStep(latest);
-    do this.#flush(latest);
-    while (this.#finishStep(latest));
+    this.#flush(latest);
+    while (this.#finishStep(latest)) if (this.#hasOpened) this.#flush(latest);
   }
 
   #flush(latest: ProxyConfig): void {
+    this.#hasOpened = false;
     const { endpoints } = this.#subscriptions;
     const pushed = this.#push('clusters', this.#target);
     if (pushed && endpoints) {
@@ -96,9 +107,9 @@ export class Rollout {
 
   #push(kind: keyof ProxyConfig, config: ProxyConfig, fallback?: Parts<XdsResource>): Push | undefined {
     const subscription = this.#subscriptions[kind];
-    const push = subscription?.next(config[kind], fallback);
-    if (subscription && push) this.#host.send(subscription, push, config);
-    return push;
+    const made = subscription?.next(config[kind], fallback);
+    if (subscription && made) this.#host.send(subscription, made, config);
+    return made?.push;
   }
 
   /** Moves to the next step if this one is over, and says whether it did. */
@@ -108,24 +119,31 @@ export class Rollout {
       case 'make':
         if (!this.#clustersSettled() || !this.#endpointsArrived()) return false;
         this.#warming = NO_NAMES;
+        this.#hasOpened ||= !sameUsers(this.#switched, this.#target);
         this.#switched = this.#target;
         return this.#enter('switch');
       case 'switch':
         if (!this.#usersSettled()) return false;
-        if (!this.#usersRejected()) clusters?.release();
+        if (!this.#usersRejected()) this.#release(clusters);
         return this.#enter('break');
       case 'break':
         if (!this.#clustersSettled()) return false;
         if (!this.#usersRejected()) {
           // Extension configs are never taken away: listeners that are draining would fail their requests.
-          routes?.release();
-          if (latest === this.#target) endpoints?.release();
+          this.#release(routes);
+          if (latest === this.#target) this.#release(endpoints);
         }
         this.#host.completed(this.#target);
         return this.#enter('done');
       case 'done':
         return latest !== this.#target && this.#begin(latest);
     }
+  }
+
+  #release(subscription: Subscription | undefined): void {
+    if (!subscription?.hasRetired) return;
+    subscription.release();
+    this.#hasOpened = true;
   }
 
   #clustersSettled(): boolean {
@@ -135,7 +153,10 @@ export class Rollout {
       const isNew = [listeners, routes].some((subscription) => subscription && !subscription.resumed);
       return this.#switched !== undefined || isNew || this.#outOfPatience(SUBSCRIBING_PATIENCE_MS);
     }
-    if (clusters.waiting && this.#outOfPatience(WARMING_PATIENCE_MS)) clusters.abandon();
+    if (clusters.waiting && this.#outOfPatience(WARMING_PATIENCE_MS)) {
+      clusters.abandon();
+      this.#hasOpened = true;
+    }
     return clusters.isSettledAt(this.#target.clusters);
   }
 
@@ -162,19 +183,23 @@ export class Rollout {
   }
 
   #outOfPatience(milliseconds: number): boolean {
-    const left = this.#stepBegan + milliseconds - performance.now();
-    if (left > 0) this.#host.wakeIn(left);
-    return left <= 0;
+    const now = performance.now();
+    this.#waitingSince ??= now;
+    const deadline = this.#waitingSince + milliseconds;
+    if (now < deadline) this.#host.wakeAt(deadline);
+    return now >= deadline;
   }
 
   #begin(config: ProxyConfig): true {
     this.#target = config;
+    this.#hasOpened = true;
+    this.#host.began();
     return this.#enter('make');
   }
 
   #enter(step: 'make' | 'switch' | 'break' | 'done'): true {
     this.#step = step;
-    this.#stepBegan = performance.now();
+    this.#waitingSince = undefined;
     return true;
   }
 }

@@ -2,7 +2,8 @@ import type { Http2Session, IncomingHttpHeaders, ServerHttp2Stream } from 'node:
 import type { TLSSocket } from 'node:tls';
 import { byIdentity } from '../base/cached.ts';
 import type { Caller } from '../identity/caller.ts';
-import { Connection, type Feed, type Outlet, type Peer } from './connection.ts';
+import { Alarms } from './alarms.ts';
+import { Connection, type Feed, type Outlet, type Peer, type Switchboard } from './connection.ts';
 import { type Deliveries, DeliveryTracker } from './deliveries.ts';
 import { GrpcError, GrpcStream } from './grpc-stream.ts';
 import { identityOfNode } from './node.ts';
@@ -46,6 +47,14 @@ export class XdsServer {
   readonly #host: XdsHost;
   readonly #connections = new Set<Connection>();
   readonly #trackers = new Set<DeliveryTracker>();
+  readonly #changed = new Set<Connection>();
+  readonly #switchboard: Switchboard = {
+    alarms: new Alarms(),
+    changed: (connection) => {
+      if (!this.#changed.size) queueMicrotask(() => this.#wakeChanged());
+      this.#changed.add(connection);
+    },
+  };
 
   constructor(host: XdsHost) {
     this.#host = host;
@@ -103,13 +112,19 @@ export class XdsServer {
     return tracker.outcome();
   }
 
-  readonly #onChange = (connection: Connection): void => {
-    for (const tracker of this.#trackers) tracker.expect(connection);
-  };
+  /** Config and secrets that change together are looked at together. */
+  #wakeChanged(): void {
+    for (const connection of this.#changed) {
+      this.#changed.delete(connection);
+      if (!this.#connections.has(connection)) continue;
+      for (const tracker of this.#trackers) tracker.expect(connection);
+      connection.wake();
+    }
+  }
 
   #connect(stream: GrpcStream, peer: Peer): Connection {
     const open = (outlet: Outlet): Feed => this.#host.open(peer, outlet);
-    const connection = new Connection(stream, peer, open, this.#onChange);
+    const connection = new Connection(stream, peer, open, this.#switchboard);
     this.#connections.add(connection);
     return connection;
   }

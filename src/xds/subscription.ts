@@ -4,18 +4,15 @@ import { difference } from './difference.ts';
 import { countOf, entryOf, filterList, findResource, omit, select, versionOf } from './entry.ts';
 import { Interest } from './interest.ts';
 import { intersection, type Names, NO_NAMES, union } from './names.ts';
+import { type FramedPush, type Push, pushOf } from './push.ts';
 import type { Request } from './request.ts';
 import { nameOf, type ResourceType, type XdsForm, type XdsResource } from './resource-types.ts';
-import type { Response } from './response.ts';
 
 type Resources = Parts<XdsResource>;
 
 const MAX_REASON_LENGTH = 4000;
 
-export interface Push extends Response {
-  /** What is new to the proxy. A state-of-the-world response may repeat more. */
-  readonly fresh: Resources;
-}
+const NONE: readonly never[] = [];
 
 /**
  * One type on one stream: what the proxy wants, what it has been sent, and what it said to that.
@@ -30,16 +27,15 @@ export class Subscription {
   rejection: string | undefined;
   readonly #form: XdsForm;
   #known: Request['known'];
-  #sent: Resources = [];
+  #sent: Resources = NONE;
   #nonce = '';
-  #pushes = 0;
   #unanswered: Push | undefined;
   #abandoned = false;
   #owed = NO_NAMES;
   #owesAll = false;
   /** No resource for a name that is known only from the proxy's own list. */
   readonly #retired = new Map<string, XdsResource | undefined>();
-  #released: string[] = [];
+  #released: readonly string[] = NONE;
   /** What was new in a rejected response. Envoy does not say how much of it was taken. */
   readonly #doubted = new Set<string>();
   #retryDoubted = false;
@@ -81,7 +77,9 @@ export class Subscription {
   /** Returns Envoy's reason, if this request rejects a push. */
   receive(request: Request): string | undefined {
     const isStale = this.#nonce !== '' && request.nonce !== '' && request.nonce !== this.#nonce;
-    if (!isStale || this.#form === 'delta') this.#resubscribe(request);
+    const isBareAnswer =
+      this.#form === 'delta' && this.#nonce !== '' && !request.names.size && !request.unsubscribe.size;
+    if (!isBareAnswer && (!isStale || this.#form === 'delta')) this.#resubscribe(request);
     const push = this.#unanswered;
     if (!push || request.nonce !== push.nonce) return undefined;
     this.#unanswered = undefined;
@@ -112,9 +110,14 @@ export class Subscription {
   }
 
   /** The push that brings the proxy to `parts`, if one is due. A name that `parts` lacks is looked for in `fallback`. */
-  next(parts: Resources, fallback: Resources = []): Push | undefined {
+  next(parts: Resources, fallback: Resources = NONE): FramedPush | undefined {
     if (this.waiting || this.isSettledAt(parts)) return undefined;
     const changed = this.#moveTo(parts);
+    // Under steady change, there is nothing more to say than what changed.
+    if (this.#form === 'delta' && this.idle && !this.#known && !this.hasRetired)
+      return changed.length
+        ? this.#push({ fresh: changed, resources: changed, removed: NONE, version: '' })
+        : undefined;
     const owed = this.#takeOwed(changed.length > 0);
     const { found, missing } = this.#lookUp(owed, parts, fallback);
     const others = this.#owesAll ? parts : changed;
@@ -126,7 +129,7 @@ export class Subscription {
     const wasAsked = this.#owesAll || owed.size > 0;
     const known = this.#known;
     this.#owesAll = false;
-    this.#released = [];
+    this.#released = NONE;
     this.#known = undefined;
     if (!fresh.length && !removed.length && !wasAsked) return undefined;
     if (this.#form === 'delta') return this.#push({ fresh, resources: fresh, removed, version: '' });
@@ -134,7 +137,7 @@ export class Subscription {
     const state = [...this.interest.within(parts), [...this.#retired.values()].filter((kept) => kept !== undefined)];
     const version = versionOf(this.type, state);
     if (version === known || (!fresh.length && !this.type.isRoot)) return undefined;
-    return this.#push({ fresh, resources: this.type.isRoot ? state : fresh, removed: [], version });
+    return this.#push({ fresh, resources: this.type.isRoot ? state : fresh, removed: NONE, version });
   }
 
   #resubscribe(request: Request): void {
@@ -153,11 +156,13 @@ export class Subscription {
     this.#sent = parts;
     const wanted = this.interest.within(changed).filter((list) => list.length);
     const lost = removed.filter((resource) => this.interest.covers(nameOf(resource)));
+    const rejected: string[] = [];
     for (const resource of lost) {
       // To keep a rejected resource would be to send it again.
-      if (this.#forgetDoubt(nameOf(resource))) this.#released.push(nameOf(resource));
+      if (this.#forgetDoubt(nameOf(resource))) rejected.push(nameOf(resource));
       else this.#retired.set(nameOf(resource), resource);
     }
+    if (rejected.length) this.#released = this.#released.concat(rejected);
     if (this.#retired.size || this.#doubted.size) {
       for (const name of wanted.flat().map(nameOf)) {
         this.#retired.delete(name);
@@ -216,10 +221,11 @@ export class Subscription {
     return resources.map((list) => filterList(list, isNew)).filter((list) => list.length);
   }
 
-  #push(content: Omit<Push, 'nonce'>): Push {
-    this.#nonce = String(++this.#pushes);
-    this.#unanswered = { ...content, nonce: this.#nonce };
+  #push(content: Omit<Push, 'nonce'>): FramedPush {
+    const made = pushOf(this.#form, this.type, content, this.#nonce);
+    this.#nonce = made.push.nonce;
+    this.#unanswered = made.push;
     this.#abandoned = false;
-    return this.#unanswered;
+    return made;
   }
 }
