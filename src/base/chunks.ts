@@ -1,10 +1,18 @@
 // For functions that take each item of a list by itself: a change then revisits one chunk, and not the list.
+
 import { byIdentity, cached } from './cached.ts';
+import { withoutCommonEnds } from './collections.ts';
 import type { Database } from './database.ts';
-import { CHUNK_LENGTH, chunksOf, joined } from './hash.ts';
+import { CHUNK_LENGTH, chunksOf, joined, knownChunksOf } from './hash.ts';
 import { type Query, query } from './query.ts';
 
 export { chunksOf, joined };
+
+/** `withoutCommonEnds`, which passes over a chunk that both lists have in one step. */
+export function differingMiddles<Item>(before: readonly Item[], after: readonly Item[]): [Item[], Item[]] {
+  const [olds, news] = withoutCommonEnds(knownChunksOf(before), knownChunksOf(after));
+  return withoutCommonEnds(([] as Item[]).concat(...olds), ([] as Item[]).concat(...news));
+}
 
 /** For a function that reads the database. */
 export function chunkwise<Item, Args extends readonly unknown[], Result>(

@@ -39,7 +39,7 @@ export function nonEmpty<Item>(items: readonly Item[] | undefined): readonly Ite
 }
 
 /** What is left of two lists without the items that both start with, and those that both end with. */
-export function differingMiddles<Item>(before: readonly Item[], after: readonly Item[]): [Item[], Item[]] {
+export function withoutCommonEnds<Item>(before: readonly Item[], after: readonly Item[]): [Item[], Item[]] {
   const shorter = Math.min(before.length, after.length);
   let head = 0;
   while (head < shorter && before[head] === after[head]) head++;

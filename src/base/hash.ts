@@ -111,6 +111,10 @@ export function chunksOf<Item>(items: readonly Item[]): Chunks<Item> {
   return chunks as Chunks<Item>;
 }
 
+/** The chunks that a list already has, or else the list as one. */
+export const knownChunksOf = <Item>(items: readonly Item[]): Chunks<Item> =>
+  (items.length > CHUNK_LENGTH && (chunksOfLists.get(items) as Chunks<Item> | undefined)) || [items];
+
 /** Like `flat`, but many times faster, and the list keeps these chunks. */
 export function joined<Item>(chunks: Chunks<Item>): readonly Item[] {
   const filled = chunks.filter((chunk) => chunk.length);

@@ -4,7 +4,7 @@ import type { Ledger } from './ledger.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { bansFor, rejectedNames } from './rejection.ts';
 import { Replicas } from './replicas.ts';
-import { withholdsAlike } from './standing.ts';
+import { atRevision, withholdsAlike } from './standing.ts';
 import type { Judge } from './verdict.ts';
 import type { Offer, Watcher } from './watcher.ts';
 
@@ -17,6 +17,11 @@ interface Surroundings {
   readonly onRecordChange: (isShared: boolean) => void;
   /** Decides for these proxies anew. */
   readonly refresh: (watchers: Iterable<Watcher>) => void;
+}
+
+function offerOf({ offer, accepted, overtaken }: Watcher, config: ProxyConfig): Offer | undefined {
+  if (offer?.compiled.config === config) return offer;
+  return overtaken?.get(config) ?? (accepted?.compiled.config === config ? accepted : undefined);
 }
 
 /** Writes into the ledger what connected proxies accept and reject. */
@@ -67,26 +72,27 @@ export class Answers {
     const { offer } = watcher;
     const revision = Math.min(upTo, watcher.doubtedAfter ?? upTo);
     if (!offer || offer.standing.revision >= revision) return;
-    const settled = watcher.accepted === offer;
-    watcher.offer = { ...offer, standing: { ...offer.standing, revision } };
-    watcher.offers.set(offer.compiled.config, watcher.offer);
-    if (!settled) return;
-    watcher.accepted = watcher.offer;
-    this.#around.ledger.accept(watcher.workload, watcher.offer.standing);
+    offer.standing = atRevision(offer.standing, revision);
+    if (watcher.accepted === offer) this.#around.ledger.accept(watcher.workload, offer.standing);
   }
 
   /** A config that the proxy already runs needs no answer. */
   offer(watcher: Watcher, { compiled, standing, unproven }: Omit<Offer, 'serial'>): void {
-    const isRunning = watcher.accepted === watcher.offer && watcher.offer?.compiled.config === compiled.config;
+    const { offer: before, accepted } = watcher;
+    const isRunning = accepted === before && before?.compiled.config === compiled.config;
+    if (before && before !== accepted) {
+      watcher.overtaken ??= new WeakMap();
+      watcher.overtaken.set(before.compiled.config, before);
+    }
+    watcher.overtaken?.delete(compiled.config);
     watcher.offer = { serial: ++this.#offered, compiled, standing, unproven };
-    watcher.offers.set(compiled.config, watcher.offer);
     if (isRunning) this.accept(watcher, compiled.config);
   }
 
   accept(watcher: Watcher, config: ProxyConfig): void {
     const { ledger, onRecordChange } = this.#around;
     this.catchUp(watcher.workload);
-    const offer = watcher.offers.get(config);
+    const offer = offerOf(watcher, config);
     if (!offer || offer === watcher.accepted) return;
     watcher.accepted = offer;
     if (watcher.hopeless.length) watcher.hopeless = [];
@@ -100,7 +106,7 @@ export class Answers {
     const { ledger, judge, onRecordChange, refresh } = this.#around;
     this.catchUp(watcher.workload);
     const { verdict, offer, accepted } = watcher;
-    const sent = watcher.offers.get(config);
+    const sent = offerOf(watcher, config);
     const bans = ledger.openBans(watcher.peers);
     if (!offer || !sent || !bans.heeds(watcher)) return;
     if (watcher.hopeless.includes(rejection.type) || sent.serial <= (bans.answered[rejection.type] ?? 0)) return;

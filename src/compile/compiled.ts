@@ -1,10 +1,9 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
-import { byLongList } from '../base/cached.ts';
-import { unique } from '../base/collections.ts';
+import { byLastCall, byLongList } from '../base/cached.ts';
+import { sameItems, unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { PatchOutcome } from '../patch/outcome.ts';
-import type { ResourceType } from './fault.ts';
 import { localizeConfig } from './localize.ts';
 import type { Parts, ProxyConfig } from './proxy-config.ts';
 import { diagnosticsOf, outcomesOf } from './report.ts';
@@ -28,17 +27,37 @@ const equalLists = byLongList((a: readonly object[], b: readonly object[]) => eq
 const sameParts = (a: Parts<object>, b: Parts<object>): boolean =>
   a.length === b.length && a.every((list, at) => list === b[at] || equalLists(list, b[at] ?? []));
 
+/** Gives the earlier parts if the later are no different. One for each type, since the next proxy mostly has the same. */
+const keeper = (): (<Resource extends object>(before: Parts<Resource>, after: Parts<Resource>) => Parts<Resource>) => {
+  const areSame = byLastCall(sameParts);
+  return (before, after) => (before === after || areSame(before, after) ? before : after);
+};
+
+const keep = {
+  listeners: keeper(),
+  routes: keeper(),
+  clusters: keeper(),
+  endpoints: keeper(),
+  extensionConfigs: keeper(),
+};
+
 function keepUnchanged(before: ProxyConfig | undefined, after: ProxyConfig): ProxyConfig {
   if (!before) return after;
-  let config = after;
-  let isChanged = false;
-  for (const type of Object.keys(after) as ResourceType[]) {
-    if (before[type] === after[type]) continue;
-    if (sameParts(before[type], after[type])) config = { ...config, [type]: before[type] };
-    else isChanged = true;
-  }
-  return isChanged ? config : before;
+  const config = {
+    listeners: keep.listeners(before.listeners, after.listeners),
+    routes: keep.routes(before.routes, after.routes),
+    clusters: keep.clusters(before.clusters, after.clusters),
+    endpoints: keep.endpoints(before.endpoints, after.endpoints),
+    extensionConfigs: keep.extensionConfigs(before.extensionConfigs, after.extensionConfigs),
+  };
+  return sameItems(Object.values(config), Object.values(before)) ? before : config;
 }
+
+const NONE: readonly never[] = [];
+
+/** A change to routes or endpoints mostly leaves them so. */
+export const hasSameOutcomes = (a: Verdict, b: Verdict): boolean =>
+  a.draft.trace === b.draft.trace && a.draft.selection === b.draft.selection && a.withheld === b.withheld;
 
 export function compiledFrom(verdict: Verdict, pod: LocalPod | undefined, previous?: Compiled): Compiled {
   const meshConfig = keepUnchanged(previous?.meshConfig, verdict.draft.config);
@@ -46,7 +65,7 @@ export function compiledFrom(verdict: Verdict, pod: LocalPod | undefined, previo
     config: pod ? keepUnchanged(previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
     meshConfig,
     diagnostics: diagnosticsOf(verdict),
-    withheld: unique(verdict.withheld.map(({ id }) => id)),
+    withheld: verdict.withheld.length ? unique(verdict.withheld.map(({ id }) => id)) : NONE,
     outcomes: () => outcomesOf(verdict),
   };
 }

@@ -230,7 +230,7 @@ export class Compiler {
     this.#recordListeners.push(listener);
   }
 
-  /** `listener` hears of every connected proxy, now and after each change that concerns it. */
+  /** `listener` hears of every connected proxy, now and whenever its patches' outcomes or its findings may differ. */
   onResult(listener: ResultListener): void {
     this.#resultListeners.push(listener);
     for (const [proxy, compiled] of this.#watchers.results()) listener(proxy, compiled);

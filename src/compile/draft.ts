@@ -1,4 +1,5 @@
 import { needsStandIns } from '../adapt/stand-ins.ts';
+import type { Database } from '../base/database.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { intern, query } from '../base/query.ts';
 import { ingressProblems } from '../lower/ingress/problems.ts';
@@ -75,37 +76,68 @@ const selectionOf = query(
 
 const NOTHING: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
 
-/** A bug that one object sets off is a fault like any other, so that the object is found and the rest goes on. */
-export const draftOf = query('draft', (db, identity: ProxyIdentity, amendments: Amendments): Draft => {
+/** The stages that are mostly one workload's own, and what they ask of the two that many share. */
+interface Frame {
+  readonly own: Pick<ProxyConfig, 'listeners' | 'clusters' | 'extensionConfigs'>;
+  readonly trace: Trace;
+  readonly faults: readonly Fault[];
+  readonly routes: Asked<typeof routeStage>;
+  readonly endpoints: Asked<typeof endpointStage>;
+}
+
+type Asked<Stage> = Stage extends (db: Database, ...args: infer Args) => unknown ? Args : never;
+
+/** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
+const runStages = query('stages', (db, view: View, plan: Plan, build: Build): Frame => {
+  const listeners = listenerStage(db, view.listeners, plan, build);
+  const clusters = clusterStage(db, view.clusters, plan.clusters, build);
+  const extensions = extensionStage(db, plan.extensionConfigs, listeners.asks.extensionConfigs, build);
+  const stages = [listeners, clusters, extensions, bootstrapStage(db, plan.bootstrap, build)];
+  const outward = plan.sides[view.routes.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
+  return {
+    own: { listeners: listeners.parts, clusters: clusters.parts, extensionConfigs: extensions.parts },
+    trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
+    faults: faultsIn(stages),
+    routes: [view.routes, listeners.asks.routes, outward.routes, build],
+    endpoints: [endpointViewOf(db, view.clusters.client, view.place), clusters.asks],
+  };
+});
+
+const frameOf = query('frame', (db, identity: ProxyIdentity, amendments: Amendments) => {
   const selection = selectionOf(db, identity, amendments);
   try {
-    return { selection, ...runStages(db, viewOf(db, selection.proxy), selection.plan, selection.build) };
+    return { selection, frame: runStages(db, viewOf(db, selection.proxy), selection.plan, selection.build) };
   } catch (error) {
-    return { selection, config: NOTHING, trace: NO_TRACE, faults: [crashOf(error)] };
+    return { selection, crash: crashOf(error) };
   }
 });
 
-/** Generate, patch, adapt and verify. Envoy's own order: routes follow from listeners, and endpoints from clusters. */
-const runStages = query('stages', (db, view: View, plan: Plan, build: Build): Omit<Draft, 'selection'> => {
-  const listeners = listenerStage(db, view.listeners, plan, build);
-  const clusters = clusterStage(db, view.clusters, plan.clusters, build);
-  const outward = plan.sides[view.routes.role === 'gateway' ? 'GATEWAY' : 'SIDECAR_OUTBOUND'];
-  const routes = routeStage(db, view.routes, listeners.asks.routes, outward.routes, build);
-  const endpoints = endpointStage(db, endpointViewOf(db, view.clusters.client, view.place), clusters.asks);
-  const extensions = extensionStage(db, plan.extensionConfigs, listeners.asks.extensionConfigs, build);
-  const stages = [listeners, routes, clusters, endpoints, extensions, bootstrapStage(db, plan.bootstrap, build)];
-  return {
-    config: {
-      listeners: listeners.parts,
-      routes: routes.parts,
-      clusters: clusters.parts,
-      endpoints: endpoints.parts,
-      extensionConfigs: extensions.parts,
-    },
-    trace: joinTraces([plan.trace, ...stages.map(({ trace }) => trace)]),
-    faults: faultsIn(stages),
-  };
+/** A bug that one object sets off is a fault like any other, so that the object is found and the rest goes on. */
+const crashed = (selection: Selection, crash: Fault): Draft => ({
+  selection,
+  config: NOTHING,
+  trace: NO_TRACE,
+  faults: [crash],
 });
+
+/** Not a query: most changes are to routes or endpoints, and then run no query for each proxy. */
+export function draftOf(db: Database, identity: ProxyIdentity, amendments: Amendments): Draft {
+  const { selection, frame, crash } = frameOf(db, identity, amendments);
+  if (!frame) return crashed(selection, crash);
+  try {
+    const routes = routeStage(db, ...frame.routes);
+    const endpoints = endpointStage(db, ...frame.endpoints);
+    const { listeners, clusters, extensionConfigs } = frame.own;
+    return {
+      selection,
+      config: { listeners, routes: routes.parts, clusters, endpoints: endpoints.parts, extensionConfigs },
+      trace: routes.trace === NO_TRACE ? frame.trace : joinTraces([frame.trace, routes.trace]),
+      faults: faultsIn([frame, routes, endpoints]),
+    };
+  } catch (error) {
+    return crashed(selection, crashOf(error));
+  }
+}
 
 export function hasApplied({ selection, trace }: Draft, filter: ObjectId): boolean {
   return selection.patches.some((patch) => patch.object === filter && findingOf(trace, patch)?.outcome === 'applied');

@@ -1,4 +1,4 @@
-import { byIdentity } from '../base/cached.ts';
+import { byIdentity, byLastCall } from '../base/cached.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import { hash, hashItems } from '../base/hash.ts';
@@ -17,13 +17,19 @@ export interface Standing {
 
 const NOTHING_WITHHELD = { held: {}, refusing: [] };
 
+/** Nearly all workloads have this one. */
+const plainStanding = byLastCall((revision: number): Standing => ({ revision, ...NOTHING_WITHHELD }));
+
+export const atRevision = (standing: Standing, revision: number): Standing =>
+  standing.held === NOTHING_WITHHELD.held ? plainStanding(revision) : { ...standing, revision };
+
 interface Withholding {
   readonly rollback: Rollback;
   readonly withheld: readonly { readonly id: ObjectId; readonly instead: string }[];
 }
 
 export function standingWith(revision: number, { rollback, withheld }: Withholding): Standing {
-  if (!rollback.size && !withheld.length) return { revision, ...NOTHING_WITHHELD };
+  if (!rollback.size && !withheld.length) return plainStanding(revision);
   return {
     revision,
     held: Object.fromEntries([...rollback].map(([id, version]) => [id, version?.revision ?? BEGINNING])),

@@ -60,7 +60,11 @@ export class Judge {
     this.#ledger = ledger;
   }
 
-  inquiry(identity: ProxyIdentity, standing: Standing | undefined): Inquiry {
+  latest(identity: ProxyIdentity): Draft {
+    return draftOf(this.#worlds.latest, identity, AS_STORED);
+  }
+
+  inquiry(identity: ProxyIdentity, standing: Standing | undefined, latest = this.latest(identity)): Inquiry {
     const attempt = (rollback: Rollback): Draft => {
       const { db, substitutes } = this.#worlds.trial(rollback);
       return draftOf(db, identity, substitutes.length ? { substitutes } : AS_STORED);
@@ -68,27 +72,26 @@ export class Judge {
     return {
       history: this.#ledger.history,
       standing,
-      latest: draftOf(this.#worlds.latest, identity, AS_STORED),
+      latest,
       oldestAllowed: (id) => this.#ledger.oldestAllowed(id, standing),
       attempt,
     };
   }
 
   /** Throws if compiling fails whatever is withheld, unless there is a `previous` config to stay with. */
-  decide(subject: Subject, previous?: Verdict): Verdict {
-    const verdict = this.#weigh(subject, previous);
+  decide(subject: Subject, previous?: Verdict, latest = this.latest(subject.identity)): Verdict {
+    const verdict = this.#weigh(subject, previous, latest);
     const crash = verdict.draft.faults.find(isCrash);
     if (!crash) return verdict;
     if (!previous) throw new Error(`cannot compile ${subject.identity.id}: ${crash.message}`);
     return { ...previous, draft: { ...previous.draft, faults: [crash] } };
   }
 
-  #weigh({ identity, workload, peers }: Subject, previous: Verdict | undefined): Verdict {
+  #weigh({ identity, workload, peers }: Subject, previous: Verdict | undefined, latest: Draft): Verdict {
     const { history } = this.#ledger;
-    const inquiry = this.inquiry(identity, this.#ledger.standingOf(workload));
-    const { latest } = inquiry;
+    const inquiry = this.inquiry(identity, this.#ledger.standingOf(workload), latest);
     const bans = this.#ledger.bansOf(peers);
-    const banned = bans?.inForce(history) ?? [];
+    const banned = bans?.inForce(history) ?? NONE;
     const asStored = {
       draft: latest,
       db: this.#worlds.latest,

@@ -1,5 +1,6 @@
 import type { Observer } from '../base/graph.ts';
 import type { Compiled } from './compiled.ts';
+import type { Draft } from './draft.ts';
 import type { ResourceType } from './fault.ts';
 import type { Version } from './history.ts';
 import type { ProxyConfig } from './proxy-config.ts';
@@ -10,7 +11,8 @@ import type { Subject, Verdict } from './verdict.ts';
 export interface Offer {
   readonly serial: number;
   readonly compiled: Compiled;
-  readonly standing: Standing;
+  /** Its revision rises with the inputs that leave the config as it is. */
+  standing: Standing;
   /** The versions of EnvoyFilters that are at work in it, and that no proxy has accepted yet. */
   readonly unproven: readonly Version[];
 }
@@ -19,10 +21,11 @@ export interface Offer {
 export interface Watcher extends Subject {
   readonly listener: (compiled: Compiled) => void;
   /** Of its config from the latest inputs. */
-  readonly latest: Observer;
+  readonly latest: Observer<Draft>;
   /** Of the config that it gets instead, while something is withheld. */
   fallback: Observer | undefined;
-  readonly offers: WeakMap<ProxyConfig, Offer>;
+  /** The offers that a later one replaced before they were answered. Most proxies never have any. */
+  overtaken: WeakMap<ProxyConfig, Offer> | undefined;
   /** The types that it rejects whatever is rolled back. */
   hopeless: readonly ResourceType[];
   verdict: Verdict;

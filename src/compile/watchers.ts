@@ -4,12 +4,13 @@ import { equal } from '../base/equal.ts';
 import { doubtingAgain, Observer } from '../base/graph.ts';
 import { idOf } from '../resources/kinds.ts';
 import { Answers, type Nack } from './answers.ts';
-import { type Compiled, compiledFrom } from './compiled.ts';
-import { AS_STORED, draftOf, hasApplied } from './draft.ts';
+import { type Compiled, compiledFrom, hasSameOutcomes } from './compiled.ts';
+import { draftOf, hasApplied } from './draft.ts';
+import type { History, Version } from './history.ts';
 import type { Ledger } from './ledger.ts';
 import type { ProxyConfig } from './proxy-config.ts';
 import { standingWith } from './standing.ts';
-import type { Judge, Subject } from './verdict.ts';
+import type { Judge, Subject, Verdict } from './verdict.ts';
 import type { Offer, Watcher } from './watcher.ts';
 import type { Worlds } from './worlds.ts';
 
@@ -38,6 +39,13 @@ interface Surroundings {
 /** A turn of this many takes some 10 ms, even for a change that rebuilds each one's listeners. */
 const PROXIES_PER_TURN = 48;
 
+function unprovenIn({ draft, rollback }: Verdict, history: History): Version[] {
+  return draft.selection.filters.map(idOf).flatMap((id) => {
+    const version = rollback.has(id) ? rollback.get(id) : history.latest(id);
+    return version && !version.proven && hasApplied(draft, id) ? [version] : [];
+  });
+}
+
 /** The connected proxies. Each is decided anew when its config from the latest inputs changes, or its fallback does. */
 export class Watchers {
   readonly answers: Answers;
@@ -60,7 +68,7 @@ export class Watchers {
   }
 
   add(subject: Subject, listener: Watcher['listener']): Watch {
-    const { worlds, judge } = this.#around;
+    const { judge } = this.#around;
     this.answers.catchUp(subject.workload);
     const watcher: Watcher = {
       ...subject,
@@ -68,11 +76,11 @@ export class Watchers {
       // A proxy that cannot be compiled at all fails here, before anything is kept of it.
       verdict: judge.decide(subject),
       latest: new Observer(
-        () => draftOf(worlds.latest, subject.identity, AS_STORED),
+        () => judge.latest(subject.identity),
         () => this.#doubt(watcher),
       ),
       fallback: undefined,
-      offers: new WeakMap(),
+      overtaken: undefined,
       hopeless: [],
       offer: undefined,
       accepted: undefined,
@@ -194,29 +202,28 @@ export class Watchers {
   #decide(watcher: Watcher): boolean {
     const { judge, ledger, localPods, onResult } = this.#around;
     this.answers.catchUp(watcher.workload);
-    const verdict = judge.decide(watcher, watcher.verdict);
-    const { draft, rollback } = verdict;
+    const verdict = judge.decide(watcher, watcher.verdict, watcher.latest.value);
+    const isAlike = hasSameOutcomes(verdict, watcher.verdict);
     watcher.verdict = verdict;
     this.#followFallback(watcher);
     watcher.doubtedAfter = undefined;
     watcher.isStale = false;
 
-    const before = watcher.offer?.compiled;
+    const { offer } = watcher;
+    const before = offer?.compiled;
     const compiled = compiledFrom(verdict, localPods.get(watcher.identity.id), before);
-    const unproven = draft.selection.filters.map(idOf).flatMap((id) => {
-      const version = rollback.has(id) ? rollback.get(id) : ledger.history.latest(id);
-      return version && !version.proven && hasApplied(draft, id) ? [version] : [];
-    });
-    onResult(watcher, compiled);
+    const areFindingsSame =
+      !!before && equal(compiled.diagnostics, before.diagnostics) && equal(compiled.withheld, before.withheld);
+    const isKnown = offer && isAlike && areFindingsSame;
+    const unproven = isKnown && !offer.unproven.length ? offer.unproven : unprovenIn(verdict, ledger.history);
+    if (!isKnown) onResult(watcher, compiled);
     this.answers.offer(watcher, { compiled, standing: standingWith(ledger.history.revision, verdict), unproven });
-    return (
-      compiled.config !== before?.config ||
-      !equal([compiled.diagnostics, compiled.withheld], [before.diagnostics, before.withheld])
-    );
+    return compiled.config !== before?.config || !areFindingsSame;
   }
 
   #followFallback(watcher: Watcher): void {
     const { db, amendments, withheld } = watcher.verdict;
+    if (!watcher.fallback && !withheld.length) return;
     watcher.fallback?.detach();
     watcher.fallback = undefined;
     this.#fallenBack.delete(watcher);

@@ -1,7 +1,7 @@
 import { compareText, nonEmpty, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from } from '../base/origin.ts';
-import { query } from '../base/query.ts';
+import { firewall, query } from '../base/query.ts';
 import type { Endpoint } from './endpoint.ts';
 import { entryEndpoints } from './entry-endpoints.ts';
 import { entriesWithHost, entryServices } from './entry-services.ts';
@@ -62,7 +62,7 @@ export const endpointAddresses = query('endpointAddresses', (db, service: Servic
 );
 
 /** The identities that a client accepts from the servers of a host. */
-export const serverIdentities = query(
+export const serverIdentities = firewall(
   'serverIdentities',
   (db, host: string, namespace: string): Pick<Service, 'identities'> => {
     const workloads = hostEndpoints(db, host, namespace).map(({ workload }) => workload);

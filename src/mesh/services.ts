@@ -1,7 +1,7 @@
 import { chunkwise } from '../base/chunks.ts';
 import { compareText, groupBy, keepList, unique, withSorted } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { query } from '../base/query.ts';
+import { firewall, query } from '../base/query.ts';
 import type { Resource, ResourceOf } from '../resources/kinds.ts';
 import { entriesWithHost, entryServices } from './entry-services.ts';
 import { kubernetesService, kubernetesServiceWithHost } from './kubernetes-services.ts';
@@ -58,7 +58,7 @@ const specialAmong = chunkwise('some special services', (db, services: readonly 
 );
 
 const publicServices = query('public services', (db) => publicAmong(db, allServices(db)));
-const specialServices = query('special services', (db) => specialAmong(db, allServices(db)));
+const specialServices = firewall('special services', (db) => specialAmong(db, allServices(db)));
 
 const servicesByAudience = query('servicesByAudience', (db) =>
   groupBy(

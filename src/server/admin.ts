@@ -11,7 +11,7 @@ import { replay } from '../inspect/replay.ts';
 import type { Inputs } from '../sources/files.ts';
 import type { ProxyIdentity } from '../view/identity.ts';
 import type { ProxyStatus } from '../xds/status.ts';
-import type { HistoryEntry } from './change-log.ts';
+import type { ChangeLog } from './change-log.ts';
 import type { ProfileInput } from './dashboard/profiler.ts';
 import { describeSecrets, inspectionOf, knownProxies } from './inspection.ts';
 import { localApp } from './local-app.ts';
@@ -29,7 +29,7 @@ export interface AdminSubject extends ProxyAccess, Pick<Inputs, 'documentAt' | '
   readonly profileInput?: ProfileInput;
   /** Why what it shows may be out of date. */
   trouble?(): string | undefined;
-  history(): readonly HistoryEntry[];
+  readonly history: Pick<ChangeLog, 'entries' | 'recorded'>;
   readonly metrics: Registry;
   locate(diagnostic: Diagnostic): Diagnostic;
   /** What reading the input found. */
@@ -89,7 +89,7 @@ export function adminApi(subject: AdminSubject): Hono {
     .get('/v1/registration/:key{.+}', (context) =>
       context.json(registration(compiler.db, context.req.param('key')) as object),
     )
-    .get('/api/v1/history', (context) => context.json(history() as object))
+    .get('/api/v1/history', (context) => context.json(history.entries as object))
     .route('/api/v1', proxyApi(subject, proxyOf))
     .get('/api/v1/trace', (context) => context.json(traceRunning(compiler, context.req.query(), locate) as object))
     .get('/api/v1/configs', (context) => context.json(runningMesh(compiler) as object))

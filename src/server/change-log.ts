@@ -1,8 +1,10 @@
+import { withSorted } from '../base/collections.ts';
 import type { ObjectId } from '../base/diagnostic.ts';
 import type { PlaceOrigin } from '../base/origin.ts';
 import type { Compiled } from '../compile/compiler.ts';
 import type { ProxyConfig } from '../compile/proxy-config.ts';
 import { type Change as ConfigChange, summarize } from '../inspect/change-summary.ts';
+import { type Sides, withoutShared } from '../inspect/diff/differing-parts.ts';
 import { type Configs, groupChanges } from '../inspect/diff/groups.ts';
 import { type Position, positionOf } from '../inspect/inspection.ts';
 import type { Change } from '../resources/kinds.ts';
@@ -47,17 +49,41 @@ const some = <Item>(items: readonly Item[]): Some<Item> => ({
 });
 
 /** One proxy's config on either side of a change. */
-type Move = readonly [before: ProxyConfig, after: ProxyConfig];
+type Move = Sides<ProxyConfig>;
 
-/** A running mesh's latest changes. It keeps summaries, and no config. */
+/** Most entries are never looked at, so their effects are worked out when one is. */
+interface Kept {
+  readonly entry: Omit<HistoryEntry, 'effects'>;
+  effects: HistoryEntry['effects'] | ReadonlyMap<string, Move>;
+}
+
+/** What waits to be compared was made within its change's time, so this bounds its memory too. */
+const MOST_UNCOMPARED_MS = 2000;
+
+const isUncompared = (effects: Kept['effects']): effects is ReadonlyMap<string, Move> => effects instanceof Map;
+
+function effectsOf(kept: Kept): HistoryEntry['effects'] {
+  const moves = kept.effects;
+  if (!isUncompared(moves)) return moves;
+  const side = (at: 0 | 1): Configs => new Map([...moves].map(([id, move]) => [id, move[at]]));
+  kept.effects = groupChanges(side(0), side(1)).map((group) => ({
+    proxies: group.proxies,
+    changes: summarize(group.changes).slice(0, MOST_CHANGES),
+  }));
+  return kept.effects;
+}
+
+/** A running mesh's latest changes. It keeps what changed, and no whole config. */
 export class ChangeLog {
   readonly #place: PlaceOrigin;
   /** Only the proxies that lack something. */
   readonly #withheld = new Map<object, readonly ObjectId[]>();
   /** For each change that is being rolled out. */
   readonly #moves = new Set<Map<string, Move>>();
-  #entries: readonly HistoryEntry[] = [];
+  /** The latest first. */
+  #kept: readonly Kept[] = [];
   #count = 0;
+  #recorded = 0;
 
   constructor(place: PlaceOrigin) {
     this.#place = place;
@@ -80,9 +106,14 @@ export class ChangeLog {
     return hear;
   }
 
+  /** Rises with each entry. */
+  get recorded(): number {
+    return this.#recorded;
+  }
+
   /** The latest first. */
   get entries(): readonly HistoryEntry[] {
-    return this.#entries;
+    return this.#kept.map((kept) => ({ ...kept.entry, effects: effectsOf(kept) }));
   }
 
   /** Notes what `rollOut` does until it calls `onCompiled`. `edited` are the user's own objects. */
@@ -100,8 +131,7 @@ export class ChangeLog {
 
     const { took, rejected, pending, milliseconds } = rollout;
     const sample = [...rejected, ...took, ...pending].filter((id) => moves.has(id)).slice(0, SAMPLED_PROXIES);
-    const side = (at: 0 | 1): Configs => new Map(sample.map((id) => [id, (moves.get(id) as Move)[at]]));
-    const entry: HistoryEntry = {
+    const entry = {
       number,
       time,
       milliseconds: Math.round(milliseconds),
@@ -109,13 +139,19 @@ export class ChangeLog {
       took: some(took.toSorted()),
       rejected: some(rejected.toSorted()),
       pending: some(pending.toSorted()),
-      effects: groupChanges(side(0), side(1)).map((group) => ({
-        proxies: group.proxies,
-        changes: summarize(group.changes).slice(0, MOST_CHANGES),
-      })),
     };
-    this.#entries = [entry, ...this.#entries].sort((a, b) => b.number - a.number).slice(0, MOST_ENTRIES);
+    this.#keep({ entry, effects: new Map(sample.map((id) => [id, withoutShared(moves.get(id) as Move)])) });
     return rollout;
+  }
+
+  #keep(added: Kept): void {
+    this.#recorded++;
+    this.#kept = withSorted(this.#kept, [added], (a, b) => b.entry.number - a.entry.number).slice(0, MOST_ENTRIES);
+    let uncomparedMs = 0;
+    for (const kept of this.#kept) {
+      if (isUncompared(kept.effects)) uncomparedMs += kept.entry.milliseconds;
+      if (uncomparedMs > MOST_UNCOMPARED_MS) effectsOf(kept);
+    }
   }
 
   #noteMove(proxy: string, before: ProxyConfig, after: ProxyConfig): void {

@@ -115,7 +115,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     documentAt: inputs.documentAt,
     edition: inputs.edition,
     place: (origin) => inputs.place(origin),
-    history: () => log.entries,
+    history: log,
     xds: () => reachable(boundXds),
     envoyAdmin: options.envoyAdmin,
     metrics: metrics.registry,

@@ -1,6 +1,6 @@
 import { present } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { intern, query, setting } from '../base/query.ts';
+import { firewall, intern, setting } from '../base/query.ts';
 import { addressesFor } from '../mesh/addresses.ts';
 import { type Labels, pickLabels } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
@@ -53,7 +53,7 @@ export function ruleFor(db: Database, { scope, labels }: Client, host: string): 
 }
 
 /** A client with the same services, routes and rules, which those of other namespaces may share. */
-export const commonClient = query('common client', (db, client: Client): Client => {
+export const commonClient = firewall('common client', (db, client: Client): Client => {
   const { labels, scope: own } = client;
   const scope = commonScope(db, own);
   if (scope === own) return client;

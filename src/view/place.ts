@@ -2,7 +2,7 @@ import { chunkFilter } from '../base/chunks.ts';
 import { unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { field, from } from '../base/origin.ts';
-import { intern, query } from '../base/query.ts';
+import { firewall, intern } from '../base/query.ts';
 import { type Labels, pickLabels } from '../mesh/labels.ts';
 import { objects } from '../mesh/objects.ts';
 import { resolvesByDns, type Service } from '../mesh/service.ts';
@@ -42,7 +42,7 @@ const resolvedByDns = chunkFilter<Service>(resolvesByDns);
 type Among = 'all' | 'resolved by DNS';
 
 // Each thing that is left out of a place lets more proxies share their endpoints. The node would part nearly all.
-const whatMatters = query('placeFacts', (db, scope: Scope, among: Among) => {
+const whatMatters = firewall('placeFacts', (db, scope: Scope, among: Among) => {
   const services = among === 'all' ? scopeServices(db, scope) : resolvedByDns(scopeServices(db, scope));
   if (among !== 'all' && !services.length) return undefined;
   const sensitive = sensitiveToPlace(services);

@@ -2,7 +2,7 @@ import { chunkwise } from '../base/chunks.ts';
 import { compareText, groupBy, unique, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { equal } from '../base/equal.ts';
-import { query } from '../base/query.ts';
+import { firewall, query } from '../base/query.ts';
 import type { Service } from '../mesh/service.ts';
 import {
   hasRivalServices,
@@ -54,7 +54,7 @@ const targetsOfSome = chunkwise('some route targets', (_db, some: readonly Virtu
 // Keyed by the list, which most namespaces share.
 const targetsOfAll = query('route targets', (db, all: readonly VirtualService[]) => targetsOfSome(db, all));
 
-const egressTargets = query('egress route targets', (db, egress: Egress) =>
+const egressTargets = firewall('egress route targets', (db, egress: Egress) =>
   targetsOfAll(db, egressVirtualServices(db, egress)),
 );
 

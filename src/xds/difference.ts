@@ -1,5 +1,6 @@
 import { byIdentity, byLastCall, byLongList } from '../base/cached.ts';
-import { differingMiddles } from '../base/collections.ts';
+import { differingMiddles } from '../base/chunks.ts';
+
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';

@@ -1,5 +1,6 @@
 import { byPair } from '../../base/cached.ts';
-import { differingMiddles } from '../../base/collections.ts';
+import { differingMiddles } from '../../base/chunks.ts';
+
 import type { FieldPath } from '../../base/diagnostic.ts';
 import { equal } from '../../base/equal.ts';
 import { type Fields, isObject } from '../../envoy/json.ts';

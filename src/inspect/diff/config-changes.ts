@@ -1,5 +1,6 @@
 import { byPair } from '../../base/cached.ts';
-import { compareText, differingMiddles, unique } from '../../base/collections.ts';
+import { differingMiddles } from '../../base/chunks.ts';
+import { compareText, unique } from '../../base/collections.ts';
 import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
 import { redact } from '../../envoy/redact.ts';
 import type { Bootstrap } from '../../envoy/types.ts';

@@ -49,7 +49,7 @@ export class Preview {
       documentAt: (file, line) => this.#inputs.documentAt?.(file, line),
       edition: () => this.#replaced + (this.#inputs.edition?.() ?? 0),
       trouble: () => (this.#trouble && Date.now() < this.#trouble.until ? this.#trouble.message : undefined),
-      history: () => this.#log.entries,
+      history: this.#log,
       xds: () => ANY_LOCAL_PORT,
       metrics: new Registry(),
       statuses: () => [],

@@ -17,14 +17,12 @@ export interface Pulse {
 export function pulseOf({ compiler, mode, history, statuses, edition, trouble }: AdminSubject): () => Pulse {
   const run = randomUUID();
   let changes = 0;
-  let seen = history();
   compiler.onRecordChange(() => changes++);
   return () => {
-    if (seen !== history()) [changes, seen] = [changes + 1, history()];
     const connected = { synced: 0, stale: 0, rejected: 0 };
     for (const { state } of statuses()) connected[state]++;
     return {
-      revision: [run, changes, edition?.(), ...Object.values(connected)].join(' '),
+      revision: [run, changes, history.recorded, edition?.(), ...Object.values(connected)].join(' '),
       mode,
       target: targetOf(compiler.db).name,
       connected,

@@ -1,6 +1,6 @@
 import type { Database } from '../../base/database.ts';
 import { field } from '../../base/origin.ts';
-import { intern, query } from '../../base/query.ts';
+import { firewall, intern } from '../../base/query.ts';
 import { endpointAddresses } from '../../mesh/endpoints.ts';
 import { isIp } from '../../mesh/ip.ts';
 import { isHttp, isTcp } from '../../mesh/protocol.ts';
@@ -38,7 +38,7 @@ function endpointListenerAddresses(
   return hasNoWorkloads ? undefined : addresses.filter(isIp);
 }
 
-const endpointsListenedFor = query('headless addresses', (db, client: Client): ReadonlySet<string> => {
+const endpointsListenedFor = firewall('headless addresses', (db, client: Client): ReadonlySet<string> => {
   const services = (client.scope.egress ?? []).flatMap((egress) => egressServices(db, egress));
   return new Set(
     services.flatMap((service) =>
@@ -129,7 +129,7 @@ function* applicantsOf(db: Database, view: OutboundView, egress: Egress): Iterab
   }
 }
 
-export const outboundListeners = query(
+export const outboundListeners = firewall(
   'outbound listener plans',
   (db, view: OutboundView): readonly OutboundListener[] => {
     const slots = new Map<string, Slot>();

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
-import { query } from '../../base/query.ts';
+import { firewall, query } from '../../base/query.ts';
 import { hostsOverlap, isWildcard, mostSpecific } from '../../mesh/host.ts';
 import { isHttp } from '../../mesh/protocol.ts';
 import type { Service, ServicePort } from '../../mesh/service.ts';
@@ -60,7 +60,7 @@ const servicesOn = query('services on a port', (db, egress: Egress, port: number
   );
 });
 
-const claimsOn = query('claims on a port', (db, { client, egress, port }: OutboundPort) =>
+const claimsOn = firewall('claims on a port', (db, { client, egress, port }: OutboundPort) =>
   claimsOf(db, egressVirtualServices(db, egress), client, { gateway: MESH_GATEWAY, port }),
 );
 
