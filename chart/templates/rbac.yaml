@@ -30,6 +30,10 @@ rules:
   - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io, config.istio.io]
     resources: ["*"]
     verbs: [list, watch]
+  # When a kind that the cluster lacks is defined.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
   # Status and Events.
   - apiGroups: [networking.istio.io, security.istio.io, telemetry.istio.io, extensions.istio.io, config.istio.io]
     resources: ["*/status"]

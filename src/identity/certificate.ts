@@ -70,6 +70,11 @@ class SigningThread {
     return result as ReturnType<SigningTasks[Task]>;
   }
 
+  prepare(): void {
+    this.#worker ??= this.#start();
+    if (!this.#waiting.size) this.#worker.unref();
+  }
+
   #start(): Worker {
     return new Worker(createRequire(import.meta.url).resolve('glassmesh/signing-worker'), { execArgv: [] })
       .on('message', (result: SigningResult) => this.#settle(result))
@@ -94,6 +99,9 @@ class SigningThread {
 }
 
 const thread = new SigningThread();
+
+/** For a program that is sure to sign soon: the thread loads its code while the program loads its own. */
+export const prepareSigning = (): void => thread.prepare();
 
 /** A new key with its certificate, which signs itself if there is no issuer. */
 export function createCertificate(request: CertificateRequest, issuer?: KeyPair): Promise<KeyPair> {

@@ -18,7 +18,8 @@ const PATH = `${LEASES}/${NAME}`;
 const LEASE_SECONDS = 15;
 /** A leader that cannot renew stops well before another may start. */
 const GIVE_UP_MS = 10_000;
-const RENEW_MS = 3000;
+const RENEW_MS = 5000;
+const PATIENCE_MS = 3000;
 const POLL_MS = 1000;
 
 const microTime = (): string => new Date().toISOString().replace('Z', '000Z');
@@ -59,7 +60,7 @@ export class Election {
     await this.#running;
     this.#stepDown();
     if (!this.#held) return;
-    const signal = AbortSignal.timeout(RENEW_MS);
+    const signal = AbortSignal.timeout(PATIENCE_MS);
     await this.#api.call('PUT', PATH, { ...this.#held, spec: {} }, { signal }).catch(() => {});
   }
 
@@ -68,7 +69,7 @@ export class Election {
     while (!signal.aborted) {
       const began = performance.now();
       try {
-        this.#held = await this.#claim(AbortSignal.timeout(RENEW_MS));
+        this.#held = await this.#claim(AbortSignal.timeout(PATIENCE_MS));
         if (this.#held) this.#lead(began);
         else this.#stepDown();
       } catch (error) {

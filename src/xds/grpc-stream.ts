@@ -40,7 +40,8 @@ export interface StreamHandler {
 const HEADER_BYTES = 5;
 export const MAX_REQUEST_BYTES = LIMITS.xdsRequestBytes;
 /** TLS copies what it is given, so a large response goes out a slice at a time. */
-const SLICE_BYTES = 256 * 1024;
+const TLS_SLICE_BYTES = 256 * 1024;
+const PLAIN_SLICE_BYTES = 4 * 1024 * 1024;
 /** From this size on, a buffer is cheaper to write by itself than to copy. */
 const OWN_WRITE_BYTES = 1024;
 const MAX_STATUS_LENGTH = 1000;
@@ -49,6 +50,7 @@ const MAX_STATUS_LENGTH = 1000;
 export class GrpcStream {
   readonly #stream: ServerHttp2Stream;
   readonly #handler: StreamHandler;
+  readonly #sliceBytes: number;
   #unsent: Uint8Array[] = [];
   #writing = false;
   #closed = false;
@@ -56,6 +58,7 @@ export class GrpcStream {
   constructor(stream: ServerHttp2Stream, handler: StreamHandler) {
     this.#stream = stream;
     this.#handler = handler;
+    this.#sliceBytes = stream.session?.encrypted ? TLS_SLICE_BYTES : PLAIN_SLICE_BYTES;
     stream.respond({ ':status': 200, 'content-type': 'application/grpc' }, { waitForTrailers: true });
     const receive = messageReader((bytes) => this.#closed || handler.message(bytes), handler.largestRequest);
     stream.on('data', (chunk: Buffer) => this.guard(() => receive(chunk)));
@@ -74,7 +77,7 @@ export class GrpcStream {
 
   sendFrames(frames: readonly Uint8Array[]): void {
     const [first] = frames;
-    if (!this.#writing && frames.length === 1 && first && first.length <= SLICE_BYTES) {
+    if (!this.#writing && frames.length === 1 && first && first.length <= this.#sliceBytes) {
       this.#writing = true;
       this.#stream.write(first, this.#written);
       return;
@@ -111,7 +114,7 @@ export class GrpcStream {
 
   #writeSlice(): void {
     const slice: Uint8Array[] = [];
-    for (let room = SLICE_BYTES; room > 0; ) {
+    for (let room = this.#sliceBytes; room > 0; ) {
       const piece = this.#unsent.shift();
       if (!piece) break;
       if (piece.length > room) this.#unsent.unshift(piece.subarray(room));

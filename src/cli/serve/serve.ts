@@ -1,3 +1,4 @@
+import { prepareSigning } from '../../identity/certificate.ts';
 import { isInPod } from '../../sources/kubernetes/kubeconfig.ts';
 import { tuneForServing } from '../tune-runtime.ts';
 import type { ServeOptions } from './serve-options.ts';
@@ -5,6 +6,7 @@ import { addressOf } from './serve-report.ts';
 
 export async function run(_operands: string[], options: ServeOptions): Promise<number> {
   tuneForServing();
+  prepareSigning();
   const common = {
     xds: addressOf(options.xds, '--xds'),
     admin: addressOf(options.admin, '--admin'),

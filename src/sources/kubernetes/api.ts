@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { Agent, request as secureRequest } from 'node:https';
-import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { equal } from '../../base/equal.ts';
@@ -31,6 +30,8 @@ interface CallOptions {
   readonly signal?: AbortSignal;
   /** How long the server may be silent. */
   readonly patienceMs?: number;
+  /** Asks for no more of an object, or of each in a list, than its metadata. */
+  readonly metadataOf?: 'object' | 'list' | undefined;
 }
 
 interface Session {
@@ -43,8 +44,16 @@ interface Session {
 const PATIENCE_MS = 65_000;
 const CREDENTIALS_LAST_MS = 60_000;
 const KEEPALIVE_MS = 15_000;
+/** Each watch has a connection, and the first of these makes a handshake several times cheaper than OpenSSL's may. */
+const CURVES = 'X25519:P-256:P-384:P-521';
+const METADATA_TYPES = {
+  object: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1',
+  list: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
+};
 const MOST_RETRIES = 10;
 const LONGEST_BACKOFF_MS = 4000;
+
+const textOf = async (response: IncomingMessage): Promise<string> => Buffer.concat(await response.toArray()).toString();
 
 /** JSON calls to an API server. */
 export class KubeApi {
@@ -100,7 +109,7 @@ export class KubeApi {
         timeout: options.patienceMs ?? PATIENCE_MS,
         headers: {
           'user-agent': 'glassmesh',
-          accept: 'application/json',
+          accept: options.metadataOf ? METADATA_TYPES[options.metadataOf] : 'application/json',
           'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
           ...(isSecure && credentials.token && { authorization: `Bearer ${credentials.token}` }),
         },
@@ -161,7 +170,12 @@ export class KubeApi {
     const before = this.#lastSession;
     if (before && before.ca === ca && equal(before.credentials, credentials)) return before;
     try {
-      const secureContext = createSecureContext({ ca, cert: credentials.certificate, key: credentials.key });
+      const secureContext = createSecureContext({
+        ca,
+        cert: credentials.certificate,
+        key: credentials.key,
+        ecdhCurve: CURVES,
+      });
       const tls = { secureContext, servername: serverName, rejectUnauthorized: !insecure };
       this.#lastSession = { credentials, ca, agent: new Agent({ ...tls, keepAlive: true }) };
       return this.#lastSession;

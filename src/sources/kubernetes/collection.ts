@@ -5,6 +5,7 @@ export interface Collection {
   readonly path: string;
   /** Most clusters lack its CRD. */
   readonly isRare?: boolean;
+  readonly isMetadataOnly?: boolean;
   readonly query?: Readonly<Record<string, string>>;
 }
 
@@ -39,8 +40,9 @@ export async function list<Item>(
   signal?: AbortSignal,
 ): Promise<{ readonly items: Item[]; readonly resourceVersion: string }> {
   let items: Item[] = [];
+  const options = { signal, metadataOf: collection.isMetadataOnly ? 'list' : undefined } as const;
   const pageAt = (next?: string): Promise<Page> =>
-    api.call('GET', urlOf(collection, { limit: PAGE_SIZE, ...(next && { continue: next }) }), undefined, { signal });
+    api.call('GET', urlOf(collection, { limit: PAGE_SIZE, ...(next && { continue: next }) }), undefined, options);
   let coming = pageAt();
   for (let restarts = 0; ; ) {
     try {

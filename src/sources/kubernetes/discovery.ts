@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeApi } from './api.ts';
+import { DefinedKinds } from './defined-kinds.ts';
 
 interface ResourceList {
   readonly resources?: readonly { readonly name: string }[];
@@ -13,6 +14,7 @@ export class Discovery {
   readonly #api: KubeApi;
   readonly #signal: AbortSignal;
   readonly #polls = new Map<string, Promise<ReadonlySet<string> | undefined>>();
+  #defined: DefinedKinds | undefined;
 
   constructor(api: KubeApi, signal: AbortSignal) {
     this.#api = api;
@@ -27,6 +29,9 @@ export class Discovery {
       this.#polls.set(group, poll);
       if ((await poll)?.has(plural) !== false) return;
       onMissing();
+      if (this.#signal.aborted) return;
+      this.#defined ??= new DefinedKinds(this.#api, this.#signal);
+      await this.#defined.mayHave(`${plural}.${group.split('/')[2]}`);
     }
   }
 

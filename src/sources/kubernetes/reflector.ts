@@ -154,7 +154,8 @@ export class Reflector<Item> {
       resourceVersion: this.#resourceVersion ?? '',
       timeoutSeconds: String(seconds),
     });
-    const options = { signal: this.#stopping.signal, patienceMs: (seconds + 10) * 1000 };
+    const metadataOf = this.#collection.isMetadataOnly ? 'object' : undefined;
+    const options = { signal: this.#stopping.signal, patienceMs: (seconds + 10) * 1000, metadataOf } as const;
     const response = await this.#api.open('GET', url, undefined, options);
     const catchingUp = setTimeout(() => this.#becomeCurrent(), CATCH_UP_MS);
     await new Promise<void>((resolve, reject) => {
