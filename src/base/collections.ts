@@ -28,6 +28,13 @@ export function sortedEntries<Value>(fields: Readonly<Record<string, Value>> | u
   return Object.entries(fields ?? {}).sort(([a], [b]) => compareText(a, b));
 }
 
+/** Like `flat`, which calls into V8's runtime for each item. */
+export function flattened<Item>(lists: readonly (readonly Item[])[]): Item[] {
+  const items: Item[] = [];
+  for (const list of lists) for (let at = 0; at < list.length; at++) items.push(list[at] as Item);
+  return items;
+}
+
 /** The items that are there: `present([always, condition && sometimes])`. */
 export function present<Item>(items: readonly (Item | undefined | false)[]): Item[] {
   return items.filter((item): item is Item => item !== undefined && item !== false);

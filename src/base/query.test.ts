@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Database } from './database.ts';
+import { Observer } from './graph.ts';
 import { InputTable } from './input.ts';
-import { intern, query, setting } from './query.ts';
+import { firewall, intern, query, setting } from './query.ts';
 
 const pods = new InputTable((a, b) => a.name.localeCompare(b.name));
 const byApp = pods.index((pod) => [pod.app]);
@@ -142,4 +143,45 @@ test('what is held is kept, and not brought up to date until it is asked for', (
   expect(runsDuring(() => expect([ready(db, 'web'), ready(db, 'db')]).toEqual([['a', 'b'], []]))).toEqual({ ready: 1 });
   release();
   expect(runsDuring(() => ready(db, 'web'))).toEqual({ ready: 1 });
+});
+
+describe('a firewall', () => {
+  const isUp = firewall('is up', (db, app) => ready(db, app).length > 0);
+  const state = query('state', (db, app) => (isUp(db, app) ? 'up' : 'down'));
+
+  test('puts nothing beyond it in doubt unless its result changes', () => {
+    const { db, put } = setUp();
+    let doubts = 0;
+    const observer = new Observer(
+      () => state(db, 'web'),
+      () => doubts++,
+    );
+    observer.refresh();
+    put('a', undefined);
+    expect(doubts).toBe(0);
+    put('b', undefined);
+    expect([doubts, observer.refresh(), observer.value]).toEqual([1, true, 'down']);
+  });
+
+  test('is never stale: not in the middle of an update, and not behind another', () => {
+    const { db } = setUp();
+    const line = firewall('line', (db, app) => `${pods.get(db, 'a')?.note} ${state(db, app)}`);
+    const seen = [];
+    db.watch(
+      () => line(db, 'db'),
+      (text) => seen.push(text),
+    );
+    db.update(() => {
+      pods.set(db, 'a', { name: 'a', app: 'web', note: 'noted' });
+      pods.set(db, 'c', undefined);
+      expect(line(db, 'db')).toBe('noted down');
+    });
+    expect(seen).toEqual(['undefined up', 'noted down']);
+  });
+
+  test('runs no more once nothing reads it', () => {
+    const { db, put, runsDuring } = setUp();
+    db.hold(() => state(db, 'web'))();
+    expect(runsDuring(() => put('a', undefined))).toEqual({});
+  });
 });

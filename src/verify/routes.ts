@@ -1,8 +1,7 @@
-import { byIdentity } from '../base/cached.ts';
 import { perChunk } from '../base/chunks.ts';
-import { hash } from '../base/hash.ts';
 import type { Envoy, Route, RouteConfiguration, VirtualHost } from '../envoy/types.ts';
 import { atMostOne, exactlyOne } from './choices.ts';
+import { FingerprintSet, fingerprinter } from './fingerprints.ts';
 import { checkHeaderEdits } from './headers.ts';
 import { checkUpgradeTypes } from './listener.ts';
 import { all, both, each, NONE, type Problems, problem, quoted, under } from './problem.ts';
@@ -10,31 +9,10 @@ import { all, both, each, NONE, type Problems, problem, quoted, under } from './
 export const checkRouteConfiguration = (routes: RouteConfiguration): Problems =>
   all(checkHeaderEdits(routes), checkDomains(routes), checkBodySizes(routes));
 
-/** 52 bits and never zero. With 32, a large mesh would be sure to have two domains that look alike. */
-const wideHash = (text: string): number => (hash(text) >>> 0) + (hash(`.${text}.`) >>> 12) * 2 ** 32 + 1;
-
-const domainHashesOf = byIdentity(({ domains = [] }: VirtualHost) =>
-  domains.map((domain) => wideHash(domain.toLowerCase())),
-);
-
-const domainHashesIn = perChunk((hosts: readonly VirtualHost[]) => hosts.flatMap((host) => domainHashesOf(host)));
-
-/** This runs over every domain when one virtual host changes, and a table of numbers is far cheaper than one of texts. */
-function mayRepeatDomain(virtualHosts: readonly VirtualHost[] = []): boolean {
-  const chunks = domainHashesIn(virtualHosts);
-  const table = new Float64Array(2 * chunks.reduce((count, chunk) => count + chunk.length, 0));
-  for (const chunk of chunks) {
-    for (const domain of chunk) {
-      let at = (domain >>> 1) % table.length;
-      for (; table[at]; at = (at + 1) % table.length) if (table[at] === domain) return true;
-      table[at] = domain;
-    }
-  }
-  return false;
-}
+const domainPrintsOf = fingerprinter(({ domains = [] }: VirtualHost) => domains.map((domain) => domain.toLowerCase()));
 
 function checkDomains({ virtualHosts }: RouteConfiguration): Problems {
-  if (!mayRepeatDomain(virtualHosts)) return NONE;
+  if (!new FingerprintSet(domainPrintsOf(virtualHosts ?? [])).mayRepeat) return NONE;
   const owners = new Map<string, string>();
   const problems = each(virtualHosts, ({ name = '', domains }) => {
     const checkDomain = (domain: string): Problems => {

@@ -1,7 +1,8 @@
 import { byIdentity, byPair, isLong } from '../base/cached.ts';
-import { unique } from '../base/collections.ts';
+import { flattened, unique } from '../base/collections.ts';
 import type { Listener } from '../envoy/types.ts';
 import { addressKey } from './address.ts';
+import { FingerprintSet, fingerprinter } from './fingerprints.ts';
 import { type Problem, quoted } from './problem.ts';
 
 /** A problem that only a whole list shows, with the name of the later resource. */
@@ -18,54 +19,54 @@ interface Clash {
   readonly later: Named;
 }
 
+function clashesAmong<Resource extends Named>(
+  resources: readonly Resource[],
+  keysOf: (resource: Resource) => readonly string[],
+): Clash[] {
+  const owners = new Map<string, Resource>();
+  const clashes: Clash[] = [];
+  for (const resource of resources) {
+    for (const key of keysOf(resource)) {
+      const earlier = owners.get(key);
+      if (earlier) clashes.push({ earlier, later: resource });
+      else owners.set(key, resource);
+    }
+  }
+  return clashes;
+}
+
 /**
- * Finds resources that share a key. Proxies share their large parts, so each part is indexed once and each pair of
- * parts is compared once, from its smaller side.
+ * Finds resources that share a key. Proxies share their large parts, so each of those is indexed once and each pair of
+ * them is compared once. The few small parts of a proxy's own are not worth an index.
  */
 function clashFinder<Resource extends Named>(
   keysOf: (resource: Resource) => readonly string[],
 ): (parts: Parts<Resource>) => Clash[] {
   type Part = readonly Resource[];
-  const indexOf = byIdentity((part: Part) => {
-    const owners = new Map<string, Resource>();
-    const clashes: Clash[] = [];
-    for (const resource of part) {
-      for (const key of keysOf(resource)) {
-        const earlier = owners.get(key);
-        if (earlier) clashes.push({ earlier, later: resource });
-        else owners.set(key, resource);
-      }
-    }
-    return { owners, clashes };
-  });
-  const between = byPair((first: Part, second: Part): Clash[] => {
-    const [a, b] = [indexOf(first).owners, indexOf(second).owners];
-    const shared = [...(a.size < b.size ? a : b).keys()].filter((key) => a.has(key) && b.has(key));
-    return shared.map((key) => ({ earlier: a.get(key) as Resource, later: b.get(key) as Resource }));
-  });
-  const findAll = (parts: Parts<Resource>): Clash[] =>
-    parts.flatMap((part, at) => [
-      ...parts.slice(0, at).flatMap((earlier) => between(earlier, part)),
-      ...indexOf(part).clashes,
-    ]);
-  // Each proxy has a few small parts of its own, which are not worth an index.
+  const printsOf = fingerprinter(keysOf);
+  const indexOf = byIdentity((part: Part) => new FingerprintSet(printsOf(part)));
+  const mayOverlap = byPair((first: Part, second: Part) => indexOf(first).mayHaveAny(printsOf(second)));
   const mayClash = (parts: Parts<Resource>): boolean => {
     const large = parts.filter(isLong);
-    const seen = new Set<string>();
-    const isTaken = (key: string): boolean =>
-      seen.size === seen.add(key).size || large.some((part) => indexOf(part).owners.has(key));
+    const own = parts.filter((part) => !isLong(part)).map((part) => printsOf(part)[0] ?? []);
+    const all = flattened(own);
     return (
-      findAll(large).length > 0 ||
-      parts.some((part) => !isLong(part) && part.some((resource) => keysOf(resource).some(isTaken)))
+      new Set(all).size < all.length ||
+      large.some(
+        (part, at) =>
+          indexOf(part).mayRepeat ||
+          indexOf(part).mayHaveAny(own) ||
+          large.slice(0, at).some((earlier) => mayOverlap(earlier, part)),
+      )
     );
   };
-  return (parts) => (mayClash(parts) ? findAll(parts) : []);
+  return (parts) => (mayClash(parts) ? clashesAmong(parts.flat(), keysOf) : []);
 }
 
 const nameClashes = clashFinder(({ name = '' }: Named) => [name]);
 
 const addressClashes = clashFinder(
-  byIdentity(({ address, additionalAddresses = [], bindToPort = true, apiListener }: Listener) => {
+  ({ address, additionalAddresses = [], bindToPort = true, apiListener }: Listener) => {
     const keys = [address, ...additionalAddresses.map((more) => more.address)].flatMap((one) => {
       const socket = one?.socketAddress;
       // The system gives each listener that binds to port 0 a port of its own.
@@ -77,7 +78,7 @@ const addressClashes = clashFinder(
       ];
     });
     return unique(keys);
-  }),
+  },
 );
 
 export function verifyNames(

@@ -62,7 +62,11 @@ export const commonClient = firewall('common client', (db, client: Client): Clie
 });
 
 /** The addresses at which a client finds a service, the main one first. */
-export function addressesOf(db: Database, { family, capturesDns }: Client, service: Service): readonly string[] {
+export function addressesOf(
+  db: Database,
+  { family, capturesDns }: Pick<Client, 'family' | 'capturesDns'>,
+  service: Service,
+): readonly string[] {
   return addressesFor(db, service, { ipv4: family !== 'ipv6', ipv6: family !== 'ipv4', dnsCapture: capturesDns });
 }
 

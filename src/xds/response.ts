@@ -1,4 +1,5 @@
 import { byIdentity, isLong } from '../base/cached.ts';
+import { flattened } from '../base/collections.ts';
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, type List } from './entry.ts';
 import { joinSmall, LARGE_BYTES, type Pieces, partOf } from './pieces.ts';
@@ -24,7 +25,7 @@ function resourceField(form: XdsForm, type: ResourceType, resource: XdsResource)
 const joinedLists = { delta: new WeakMap<List, WeakRef<Pieces>>(), sotw: new WeakMap<List, WeakRef<Pieces>>() };
 
 function listFields(form: XdsForm, type: ResourceType, list: List): Pieces {
-  const fields = (): Pieces => list.flatMap((resource) => resourceField(form, type, resource));
+  const fields = (): Pieces => flattened(list.map((resource) => resourceField(form, type, resource)));
   if (!isLong(list)) return fields();
   let pieces = joinedLists[form].get(list)?.deref();
   if (!pieces) {
@@ -40,7 +41,7 @@ const responseUrlOf = byIdentity((type: ResourceType) => textField(4, type.url))
 export function encodeResponse(form: XdsForm, type: ResourceType, response: Response): Pieces {
   return [
     ...(response.version ? [textField(1, response.version)] : []),
-    ...response.resources.flatMap((list) => listFields(form, type, list)),
+    ...flattened(response.resources.map((list) => listFields(form, type, list))),
     responseUrlOf(type),
     textField(5, response.nonce),
     ...response.removed.map((name) => textField(6, name)),

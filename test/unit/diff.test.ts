@@ -164,7 +164,7 @@ test('of many proxies that are alike, few are compiled', () => {
   const many = Array.from({ length: 60 }, (_, at) => [service(`app${at}`), deployment(`app${at}`)]);
   const { groups, runs } = diff(toYaml([many, script('-- one')]), toYaml([many, script('-- two')]));
   expect(groups.map(({ proxies }) => proxies.length)).toEqual([60]);
-  expect(runs.get('draft')).toBeLessThanOrEqual(4);
+  expect(runs.get('frame')).toBeLessThanOrEqual(4);
 });
 
 test('moving documents changes nothing', () => {

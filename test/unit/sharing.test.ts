@@ -218,8 +218,9 @@ function runsFor(size: number, edit: Record<string, object>) {
 test('a route edit runs the same few queries in a mesh of any size, and patches one virtual host', () => {
   const [small, large] = [5, 40].map((size) => runsFor(size, { site3: site(3, '9s') }));
   expect(large.runs).toEqual(small.runs);
-  expect(large).toMatchObject({ told: 1, runs: { patchVirtualHost: 1, draft: 1 } });
-  expect(large.total).toBe(11);
+  expect(large).toMatchObject({ told: 1, runs: { patchVirtualHost: 1 } });
+  expect(Object.keys(large.runs)).not.toContain('frame');
+  expect(large.total).toBe(9);
 });
 
 test('a mesh-wide filter patches each distinct resource once, and generates nothing', () => {

@@ -163,7 +163,7 @@ test('only the proxies on the way are compiled, and one of equal replicas', () =
   for (const { spec } of replicas) Object.assign(spec.template.spec, { serviceAccountName: 'replica' });
   for (const { spec } of replicas) spec.selector.matchLabels.app = 'replica';
   const { destinations, compiler } = tracer([web, service('replica'), replicas])('client', 'http://replica/');
-  expect([destinations.length, compiler.db.runs.get('draft')]).toEqual([3, 2]);
+  expect([destinations.length, compiler.db.runs.get('frame')]).toEqual([3, 2]);
 });
 
 test('tokens in the request and in the routes are not shown', () => {

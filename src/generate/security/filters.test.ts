@@ -87,7 +87,7 @@ test('workloads share the filter of equal policies, and an edit reaches only tho
   runs.clear();
   mesh.save({ own: own('/b') });
   expect([web.heard, api.heard, db.heard]).toEqual([2, 1, 1]);
-  expect(['access policy', 'RBAC policies', 'inbound listeners', 'draft'].map((name) => runs.get(name))).toEqual([
+  expect(['access policy', 'RBAC policies', 'inbound listeners', 'frame'].map((name) => runs.get(name))).toEqual([
     1, 2, 1, 1,
   ]);
 });

@@ -85,7 +85,7 @@ test("a pod's field leads to its Deployment, and to the Helm template behind tha
 test('fields can be chosen by the object that made them, and only one proxy is compiled', () => {
   const { resources, runs } = ask(blame, { proxy: 'web', object: 'dr/web', field: 'max_connections' });
   expect(resources.map(({ name }) => name)).toEqual([WEB, 'inbound|8080||']);
-  expect(runs.get('draft')).toBe(1);
+  expect(runs.get('frame')).toBe(1);
 });
 
 test('a wrong type or name gets help', () => {

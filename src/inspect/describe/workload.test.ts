@@ -46,7 +46,7 @@ test("a sidecar's ports have their protocol and mode, with the lines behind them
     { port: 0, protocol: 'AUTO', tls: 'STRICT' },
   ]);
   expect(web.ports[0].origins.map(lineAt).join()).toMatch(/http.*STRICT/);
-  expect(web.runs.get('draft')).toBe(1);
+  expect(web.runs.get('frame')).toBe(1);
 });
 
 test('every kind of policy that bears on it is listed, and no other', () => {

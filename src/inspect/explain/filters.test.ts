@@ -94,5 +94,5 @@ test('an insert says where it landed, and shows no token', () => {
 });
 
 test('only the proxies that an object selects are compiled', () => {
-  expect(explained('astray').runs.get('draft')).toBeUndefined();
+  expect(explained('astray').runs.get('frame')).toBeUndefined();
 });

@@ -1,8 +1,8 @@
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import type { ObjectId } from '../../base/diagnostic.ts';
 import { field, from } from '../../base/origin.ts';
-import { firewall, query } from '../../base/query.ts';
+import { firewall, intern, query } from '../../base/query.ts';
 import { hostsOverlap, isWildcard, mostSpecific } from '../../mesh/host.ts';
 import { isHttp } from '../../mesh/protocol.ts';
 import type { Service, ServicePort } from '../../mesh/service.ts';
@@ -104,36 +104,63 @@ function sitesOn(db: Database, outbound: OutboundPort): Site[] {
   return [...claimed, ...unclaimed];
 }
 
+/** What a client's names for a service depend on. */
+interface Reach extends Pick<Client, 'family' | 'capturesDns'> {
+  readonly isOnAllPorts: boolean;
+}
+
+// A query, so that a host stays the same object while others come and go, and clients of all scopes share it.
+const hostWithAllDomains = query(
+  'sidecar host',
+  (
+    db,
+    reach: Reach,
+    host: string,
+    port: number,
+    service: Service | undefined,
+    claim: ObjectId | undefined,
+    hash: ConsistentHash | undefined,
+  ): SidecarHost => ({
+    name: hostPort(host, port),
+    domains: service
+      ? domainsOf(service, addressesOf(db, reach, service), reach.isOnAllPorts ? port : undefined)
+      : [{ text: asDomain(host) }],
+    routes: claim ?? { cluster: { host, port }, hash },
+  }),
+);
+
 /** Each domain belongs to the first virtual host that asks for it. */
 export const sidecarHosts = query('sidecar hosts', (db, outbound: OutboundPort): readonly SidecarHost[] => {
   const { client } = outbound;
-  const sites = sitesOn(db, outbound);
-  const realNames = new Set(sites.flatMap(({ service, host, port }) => (service ? [host, hostPort(host, port)] : [])));
+  const reach = intern(db, { family: client.family, capturesDns: client.capturesDns, isOnAllPorts: !outbound.port });
+  const sites = sitesOn(db, outbound).map((site) => {
+    const { host, port, service, claim } = site;
+    const hash = claim ? undefined : requestHashOf(ruleFor(db, client, host), port);
+    return { site, wanted: hostWithAllDomains(db, reach, host, port, service, claim?.id, hash) };
+  });
+  const realNames = new Set<string>();
+  for (const { site, wanted } of sites) if (site.service) realNames.add(site.host).add(wanted.name);
   const names = new Set<string>();
   const taken = new Set<string>();
-  return sites.flatMap(({ host, port, service, claim }) => {
-    const name = hostPort(host, port);
-    if (names.has(name)) return [];
-    names.add(name);
-    const wanted: Domain[] = service
-      ? domainsOf(service, addressesOf(db, client, service), outbound.port ? undefined : port)
-      : [{ text: asDomain(host) }];
-    const domains = wanted.filter(({ text, guessed, within }) => {
+  const hosts = sites.map(({ site: { port, service, claim }, wanted }) => {
+    if (names.has(wanted.name)) return undefined;
+    names.add(wanted.name);
+    const domains = wanted.domains.filter(({ text, guessed, within }) => {
       const everywhere = text.toLowerCase();
       const key = within ? `${within}/${everywhere}` : everywhere;
-      if (taken.has(everywhere) || taken.has(key) || (guessed && realNames.has(text))) return false;
+      if (taken.has(everywhere) || (within && taken.has(key)) || (guessed && realNames.has(text))) return false;
       taken.add(key);
       return outbound.port !== 0 || port === 80 || text.includes(':');
     });
-    if (domains.every(({ within }) => within)) return [];
+    if (domains.every(({ within }) => within)) return undefined;
     const sources = [
       claim,
       field(service, 'host', 'ports', 'addresses', 'aliases', 'resolution', 'exportTo'),
       outbound.egress,
     ];
-    const routes = claim?.id ?? { cluster: { host, port }, hash: requestHashOf(ruleFor(db, client, host), port) };
-    return [from(sources, { name, domains, routes })];
+    return from(sources, domains.length === wanted.domains.length ? wanted : { ...wanted, domains });
   });
+  return present(hosts);
 });
 
 export function sidecarRules(
