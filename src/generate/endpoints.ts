@@ -15,14 +15,13 @@ const hostsIn = query('hosts of clusters', (_db, names: readonly string[]) =>
 );
 
 /** The part of a view that these clusters' endpoints depend on. */
-export function viewFor(
-  db: Database,
-  { destinations, place }: EndpointView,
-  clusterNames: readonly string[],
-): EndpointView {
-  const services = present(hostsIn(db, clusterNames).map((host) => serviceIn(destinations.services, host)));
-  return { destinations: narrowed(destinations, services), place };
-}
+export const viewFor = query(
+  'endpoint view of clusters',
+  (db, { destinations, place }: EndpointView, clusterNames: readonly string[]): EndpointView => {
+    const services = present(hostsIn(db, clusterNames).map((host) => serviceIn(destinations.services, host)));
+    return { destinations: narrowed(destinations, services), place };
+  },
+);
 
 interface Request {
   readonly clusterName: string;
