@@ -159,6 +159,12 @@ export abstract class Derived extends Reader {
     return this.track(this.isFirewall ? LISTENING : DERIVED) === true;
   }
 
+  /** Lets the doubt through, and is like any other until it next runs. */
+  giveWay(): void {
+    this.flags |= DERIVED;
+    if (this.subs) propagate(this.subs, false);
+  }
+
   protected abstract override compute(): boolean;
 
   protected refresh(): void {
@@ -225,12 +231,18 @@ export class Observer<Value = unknown> extends Reader {
   }
 }
 
+/** A change that reaches more is a large one, whose readers take it a few at a time. */
+const MOST_SETTLED_AT_ONCE = 32;
+
 /** Comes between a change and any reading. A firewall that read another too early is put in doubt again. */
 export function settleFirewalls(): void {
   if (isSettling || !doubtedFirewalls.length) return;
   isSettling = true;
   try {
-    for (const firewall of doubtedFirewalls) firewall.settle();
+    for (const [at, firewall] of doubtedFirewalls.entries()) {
+      if (at < MOST_SETTLED_AT_ONCE) firewall.settle();
+      else firewall.giveWay();
+    }
   } finally {
     doubtedFirewalls.length = 0;
     isSettling = false;

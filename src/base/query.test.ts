@@ -179,6 +179,18 @@ describe('a firewall', () => {
     expect(seen).toEqual(['undefined up', 'noted down']);
   });
 
+  test('leaves most of a large change until it is asked for', () => {
+    const { db, put, runsDuring } = setUp();
+    const count = firewall('count', (db, extra) => byApp(db, 'web').length + extra);
+    const shown = query('shown', (db, extra) => `${count(db, extra)}`);
+    const all = () => Array.from({ length: 100 }, (_, extra) => Number(shown(db, extra)) - extra);
+    db.hold(all);
+    expect(runsDuring(() => put('a', undefined))).toEqual({ count: 32 });
+    expect(all()).toEqual(Array(100).fill(1));
+    put('b', undefined);
+    expect(all()).toEqual(Array(100).fill(0));
+  });
+
   test('runs no more once nothing reads it', () => {
     const { db, put, runsDuring } = setUp();
     db.hold(() => state(db, 'web'))();

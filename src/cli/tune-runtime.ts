@@ -14,6 +14,8 @@ function optimiseLess(): void {
 export function tuneForServing(): void {
   // Under steady change, V8 would let garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=100');
+  // Between small changes, it would collect the whole heap three times over, for memory that the next large one takes.
+  setFlagsFromString('--no-memory-reducer');
   optimiseLess();
 }
 

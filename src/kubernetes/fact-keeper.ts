@@ -54,10 +54,10 @@ export function shareFacts(
   store.onChange = (keys) => {
     // Someone may have deleted the Secret, or a replica a version that this one still needs.
     for (const key of keys) if (!store.facts.has(key)) lost.add(key);
-    compiler.learn(
-      store.facts,
-      keys.filter((key) => store.facts.get(key) !== latest.get(key)),
-    );
+    const news = keys.filter((key) => store.facts.get(key) !== latest.get(key));
+    // Most are this replica's own writes.
+    if (!news.length) return;
+    compiler.learn(store.facts, news);
     writer.request();
   };
   compiler.onRecordChange((isShared) => isShared && writer.request());

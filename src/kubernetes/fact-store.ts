@@ -105,7 +105,7 @@ export class FactStore {
         .call('POST', SECRETS, stateSecret('accepted', name, undefined), { signal })
         .catch((error) => hasStatus(error, 409) || Promise.reject(error));
     }
-    await this.#api.call('PATCH', `${SECRETS}/${name}`, { data }, { signal });
+    await this.#api.call('PATCH', `${SECRETS}/${name}`, { data }, { signal, metadataOf: 'object' });
   }
 
   #take(secret: StateSecret): void {
