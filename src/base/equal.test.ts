@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { equal } from './equal.ts';
-import { hash } from './hash.ts';
+import { hash, joined } from './hash.ts';
 
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.stringify(value));
 const reversed = (text) =>
@@ -44,4 +44,13 @@ test('tells apart what only looks alike', () => {
   expect(equal(new Map([['a', 1]]), new Map([['a', 2]]))).toBe(false);
   expect(equal(new Set([1, 2]), new Set([1, 2]))).toBe(true);
   expect(equal(JSON.parse('{"__proto__": {}}'), { other: {} })).toBe(false);
+});
+
+test('long lists are compared by their items, however they were cut', () => {
+  const items = Array.from({ length: 200 }, (_, at) => ({ at }));
+  const cut = (list, at) => joined([list.slice(0, at), list.slice(at)]);
+  for (const at of [100, 120]) {
+    expect(equal(cut(items, 100), cut(structuredClone(items), at))).toBe(true);
+    expect(equal(cut(items, 100), cut(items.with(150, { at: -1 }), at))).toBe(false);
+  }
 });

@@ -1,3 +1,5 @@
+import { CHUNK_LENGTH, knownChunksOf } from './hash.ts';
+
 type Fields = Readonly<Record<string, unknown>>;
 
 /**
@@ -15,6 +17,14 @@ export function equal(a: unknown, b: unknown): boolean {
 
 function equalLists(a: readonly unknown[], b: readonly unknown[]): boolean {
   if (a.length !== b.length) return false;
+  if (a.length <= CHUNK_LENGTH) return equalItems(a, b);
+  // Two versions of a long list mostly share all chunks but one.
+  const [ours, theirs] = [knownChunksOf(a), knownChunksOf(b)];
+  const areCutAlike = ours.length > 1 && ours.every((chunk, at) => chunk.length === theirs[at]?.length);
+  return areCutAlike ? equalItems(ours, theirs) : equalItems(a, b);
+}
+
+function equalItems(a: readonly unknown[], b: readonly unknown[]): boolean {
   for (let at = 0; at < a.length; at++) if (a[at] !== b[at] && !equal(a[at], b[at])) return false;
   return true;
 }

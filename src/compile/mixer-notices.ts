@@ -7,7 +7,7 @@ import { MIXER_NAME } from '../mesh/mixer/address.ts';
 import { mixerProblems } from '../mesh/mixer/problems.ts';
 import { hasMixerRules } from '../mesh/mixer/rules.ts';
 import { objects } from '../mesh/objects.ts';
-import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import type { ResolvedProxy } from '../view/proxy.ts';
 import { viewOf } from '../view/view.ts';
 

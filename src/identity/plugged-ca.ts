@@ -3,7 +3,7 @@ import { unique } from '../base/collections.ts';
 import type { Diagnostic } from '../base/diagnostic.ts';
 import { query } from '../base/query.ts';
 import { objects } from '../mesh/objects.ts';
-import { idOf } from '../resources/kinds.ts';
+import { idOf, SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import type { KeyPair } from './certificate.ts';
 import { flawOfPair } from './secret-flaws.ts';
 
@@ -75,7 +75,7 @@ function readOrExplain(data: Readonly<Record<string, string>>): MeshCa | string 
 
 /** The team's own CA, if the Secret `istio-system/cacerts` holds one. */
 export const pluggedCa = query('plugged-in CA', (db): { readonly ca?: MeshCa } | { readonly flaw: Diagnostic } => {
-  const secret = objects('Secret').named(db, 'istio-system', 'cacerts');
+  const secret = objects('Secret').named(db, SYSTEM_NAMESPACE, 'cacerts');
   if (!secret) return {};
   const ca = readOrExplain(secret.data ?? {});
   if (typeof ca !== 'string') return { ca };

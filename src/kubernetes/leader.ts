@@ -1,4 +1,4 @@
-import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import { hasStatus, type KubeApi } from '../sources/kubernetes/api.ts';
 import { type Report, rest, warnOf } from './retry.ts';
 

@@ -2,7 +2,7 @@ import { GlassmeshError } from '../base/error.ts';
 import { createRoots, type Roots } from '../identity/authority.ts';
 import type { KeyPair } from '../identity/certificate.ts';
 import { flawOfPair } from '../identity/secret-flaws.ts';
-import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import { hasStatus, type KubeApi } from '../sources/kubernetes/api.ts';
 import { describeSecret, requireKnownFormat, SECRETS, type StateSecret, stateSecret } from './state-secret.ts';
 

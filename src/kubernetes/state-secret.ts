@@ -1,6 +1,7 @@
 // The Secrets in which the replicas keep what they share.
+
 import { GlassmeshError } from '../base/error.ts';
-import { SYSTEM_NAMESPACE } from '../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import type { Collection } from '../sources/kubernetes/collection.ts';
 import { STATE_TYPES } from '../sources/kubernetes/watched-kinds.ts';
 

@@ -1,10 +1,10 @@
-import { idOf, type Resource, type ResourceOf } from '../resources/kinds.ts';
+import { idOf, type Resource, type ResourceOf, SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import type { StringMap } from '../resources/kubernetes.ts';
 import { isWorkload, matchesSelector, PROXY_CONTAINER } from '../resources/pod.ts';
 
 const metadata = {
   name: 'istio-ingressgateway',
-  namespace: 'istio-system',
+  namespace: SYSTEM_NAMESPACE,
   labels: { app: 'istio-ingressgateway', istio: 'ingressgateway' },
 };
 const { labels } = metadata;

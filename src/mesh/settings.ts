@@ -7,6 +7,7 @@ import { decode } from '../envoy/decode.ts';
 import { isObject } from '../envoy/json.ts';
 import { type Istio, istioSchema } from '../resources/istio.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import { parseYaml } from '../resources/yaml.ts';
 import { objects } from './objects.ts';
 
@@ -22,7 +23,6 @@ export type MeshSettings = MeshConfig & {
   readonly defaultConfig: ProxyConfig;
 };
 
-export const SYSTEM_NAMESPACE = 'istio-system';
 export const SETTINGS_ID = `ConfigMap/${SYSTEM_NAMESPACE}/istio`;
 
 const BUILT_IN: MeshSettings = {

@@ -3,9 +3,10 @@ import { field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
 import type { Istio } from '../resources/istio.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
+import { SYSTEM_NAMESPACE } from '../resources/kinds.ts';
 import type { Labels } from './labels.ts';
 import { objects } from './objects.ts';
-import { meshSettings, SYSTEM_NAMESPACE } from './settings.ts';
+import { meshSettings } from './settings.ts';
 import { spiffeId } from './spiffe.ts';
 
 type Pod = ResourceOf<'Pod'>;

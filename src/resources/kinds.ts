@@ -31,6 +31,8 @@ export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet';
 const CLUSTER_KINDS = ['Namespace', 'Node', 'IngressClass', 'ClusterIngressParameters', 'IngressClassParams'] as const;
 type ClusterKind = (typeof CLUSTER_KINDS)[number];
 
+export const SYSTEM_NAMESPACE = 'istio-system';
+
 export const isClusterScoped = (kind: string): boolean => (CLUSTER_KINDS as readonly string[]).includes(kind);
 
 export type SpecOf<K extends IstioKind> = Istio<(typeof SPEC_TYPES)[K]>;

@@ -1,9 +1,11 @@
 // Mesh settings, and a pod's own proxy settings, are YAML inside a string, which no CRD checks.
+
 import { decode } from '../envoy/decode.ts';
 import type { Fields } from '../envoy/json.ts';
 import { readEmbeddedYaml } from './embedded-yaml.ts';
 import { type Istio, istioSchema } from './istio.ts';
 import type { Resource } from './kinds.ts';
+import { SYSTEM_NAMESPACE } from './kinds.ts';
 import type { StringMap } from './kubernetes.ts';
 import { nearest } from './nearest.ts';
 import { isWorkload } from './pod.ts';
@@ -22,7 +24,7 @@ export function checkMeshSettings(resource: Resource, report: Report): void {
   if (
     resource.kind !== 'ConfigMap' ||
     resource.metadata.name !== 'istio' ||
-    resource.metadata.namespace !== 'istio-system'
+    resource.metadata.namespace !== SYSTEM_NAMESPACE
   )
     return;
   const at = report.at('data', 'mesh');

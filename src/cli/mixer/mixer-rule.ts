@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../base/diagnostic.ts';
 import { GlassmeshError } from '../../base/error.ts';
 import { TARGETS } from '../../base/target.ts';
 import { convertFirstFiles, readFirstFile, subjectOf } from '../../lower/mixer/first-rules.ts';
-import { SYSTEM_NAMESPACE } from '../../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 import { Report } from '../../resources/report.ts';
 import { readYaml } from '../../resources/yaml.ts';
 import { readVersion } from '../../sources/file-version.ts';

@@ -1,6 +1,6 @@
 import { type Fields, isObject } from '../../envoy/json.ts';
 import { REDACTED, redact } from '../../envoy/redact.ts';
-import { SYSTEM_NAMESPACE } from '../../mesh/settings.ts';
+import { SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 
 /** It repeats the whole object, in one string. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

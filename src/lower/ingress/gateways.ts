@@ -1,10 +1,10 @@
 import type { Database } from '../../base/database.ts';
 import type { GatewayReference } from '../../resources/ingress.ts';
+import { SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 import type { StringMap } from '../../resources/kubernetes.ts';
 import { objects } from '../../resources/objects.ts';
 import { ingressSettings } from './settings.ts';
 
-export const ISTIO_NAMESPACE = 'istio-system';
 export const INTERNAL_MARK = 'glassmesh/internal';
 
 export interface IngressGateway extends GatewayReference {
@@ -14,7 +14,7 @@ export interface IngressGateway extends GatewayReference {
 export function defaultGateway(db: Database): IngressGateway {
   const { selector, service = '' } = ingressSettings(db);
   const label = selector || (service && service !== 'istio-ingressgateway' ? service : 'ingressgateway');
-  return { namespace: ISTIO_NAMESPACE, service: service || 'istio-ingressgateway', selector: { istio: label } };
+  return { namespace: SYSTEM_NAMESPACE, service: service || 'istio-ingressgateway', selector: { istio: label } };
 }
 
 export function isInternal(db: Database, { namespace, service }: GatewayReference): boolean {

@@ -2,10 +2,10 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
 import { type IngressPath, serviceOfBackend } from '../../resources/ingress.ts';
-import { idOf, type Resource } from '../../resources/kinds.ts';
+import { idOf, type Resource, SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 import { objects } from '../../resources/objects.ts';
 import { isServedByIstiod } from './classes.ts';
-import { defaultGateway, ISTIO_NAMESPACE } from './gateways.ts';
+import { defaultGateway } from './gateways.ts';
 import { type HttpRule, lowered, type Server, type UriMatch, virtualServiceFor } from './lowered.ts';
 import { ANY_HOST, type Ingress, type PlacedPath, pathsOf } from './paths.ts';
 import { ingressesAt } from './tables.ts';
@@ -58,7 +58,7 @@ export function istiodRoutes(db: Database, host: string): Resource[] {
   const http = members
     .flatMap((ingress) => own(ingress).flatMap((path) => ruleOf(db, ingress, path)))
     .sort((a, b) => rankOf(b) - rankOf(a));
-  const gateways = [`${ISTIO_NAMESPACE}/${gatewayName(first)}`];
+  const gateways = [`${SYSTEM_NAMESPACE}/${gatewayName(first)}`];
   const namesake = { ...first.metadata, id: idOf(first), source: field(first.metadata, 'name') };
   return [virtualServiceFor(namesake, host, { ...from(own(first)[0]?.hostSource, { hosts: [host] }), gateways, http })];
 }
@@ -79,7 +79,7 @@ export function istiodGateway(db: Database, ingress: Ingress): Resource[] {
   });
   const plain = { port: { number: 80, protocol: 'HTTP', name: `http-80-${suffix}` }, hosts: [ANY_HOST] };
   const servers = [...secure, from(field(metadata, 'name'), plain)];
-  const name = { name: gatewayName(ingress), namespace: ISTIO_NAMESPACE };
+  const name = { name: gatewayName(ingress), namespace: SYSTEM_NAMESPACE };
   const origin = { object: idOf(ingress), path: ['spec', 'tls'] };
   return [lowered('Gateway', name, origin, { spec: { selector: defaultGateway(db).selector, servers } })];
 }

@@ -1,8 +1,8 @@
 import type { Database } from '../../base/database.ts';
 import { field, from } from '../../base/origin.ts';
 import type { ResourceOf } from '../../resources/kinds.ts';
+import { SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 import { objects } from '../objects.ts';
-import { SYSTEM_NAMESPACE } from '../settings.ts';
 
 export interface MixerAddress {
   readonly host: string;

@@ -1,5 +1,6 @@
 import type { Istio } from '../istio.ts';
 import type { ResourceOf } from '../kinds.ts';
+import { SYSTEM_NAMESPACE } from '../kinds.ts';
 import { isHttp, isTls, parseProtocol } from '../protocol.ts';
 import { quote, type Report } from '../report.ts';
 import { ipAddress, mustBe, portNumber, type Syntax } from '../syntax.ts';
@@ -103,7 +104,7 @@ function checkEgressHosts(hosts: readonly string[] | undefined, own: string, rep
     if (host === undefined) return at.error(mustBe(text, `namespace/host, such as "./${text.slice(0, 80)}"`));
     at.check(scopedHost(text, ['*', '.', '~'], false));
     // In a Sidecar for the whole mesh, `.` is each workload's own namespace.
-    const namespace = scope === '.' && own !== 'istio-system' ? own : scope;
+    const namespace = scope === '.' && own !== SYSTEM_NAMESPACE ? own : scope;
     const earlier = seen.get(namespace) ?? new Set();
     if (earlier.has(host) || earlier.has('*') || (host === '*' && earlier.size))
       at.warn(`is ${quote(text)}, which overlaps an earlier host`);

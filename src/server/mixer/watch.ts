@@ -2,8 +2,8 @@ import type { ServerHttp2Stream } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import type { Caller } from '../../identity/caller.ts';
 import { MIXER_IDENTITY, MIXER_NAME } from '../../mesh/mixer/address.ts';
-import { SYSTEM_NAMESPACE } from '../../mesh/settings.ts';
 import type { Update } from '../../mixer/policy.ts';
+import { SYSTEM_NAMESPACE } from '../../resources/kinds.ts';
 import { GrpcError, GrpcStream } from '../../xds/grpc-stream.ts';
 
 /** On a cluster, by its service account's token. Elsewhere, by a credential that only the state folder can make. */
