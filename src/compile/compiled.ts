@@ -1,11 +1,11 @@
 import type { LocalPod } from '../adapt/local-pod.ts';
 import { byLastCall, byLongList } from '../base/cached.ts';
-import { sameItems, unique } from '../base/collections.ts';
+import { unique } from '../base/collections.ts';
 import type { Diagnostic, ObjectId } from '../base/diagnostic.ts';
 import { equal } from '../base/equal.ts';
 import type { PatchOutcome } from '../patch/outcome.ts';
 import { localizeConfig } from './localize.ts';
-import type { Parts, ProxyConfig } from './proxy-config.ts';
+import { CONFIG_TYPES, type Parts, type ProxyConfig } from './proxy-config.ts';
 import { diagnosticsOf, outcomesOf } from './report.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -50,7 +50,7 @@ function keepUnchanged(before: ProxyConfig | undefined, after: ProxyConfig): Pro
     endpoints: keep.endpoints(before.endpoints, after.endpoints),
     extensionConfigs: keep.extensionConfigs(before.extensionConfigs, after.extensionConfigs),
   };
-  return sameItems(Object.values(config), Object.values(before)) ? before : config;
+  return CONFIG_TYPES.every((type) => config[type] === before[type]) ? before : config;
 }
 
 const NONE: readonly never[] = [];

@@ -17,7 +17,7 @@ import { bootstrapStage } from './bootstrap-stage.ts';
 import { crashOf, type Fault } from './fault.ts';
 import { type Build, faultsIn } from './finish.ts';
 import { mixerNotices } from './mixer-notices.ts';
-import type { ProxyConfig } from './proxy-config.ts';
+import { NO_CONFIG, type ProxyConfig } from './proxy-config.ts';
 import { refusalsFor } from './refusals.ts';
 import { clusterStage, endpointStage, extensionStage, listenerStage, routeStage } from './stages.ts';
 
@@ -74,8 +74,6 @@ const selectionOf = query(
   },
 );
 
-const NOTHING: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
-
 /** The stages that are mostly one workload's own, and what they ask of the two that many share. */
 interface Frame {
   readonly own: Pick<ProxyConfig, 'listeners' | 'clusters' | 'extensionConfigs'>;
@@ -115,7 +113,7 @@ const frameOf = query('frame', (db, identity: ProxyIdentity, amendments: Amendme
 /** A bug that one object sets off is a fault like any other, so that the object is found and the rest goes on. */
 const crashed = (selection: Selection, crash: Fault): Draft => ({
   selection,
-  config: NOTHING,
+  config: NO_CONFIG,
   trace: NO_TRACE,
   faults: [crash],
 });

@@ -20,3 +20,7 @@ export interface ProxyConfig {
   readonly endpoints: Parts<ClusterLoadAssignment>;
   readonly extensionConfigs: Parts<TypedExtensionConfig>;
 }
+
+export const NO_CONFIG: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
+
+export const CONFIG_TYPES = Object.keys(NO_CONFIG) as readonly (keyof ProxyConfig)[];

@@ -1,10 +1,8 @@
 import { byLastCall } from '../../base/cached.ts';
 import { differingMiddles } from '../../base/chunks.ts';
-import type { Parts, ProxyConfig } from '../../compile/proxy-config.ts';
+import { CONFIG_TYPES, NO_CONFIG, type Parts, type ProxyConfig } from '../../compile/proxy-config.ts';
 
 export type Sides<Value> = readonly [before: Value, after: Value];
-
-const NOTHING: ProxyConfig = { listeners: [], routes: [], clusters: [], endpoints: [], extensionConfigs: [] };
 
 const middlesOf = byLastCall((before: Parts<object>, after: Parts<object>): Sides<Parts<object>> => {
   if (before.length !== after.length) return [before, after];
@@ -14,8 +12,8 @@ const middlesOf = byLastCall((before: Parts<object>, after: Parts<object>): Side
 
 /** Two configs without most of what they share. They differ as the whole ones do, and keep little alive. */
 export function withoutShared([before, after]: Sides<ProxyConfig>): Sides<ProxyConfig> {
-  let sides: Sides<ProxyConfig> = [NOTHING, NOTHING];
-  for (const type of Object.keys(NOTHING) as (keyof ProxyConfig)[]) {
+  let sides: Sides<ProxyConfig> = [NO_CONFIG, NO_CONFIG];
+  for (const type of CONFIG_TYPES) {
     if (before[type] === after[type]) continue;
     const [olds, news] = middlesOf(before[type], after[type]);
     sides = [
