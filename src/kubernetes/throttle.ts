@@ -1,6 +1,8 @@
 export interface Throttled {
   /** Asks for a run. Many requests within the interval get one. */
   request(): void;
+  /** Starts the run that is waiting, if any, without the rest of its wait. */
+  hurry(): void;
   /** Ends it, after one last run if `flush` is set and one was due. */
   stop(flush?: boolean): Promise<void>;
 }
@@ -12,6 +14,8 @@ export function throttled(intervalMs: number, work: () => Promise<void> | void):
   let isDue = false;
   let isStopped = false;
   const run = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
     running = running.then(() => {
       isDue = false;
       return work();
@@ -22,6 +26,9 @@ export function throttled(intervalMs: number, work: () => Promise<void> | void):
       if (isDue || isStopped) return;
       isDue = true;
       timer = setTimeout(run, intervalMs);
+    },
+    hurry: () => {
+      if (timer && !isStopped) run();
     },
     stop: (flush) => {
       isStopped = true;

@@ -55,7 +55,7 @@ export class StatusKeeper {
 
   /** Asks for a count, after which these objects are looked at too. */
   touch(ids: readonly ObjectId[] = []): void {
-    if (this.#leading) for (const id of ids) this.#touched.add(id);
+    if (this.#around.election.isLeading) for (const id of ids) this.#touched.add(id);
     this.#counter.request();
   }
 
@@ -71,6 +71,7 @@ export class StatusKeeper {
     term.addEventListener('abort', () => {
       this.#leading = undefined;
     });
+    this.touch([...objects.all()].filter(mayNeedStatus).map(({ id }) => id));
     await Promise.all([others.synced, rest(this.#began + SETTLE_MS - performance.now(), term)]);
     if (term.aborted) return;
     this.#leading = { writer: new StatusWriter(api, (id) => this.#dueFor(id), report, term), reports: others.current };
@@ -82,7 +83,8 @@ export class StatusKeeper {
       },
     );
     term.addEventListener('abort', stop);
-    this.touch([...this.#total.keys(), ...[...objects.all()].filter(mayNeedStatus).map(({ id }) => id)]);
+    this.touch([...this.#total.keys()]);
+    this.#counter.hurry();
   }
 
   async #count(): Promise<void> {

@@ -94,7 +94,7 @@ export class StatusWriter {
   /** An object that changed or went meanwhile comes by again through the watch. */
   async #send(method: string, path: string, body: object): Promise<void> {
     await this.#api
-      .call(method, path, body, { signal: this.#term })
+      .call(method, path, body, { signal: this.#term, metadataOf: 'object' })
       .catch((error) => hasStatus(error, 404, 409) || Promise.reject(error));
     await rest(PACE_MS, this.#term);
   }
