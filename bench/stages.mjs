@@ -22,7 +22,7 @@ export async function inFiles({ namespaces, objects }) {
   const files = new Map();
   const homes = new Map();
   const save = (name) => {
-    const draft = join(scratch, 'frame');
+    const draft = join(scratch, 'draft');
     writeFileSync(draft, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: files.get(name) }));
     renameSync(draft, join(folder, name));
   };

@@ -11,7 +11,7 @@ export { chunksOf, joined };
 /** `withoutCommonEnds`, which passes over a chunk that both lists have in one step. */
 export function differingMiddles<Item>(before: readonly Item[], after: readonly Item[]): [Item[], Item[]] {
   const [olds, news] = withoutCommonEnds(knownChunksOf(before), knownChunksOf(after));
-  return withoutCommonEnds(([] as Item[]).concat(...olds), ([] as Item[]).concat(...news));
+  return withoutCommonEnds(joined(olds), joined(news));
 }
 
 /** For a function that reads the database. */

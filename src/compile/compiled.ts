@@ -53,8 +53,6 @@ function keepUnchanged(before: ProxyConfig | undefined, after: ProxyConfig): Pro
   return CONFIG_TYPES.every((type) => config[type] === before[type]) ? before : config;
 }
 
-const NONE: readonly never[] = [];
-
 /** A change to routes or endpoints mostly leaves them so. */
 export const hasSameOutcomes = (a: Verdict, b: Verdict): boolean =>
   a.draft.trace === b.draft.trace && a.draft.selection === b.draft.selection && a.withheld === b.withheld;
@@ -65,7 +63,7 @@ export function compiledFrom(verdict: Verdict, pod: LocalPod | undefined, previo
     config: pod ? keepUnchanged(previous?.config, localizeConfig(verdict.db, meshConfig, pod)) : meshConfig,
     meshConfig,
     diagnostics: diagnosticsOf(verdict),
-    withheld: verdict.withheld.length ? unique(verdict.withheld.map(({ id }) => id)) : NONE,
+    withheld: unique(verdict.withheld.map(({ id }) => id)),
     outcomes: () => outcomesOf(verdict),
   };
 }

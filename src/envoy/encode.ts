@@ -14,10 +14,12 @@ export function encode<Name extends EnvoyTypeName>(typeName: Name, value: Envoy<
   return bytesOf(typeName, value);
 }
 
+const contentOf = (value: Any, typeName: string): unknown => (isWellKnown(typeName) ? value.value : value);
+
 /** The bytes that an Any carries. */
 export function encodePayload(value: Any): Uint8Array {
   const typeName = typeNameOf(value['@type']);
-  const content = isWellKnown(typeName) ? value.value : value;
+  const content = contentOf(value, typeName);
   return content === undefined ? new Uint8Array() : bytesOf(typeName, content);
 }
 
@@ -119,7 +121,7 @@ function writeAny(value: Any, top: number): void {
   if (!url) return;
   const layout = payloadLayoutOf(url);
   writer.delimited(1).text(url);
-  const content = layout.form || layout.type.name === ANY ? value.value : value;
+  const content = contentOf(value, layout.type.name);
   if (content === undefined) return;
   const before = writer.length;
   writer.delimited(2);

@@ -13,7 +13,7 @@ export const tagOf = (number: number, wireType: WireType): number => ((number <<
 
 /**
  * Writes protobuf into one buffer, which serves one message after another. The library's writer keeps a stack and
- * checks each value, and was a tenth of the time that a mesh took to start.
+ * checks each value, which shows in the time that a mesh takes to start.
  */
 export class Writer {
   /** How much has been written. */

@@ -90,7 +90,6 @@ export class Connection implements Outlet, RolloutHost, Sleeper {
   #pushes = 0;
   #rejections = 0;
   #synced = false;
-  #hasAlarm = false;
 
   constructor(stream: GrpcStream, peer: Peer, open: (outlet: Outlet) => Feed, switchboard: Switchboard) {
     this.#stream = stream;
@@ -132,7 +131,7 @@ export class Connection implements Outlet, RolloutHost, Sleeper {
   }
 
   advance(): void {
-    this.#clearAlarm();
+    this.#switchboard.alarms.clear(this);
     if (this.#stream.congested) return;
     this.#advanceSecrets();
     if (this.#config) {
@@ -173,7 +172,7 @@ export class Connection implements Outlet, RolloutHost, Sleeper {
   }
 
   close(): void {
-    this.#clearAlarm();
+    this.#switchboard.alarms.clear(this);
     this.#feed.close();
     for (const { listener } of this.#waiters) listener.delivered(this, 'disconnected');
     this.#waiters = [];
@@ -198,13 +197,7 @@ export class Connection implements Outlet, RolloutHost, Sleeper {
   }
 
   wakeAt(deadline: number): void {
-    this.#hasAlarm = true;
     this.#switchboard.alarms.set(this, deadline);
-  }
-
-  #clearAlarm(): void {
-    if (this.#hasAlarm) this.#switchboard.alarms.clear(this);
-    this.#hasAlarm = false;
   }
 
   #subscribe(type: ResourceType, first: Request): Subscription {

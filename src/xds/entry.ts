@@ -62,7 +62,7 @@ function encodeEntry(type: ResourceType, resource: XdsResource): Entry {
   writer.close(anyStart, size, following);
   const anySize = writer.length - beforeAny;
   writer.close(resourceStart, size, following);
-  return { field: [forKeeping(writer.view()), ...shared], anyAt: writer.length - anySize, version };
+  return { field: [forKeeping(writer.copy()), ...shared], anyAt: writer.length - anySize, version };
 }
 
 const writer = new Writer();

@@ -151,8 +151,6 @@ export function messageReader(take: (message: Buffer) => void, largest = MAX_REQ
   let receivedBytes = 0;
   let neededBytes = HEADER_BYTES;
   return (chunk) => {
-    if (chunk.length >= HEADER_BYTES && !receivedBytes && chunk.length === HEADER_BYTES + messageLength(chunk, largest))
-      return take(chunk.subarray(HEADER_BYTES));
     received.push(chunk);
     receivedBytes += chunk.length;
     if (receivedBytes < neededBytes) return;

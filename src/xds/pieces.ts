@@ -12,9 +12,7 @@ export const LARGE_BYTES = 16 * 1024;
 
 export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
 
-/** A copy. */
-export const forKeeping = (bytes: Buffer): Piece =>
-  bytes.length < LARGE_BYTES ? bytes.toString('latin1') : Buffer.from(bytes);
+export const forKeeping = (bytes: Buffer): Piece => (bytes.length < LARGE_BYTES ? bytes.toString('latin1') : bytes);
 
 export const partOf = (piece: Piece, start?: number, end?: number): Piece =>
   typeof piece === 'string' ? piece.slice(start, end) : piece.subarray(start, end);

@@ -35,7 +35,7 @@ export class Subscription {
   #owesAll = false;
   /** No resource for a name that is known only from the proxy's own list. */
   readonly #retired = new Map<string, XdsResource | undefined>();
-  #released: readonly string[] = NONE;
+  #released: string[] = [];
   /** What was new in a rejected response. Envoy does not say how much of it was taken. */
   readonly #doubted = new Set<string>();
   #retryDoubted = false;
@@ -129,7 +129,7 @@ export class Subscription {
     const wasAsked = this.#owesAll || owed.size > 0;
     const known = this.#known;
     this.#owesAll = false;
-    this.#released = NONE;
+    this.#released = [];
     this.#known = undefined;
     if (!fresh.length && !removed.length && !wasAsked) return undefined;
     if (this.#form === 'delta') return this.#push({ fresh, resources: fresh, removed, version: '' });
@@ -156,13 +156,11 @@ export class Subscription {
     this.#sent = parts;
     const wanted = this.interest.within(changed).filter((list) => list.length);
     const lost = removed.filter((resource) => this.interest.covers(nameOf(resource)));
-    const rejected: string[] = [];
     for (const resource of lost) {
       // To keep a rejected resource would be to send it again.
-      if (this.#forgetDoubt(nameOf(resource))) rejected.push(nameOf(resource));
+      if (this.#forgetDoubt(nameOf(resource))) this.#released.push(nameOf(resource));
       else this.#retired.set(nameOf(resource), resource);
     }
-    if (rejected.length) this.#released = this.#released.concat(rejected);
     if (this.#retired.size || this.#doubted.size) {
       for (const name of wanted.flat().map(nameOf)) {
         this.#retired.delete(name);

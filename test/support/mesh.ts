@@ -81,8 +81,8 @@ export class Mesh {
   write(name: string, manifest: Manifest | undefined) {
     const file = join(this.manifests, `${name}.yaml`);
     if (manifest === undefined) return rmSync(file);
-    writeFileSync(join(this.folder, 'frame'), toYaml(manifest));
-    renameSync(join(this.folder, 'frame'), file);
+    writeFileSync(join(this.folder, 'draft'), toYaml(manifest));
+    renameSync(join(this.folder, 'draft'), file);
   }
 
   /**

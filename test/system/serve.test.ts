@@ -60,8 +60,8 @@ async function startGateway(form: string) {
   onTestFinished(() => void backends.map((backend) => backend.close()));
   const { certificate, key } = await selfSignedCertificate([HOST]);
   const write = (name: string, manifest: Manifest) => {
-    writeFileSync(join(folder, 'frame'), toYaml(manifest));
-    renameSync(join(folder, 'frame'), join(files, `${name}.yaml`));
+    writeFileSync(join(folder, 'draft'), toYaml(manifest));
+    renameSync(join(folder, 'draft'), join(files, `${name}.yaml`));
   };
   /** Each round routes to a subset that the one before did not have, and drops the one that it had. */
   const round = (number: number) => {

@@ -21,8 +21,8 @@ export async function startSoakMesh(first: Record<string, Manifest>) {
   const folder = temporaryFolder();
   const [files, state] = ['mesh', 'state'].map((name) => join(folder, name));
   const write = (name: string, manifest: Manifest) => {
-    writeFileSync(join(folder, 'frame'), toYaml(manifest));
-    renameSync(join(folder, 'frame'), join(files, `${name}.yaml`));
+    writeFileSync(join(folder, 'draft'), toYaml(manifest));
+    renameSync(join(folder, 'draft'), join(files, `${name}.yaml`));
   };
   mkdirSync(files);
   for (const [name, manifest] of Object.entries(first)) write(name, manifest);
