@@ -26,6 +26,27 @@ export function chunkwise<Item, Args extends readonly unknown[], Result>(
       : compute(db, items, ...args);
 }
 
+/** An edit reads one group of this many items again, and the results of the other groups. */
+const GROUP_LENGTH = 10;
+
+/** For the items of a query's list, which stays while the results of its items change. It gives a result for each group. */
+export function groupwise<Item, Args extends readonly unknown[], Result>(
+  name: string,
+  itemsOf: Query<Args, readonly Item[]>,
+  compute: Query<[items: readonly Item[], ...Args], Result>,
+): Query<Args, Result[]> {
+  const groupAt = query(name, (db, start: number, ...args: Args) =>
+    compute(db, itemsOf(db, ...args).slice(start, start + GROUP_LENGTH), ...args),
+  );
+  return (db, ...args) => {
+    const items = itemsOf(db, ...args);
+    if (items.length <= GROUP_LENGTH) return [compute(db, items, ...args)];
+    const results: Result[] = [];
+    for (let start = 0; start < items.length; start += GROUP_LENGTH) results.push(groupAt(db, start, ...args));
+    return results;
+  };
+}
+
 /** For a function of the items alone. It gives a result for each chunk. */
 export function perChunk<Item, Result>(
   compute: (items: readonly Item[]) => Result,

@@ -19,6 +19,14 @@ export function tuneForServing(): void {
   optimiseLess();
 }
 
+/**
+ * For a server whose modules are loaded. A change runs hundreds of functions once each, which V8 would interpret at
+ * first, and then compile in the middle of later changes.
+ */
+export function compileOnFirstCall(): void {
+  setFlagsFromString('--always-sparkplug');
+}
+
 /** For a command that compiles a mesh and ends. */
 export function tuneForOneRun(): void {
   // Most of what it makes stays, and a small young generation would copy that again and again.

@@ -1,6 +1,7 @@
 // Each type of resource, from its generator to its verdict. Each is keyed by what equal proxies share.
 
-import { chunksOf, joined } from '../base/chunks.ts';
+import { chunksOf, groupwise, joined } from '../base/chunks.ts';
+import { flattened } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { intern, query } from '../base/query.ts';
 import type {
@@ -11,7 +12,7 @@ import type {
   TypedExtensionConfig,
 } from '../envoy/types.ts';
 import { generateClusters } from '../generate/clusters.ts';
-import { generateEndpoints, viewFor } from '../generate/endpoints.ts';
+import { generateEndpoints, requestsFor, viewFor } from '../generate/endpoints.ts';
 import { generateListeners } from '../generate/listeners.ts';
 import { generateRoute } from '../generate/routes.ts';
 import { extensionConfigs, patchClusters, patchListeners } from '../patch/batches.ts';
@@ -131,27 +132,30 @@ export const routeStage = query(
   },
 );
 
-const endpointChunk = query(
-  'endpoint chunk',
-  (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
-    const value = generateEndpoints(db, view, names);
-    const flawed = value.filter((each) => verifyEndpoints(each).length);
-    return { value, faults: flawed.flatMap((each) => faultsOf('endpoints', each, verifyEndpoints(each))) };
-  },
-);
+type Assignments = Finished<readonly ClusterLoadAssignment[]>;
+
+const endpointGroups = groupwise('endpoint group', requestsFor, (db, requests): Assignments => {
+  const value = generateEndpoints(db, requests);
+  const flawed = value.filter((each) => verifyEndpoints(each).length);
+  return { value, faults: flawed.flatMap((each) => faultsOf('endpoints', each, verifyEndpoints(each))) };
+});
+
+const endpointChunk = query('endpoint chunk', (db, view: EndpointView, names: readonly string[]): Assignments => {
+  const { value, faults } = gather(endpointGroups(db, view, names));
+  return { value: flattened(value), faults };
+});
 
 // A new service changes the view, and only one chunk's part of it.
-const endpointChunkIn = query('endpoint chunk in a view', (db, view: EndpointView, names: readonly string[]) =>
-  endpointChunk(db, viewFor(db, view, names), names),
+const endpointChunks = groupwise(
+  'endpoint chunks in a view',
+  (_db, _view: EndpointView, names: readonly string[]) => chunksOf(names),
+  (db, chunks, view) => gather(chunks.map((chunk) => endpointChunk(db, viewFor(db, view, chunk), chunk))),
 );
 
-const endpointList = query(
-  'endpoint list',
-  (db, view: EndpointView, names: readonly string[]): Finished<readonly ClusterLoadAssignment[]> => {
-    const { value, faults } = gather(chunksOf(names).map((chunk) => endpointChunkIn(db, view, chunk)));
-    return { value: joined(value), faults };
-  },
-);
+const endpointList = query('endpoint list', (db, view: EndpointView, names: readonly string[]): Assignments => {
+  const { value, faults } = gather(endpointChunks(db, view, names));
+  return { value: joined(flattened(value)), faults };
+});
 
 export const endpointStage = query(
   'endpoint stage',

@@ -30,7 +30,7 @@ interface Request {
 }
 
 // Apart from the assignments, so that a new endpoint does not have every name resolved again.
-const requestsFor = query('endpoint requests', (db, view: EndpointView, names: readonly string[]) =>
+export const requestsFor = query('endpoint requests', (db, view: EndpointView, names: readonly string[]) =>
   names.map((clusterName): Request => {
     const name = parseClusterName(clusterName);
     const service = name && serviceIn(view.destinations.services, name.host);
@@ -42,8 +42,8 @@ const requestsFor = query('endpoint requests', (db, view: EndpointView, names: r
 );
 
 /** A name that means nothing to the mesh, such as one that a patch made up, gets an assignment without endpoints. */
-export function generateEndpoints(db: Database, view: EndpointView, names: readonly string[]): ClusterLoadAssignment[] {
-  return requestsFor(db, view, names).map(({ clusterName, destination, place }) => {
+export function generateEndpoints(db: Database, requests: readonly Request[]): ClusterLoadAssignment[] {
+  return requests.map(({ clusterName, destination, place }) => {
     const assignment = destination && loadAssignment(db, destination, place);
     return assignment?.clusterName === clusterName ? assignment : { ...assignment, clusterName };
   });

@@ -24,7 +24,8 @@ function startStoring(db: Database, buckets: Buckets): Stored {
   return { buckets: [], versions: new Map() };
 }
 
-function store(db: Database, buckets: Buckets, stored: Stored): void {
+function store(db: Database, next: readonly Bucket[], stored: Stored): void {
+  if (next === stored.buckets) return;
   const { versions } = stored;
   const touched = new Map<ObjectId, Resource['kind']>();
   const review = (from: Bucket | undefined, to: Bucket | undefined, action: 'add' | 'remove'): void => {
@@ -40,7 +41,6 @@ function store(db: Database, buckets: Buckets, stored: Stored): void {
       }
     }
   };
-  const next = buckets(db);
   for (const [at, after] of next.entries()) {
     const before = stored.buckets[at];
     if (before === after) continue;
@@ -58,5 +58,5 @@ function store(db: Database, buckets: Buckets, stored: Stored): void {
 /** Gives what brings the tables up to date. Call that in the same `Database.update` that changed anything. */
 export function keeperOf(buckets: Buckets): (db: Database) => void {
   const stored = slot((db) => startStoring(db, buckets));
-  return (db) => store(db, buckets, db.stateOf(stored));
+  return (db) => store(db, buckets(db), db.stateOf(stored));
 }

@@ -10,17 +10,19 @@ import { dnsSubdomain, mustBe } from './syntax.ts';
 export const familyOf = (ip: string): IpFamily => (ip.includes(':') ? 'IPv6' : 'IPv4');
 
 export function completeBuiltIn(resource: Resource, report: Report): Resource {
+  if (resource.kind === 'Service') checkService(resource.spec, report.at('spec'));
+  if (resource.kind === 'EndpointSlice') checkSlice(resource, report);
+  return withDefaults(resource, report);
+}
+
+export function withDefaults(resource: Resource, report: Report): Resource {
   switch (resource.kind) {
     case 'Pod':
       return completePod(resource, report);
     case 'Service':
-      checkService(resource.spec, report.at('spec'));
       return { ...resource, spec: completeService(resource.spec) };
     case 'Secret':
       return completeSecret(resource, report);
-    case 'EndpointSlice':
-      checkSlice(resource, report);
-      return resource;
     case 'Deployment':
     case 'StatefulSet':
     case 'DaemonSet':

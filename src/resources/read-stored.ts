@@ -8,7 +8,7 @@ import { istioSchema } from './istio.ts';
 import { keepClearedTags } from './istio-spec.ts';
 import { type IstioKind, isIstioKind, objectId, type Resource, SPEC_TYPES } from './kinds.ts';
 import type { Container } from './kubernetes.ts';
-import { completeBuiltIn } from './kubernetes-rules.ts';
+import { withDefaults } from './kubernetes-rules.ts';
 import { LIMITS } from './limits.ts';
 import { isMixerKind } from './mixer/kinds.ts';
 import { PROXY_CONTAINER } from './pod.ts';
@@ -92,7 +92,7 @@ export function readStored(apiVersion: string, kindName: string, object: Fields,
   const body = isIstioKind(kind) ? readIstioBody(kind, object, report) : trim(shapeOf(kind, apiVersion), object);
   const trimmed = trimFurther({ apiVersion, kind, metadata, ...(body as Fields) } as Resource);
   // The cluster's own rules decide what a valid Pod or Service is, not ours.
-  const resource = completeBuiltIn(trimmed, new Report({}));
+  const resource = withDefaults(trimmed, new Report({}));
   try {
     checkResource(resource, target, report);
   } catch (error) {

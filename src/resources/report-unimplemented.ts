@@ -17,10 +17,11 @@ import { isWorkload, proxyContainer } from './pod.ts';
 import type { Report } from './report.ts';
 
 const code = 'not-implemented';
+const KIND_NOTES = new Map(Object.entries(KINDS));
 
 /** Returns whether the kind is one of those. */
 export function reportUnimplementedKind(group: string, kind: string, report: Report): boolean {
-  const note = [`${group}/${kind}`, group].filter((key) => Object.hasOwn(KINDS, key)).map((key) => KINDS[key])[0];
+  const note = KIND_NOTES.get(`${group}/${kind}`) ?? KIND_NOTES.get(group);
   if (note) report.at('kind').warn(`${kind} of ${group} is not implemented`, { code, note });
   return note !== undefined;
 }

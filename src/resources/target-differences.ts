@@ -1,12 +1,13 @@
 import type { Target } from '../base/target.ts';
 import { healthCheckDiagnostics } from './health-check.ts';
-import type { Resource } from './kinds.ts';
+import { isIstioKind, type Resource } from './kinds.ts';
 import { reportSpellings } from './policy-differences.ts';
 import type { Report } from './report.ts';
 
 /** Input that istiod takes, but treats otherwise: a warning where it works, and an error where it would not. */
 export function reportTargetDifferences(resource: Resource, target: Target, report: Report): void {
   if (resource.kind === 'DestinationRule') report.diagnostics.push(...healthCheckDiagnostics(resource, target));
+  if (!isIstioKind(resource.kind)) return;
   const spec = report.at('spec');
   const checkTarget = ({ kind }: { readonly kind?: string }, at: Report): void => {
     const note = "istiod selects only the Service's waypoint, and no sidecar";

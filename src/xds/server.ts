@@ -27,6 +27,9 @@ const METHODS = new Map<string | undefined, Pick<Peer, 'service' | 'form'>>([
   [`${SDS}/StreamSecrets`, { service: 'sds', form: 'sotw' }],
 ]);
 
+/** `queueMicrotask` would set up an async resource each time. */
+const SETTLED = Promise.resolve();
+
 const FIRST_REQUEST_PATIENCE_MS = 30_000;
 
 const credentialOf = byIdentity((session: Http2Session): string | undefined =>
@@ -51,7 +54,7 @@ export class XdsServer {
   readonly #switchboard: Switchboard = {
     alarms: new Alarms(),
     changed: (connection) => {
-      if (!this.#changed.size) queueMicrotask(() => this.#wakeChanged());
+      if (!this.#changed.size) void SETTLED.then(this.#wakeChanged);
       this.#changed.add(connection);
     },
   };
@@ -102,7 +105,7 @@ export class XdsServer {
 
   /** Runs `change` at once, and resolves when the proxies that it gave something new have answered. */
   async track(change: () => void | Promise<void>): Promise<Deliveries> {
-    const tracker = new DeliveryTracker();
+    const tracker = new DeliveryTracker(this.#switchboard.alarms);
     this.#trackers.add(tracker);
     try {
       await change();
@@ -113,14 +116,14 @@ export class XdsServer {
   }
 
   /** Config and secrets that change together are looked at together. */
-  #wakeChanged(): void {
+  readonly #wakeChanged = (): void => {
     for (const connection of this.#changed) {
       this.#changed.delete(connection);
       if (!this.#connections.has(connection)) continue;
       for (const tracker of this.#trackers) tracker.expect(connection);
       connection.wake();
     }
-  }
+  };
 
   #connect(stream: GrpcStream, peer: Peer): Connection {
     const open = (outlet: Outlet): Feed => this.#host.open(peer, outlet);

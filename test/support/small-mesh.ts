@@ -2,7 +2,7 @@ import { Database, type DatabaseMode } from '../../src/base/database.ts';
 import { recordOrigins } from '../../src/base/origin.ts';
 import type { TargetName } from '../../src/base/target.ts';
 import { generateClusters } from '../../src/generate/clusters.ts';
-import { generateEndpoints } from '../../src/generate/endpoints.ts';
+import { generateEndpoints, requestsFor } from '../../src/generate/endpoints.ts';
 import { objects, setTarget } from '../../src/mesh/objects.ts';
 import { storeObject } from '../../src/mesh/store.ts';
 import { readText } from '../../src/sources/texts.ts';
@@ -95,7 +95,7 @@ export class SmallMesh {
 
   endpoints(id: string, name: string) {
     const { clusters, place } = this.view(id);
-    return generateEndpoints(this.db, endpointViewOf(this.db, clusters.client, place), [name])[0];
+    return generateEndpoints(this.db, requestsFor(this.db, endpointViewOf(this.db, clusters.client, place), [name]))[0];
   }
 
   /** All its clusters and endpoints, by name. */

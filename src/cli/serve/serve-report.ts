@@ -1,16 +1,19 @@
 import { formatHostPort, type HostPort } from '../../base/address.ts';
 import type { ControlPlane, ControlPlaneOptions, PlaneEvent } from '../../server/control-plane.ts';
 import { parseAddress } from '../../server/listen.ts';
+import { soon } from '../../sources/soon.ts';
 import { printDiagnostics } from '../output/diagnostics.ts';
 
 /** What `serve` takes whether it follows files or a cluster. */
 export type CommonSettings = Pick<ControlPlaneOptions, 'xds' | 'admin' | 'plaintextXds' | 'certificateLifetimeSeconds'>;
 
 const unsaid: string[] = [];
+const writeSoon = soon(() => process.stdout.write(unsaid.splice(0).join('')));
 
 /** Proxies come and go by the thousand, and writing to standard output blocks. So lines are written together. */
 export function say(line: string): void {
-  if (unsaid.push(`${line}\n`) === 1) setImmediate(() => process.stdout.write(unsaid.splice(0).join('')));
+  unsaid.push(`${line}\n`);
+  writeSoon();
 }
 
 export const addressOf = (text: string | undefined, flag: string): HostPort | undefined =>

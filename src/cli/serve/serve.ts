@@ -1,6 +1,6 @@
 import { prepareSigning } from '../../identity/certificate.ts';
 import { isInPod } from '../../sources/kubernetes/kubeconfig.ts';
-import { tuneForServing } from '../tune-runtime.ts';
+import { compileOnFirstCall, tuneForServing } from '../tune-runtime.ts';
 import type { ServeOptions } from './serve-options.ts';
 import { addressOf } from './serve-report.ts';
 
@@ -15,6 +15,7 @@ export async function run(_operands: string[], options: ServeOptions): Promise<n
   };
   const onCluster = options.kubeconfig !== undefined || (!options.filename && isInPod());
   const { serve } = await (onCluster ? import('./serve-cluster.ts') : import('./serve-files.ts'));
+  compileOnFirstCall();
   await serve(options, common);
   return 0;
 }

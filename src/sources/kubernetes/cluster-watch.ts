@@ -1,6 +1,7 @@
 import type { Diagnostic, ObjectId } from '../../base/diagnostic.ts';
 import { TARGETS, type Target } from '../../base/target.ts';
 import { objectId } from '../../resources/kinds.ts';
+import { soon } from '../soon.ts';
 import type { KubeApi } from './api.ts';
 import { type ClusterObject, ClusterObjects, readClusterObject, type Taken } from './cluster-objects.ts';
 import { Discovery } from './discovery.ts';
@@ -25,6 +26,7 @@ export class ClusterWatch {
   readonly #report: (failure: Diagnostic) => void;
   readonly #stopping = new AbortController();
   readonly #discovery: Discovery;
+  readonly #flushSoon = soon(() => this.#flush());
   #onUpdate: ((update: ClusterUpdate) => void) | undefined;
   #written: ObjectId[] = [];
   #noticedAt: number | undefined;
@@ -96,11 +98,10 @@ export class ClusterWatch {
     this.#flush();
   }
 
-  /** What arrives in one turn of the event loop is one update. */
   #notice(): void {
     if (!this.#onUpdate || this.#noticedAt !== undefined) return;
     this.#noticedAt = performance.now();
-    setImmediate(() => this.#flush());
+    this.#flushSoon();
   }
 
   #flush(): void {
