@@ -23,7 +23,7 @@ import { type Facts, factsOf, learn, mayChangeFacts } from './shared-record.ts';
 import { peersOf, workloadOf } from './standing.ts';
 import { Judge, type Subject, type Verdict } from './verdict.ts';
 import { type ResultListener, type Watch, Watchers } from './watchers.ts';
-import { Worlds } from './worlds.ts';
+import { type Stored, Worlds } from './worlds.ts';
 
 export type { Compiled } from './compiled.ts';
 export type { AcceptedRecord } from './record.ts';
@@ -120,7 +120,7 @@ export class Compiler {
       return this.#ledger.neededRevisions();
     });
     const refused = recording && new Set(changes.flatMap(({ type, id }) => (type === 'refuse' ? id : [])));
-    const stored = changes.flatMap((change): { kind: Change['kind']; id: string; resource?: Resource }[] => {
+    const stored = changes.flatMap((change): Stored[] => {
       const { kind, id } = change;
       if (change.type === 'delete') {
         history.objects.delete(id);
@@ -135,7 +135,7 @@ export class Compiler {
       if (refused && !refused.has(id)) history.renew(id, resource);
       return [{ kind, id, resource }];
     });
-    this.#worlds.store(stored, this.#watchers.databases(), () => {
+    this.#worlds.store(stored, this.#watchers.uses, () => {
       for (const change of changes) {
         const refusal = change.type === 'refuse' ? change.refusal : undefined;
         const partial = refusal && recording ? recordOrigins(refusal.partial, change.id) : refusal?.partial;

@@ -101,10 +101,11 @@ export class Watchers {
     return [...this.#all].flatMap((watcher) => (watcher.offer ? [[watcher, watcher.offer.compiled] as const] : []));
   }
 
-  /** The databases that fallbacks are compiled in. */
-  databases(): Set<Database> {
-    return new Set([...this.#fallenBack].map(({ verdict }) => verdict.db));
-  }
+  /** Whether a fallback is compiled in this database. */
+  readonly uses = (db: Database): boolean => {
+    for (const { verdict } of this.#fallenBack) if (verdict.db === db) return true;
+    return false;
+  };
 
   /** `Answers.catchUp`, for every workload. */
   catchUp(): void {

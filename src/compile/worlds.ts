@@ -25,6 +25,18 @@ interface Resolved {
   readonly substitutes: readonly Substitute[];
 }
 
+/** An object's new version, or its removal. */
+export interface Stored {
+  readonly kind: Kind;
+  readonly id: ObjectId;
+  readonly resource?: Resource;
+}
+
+function storeIn(db: Database, changes: readonly Stored[]): void {
+  for (const { kind, id, resource } of changes) storeObject(db, kind, id, resource);
+  lowerOtherKinds(db);
+}
+
 const keyOf = (rollback: Rollback): string =>
   [...rollback].map(([id, version]) => `${id} ${version?.revision}`).join('\n');
 
@@ -52,23 +64,21 @@ export class Worlds {
     });
   }
 
-  /** Stores or removes objects everywhere, and runs `also` in the same step. Variants that are not `inUse` go. */
-  store(
-    changes: readonly { kind: Kind; id: ObjectId; resource?: Resource }[],
-    inUse: ReadonlySet<Database>,
-    also: () => void,
-  ): void {
+  /** Stores or removes objects everywhere, and runs `also` in the same step. Variants that are not in use go. */
+  store(changes: readonly Stored[], isInUse: (db: Database) => boolean, also: () => void): void {
     this.#scratch = undefined;
-    for (const [key, { db }] of this.#variants) if (!inUse.has(db)) this.#variants.delete(key);
+    for (const [key, { db }] of this.#variants) if (!isInUse(db)) this.#variants.delete(key);
     for (const { id, resource } of changes) {
       if (resource) this.#resources.set(id, resource);
       else this.#resources.delete(id);
     }
     this.update(() => {
-      for (const { db, rollback } of [{ db: this.latest, rollback: new Map() }, ...this.#variants.values()]) {
-        for (const { kind, id, resource } of changes) if (!rollback.has(id)) storeObject(db, kind, id, resource);
-        lowerOtherKinds(db);
-      }
+      storeIn(this.latest, changes);
+      for (const { db, rollback } of this.#variants.values())
+        storeIn(
+          db,
+          changes.filter(({ id }) => !rollback.has(id)),
+        );
       also();
     });
   }
@@ -84,8 +94,9 @@ export class Worlds {
 
   /** Runs `change` as one update of every database, so that none evicts a result halfway. */
   update(change: () => void): void {
-    const all = [this.latest, ...[...this.#variants.values()].map(({ db }) => db)];
-    all.reduce((inner, db) => () => db.update(inner), change)();
+    let inner = change;
+    for (const { db } of this.#variants.values()) inner = db.update.bind(db, inner);
+    this.latest.update(inner);
   }
 
   /** Where and how to compile with a rollback, for as long as the database is in use. */

@@ -1,7 +1,7 @@
 // What the encoder needs to know of each type, worked out for the fields that are in use.
 import { WireType } from '@bufbuild/protobuf/wire';
 import { envoySchema } from './envoy-schema.ts';
-import { zeroOf } from './scalar.ts';
+import { hasPresence, zeroOf } from './scalar.ts';
 import type { Field, MessageType } from './schema.ts';
 import { JSON_FORMS, type JsonForm } from './well-known.ts';
 import { scalarWireType, wireTypeOf } from './wire.ts';
@@ -84,12 +84,11 @@ const itemOf = (tag: number, { kind, type }: Pick<Field, 'kind' | 'type'>): Item
 function slotOf(field: Field): Slot {
   const { number, mapKey, list } = field;
   const wireType = wireTypeOf(field);
-  const hasPresence = field.kind === 'message' || field.oneof || field.optional;
   return {
     number,
     shape: mapKey ? 'map' : !list ? 'one' : wireType === WireType.LengthDelimited ? 'list' : 'packed',
     item: itemOf(tagOf(mapKey ? 2 : number, wireType), field),
     mapKey: mapKey ? itemOf(tagOf(1, scalarWireType(mapKey)), { kind: 'scalar', type: mapKey }) : undefined,
-    zero: hasPresence ? undefined : zeroOf(envoySchema, field),
+    zero: hasPresence(field) ? undefined : zeroOf(envoySchema, field),
   };
 }

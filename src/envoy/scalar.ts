@@ -17,12 +17,16 @@ export function enumJson(schema: Schema, typeName: string, number: number): stri
   return typeName === 'google.protobuf.NullValue' ? null : (schema.enum(typeName).names.get(number) ?? number);
 }
 
+/** Such a field is set even if its value is zero. */
+export const hasPresence = ({ kind, oneof, optional }: Field): boolean =>
+  kind === 'message' || oneof !== undefined || Boolean(optional);
+
 /** Whether protobuf counts the field as set. Canonical JSON has no other fields. */
 export function isPopulated(schema: Schema, field: Field, value: unknown): boolean {
   if (value === undefined) return false;
   if (field.list) return (value as readonly unknown[]).length > 0;
   if (field.mapKey) return Object.values(value as object).some((item) => item !== undefined);
-  return field.kind === 'message' || field.oneof !== undefined || field.optional || value !== zeroOf(schema, field);
+  return hasPresence(field) || value !== zeroOf(schema, field);
 }
 
 /** A float or double in canonical JSON: the fewest digits that give the same value, and names for the rest. */

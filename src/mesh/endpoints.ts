@@ -14,8 +14,10 @@ import { meshSettings } from './settings.ts';
 import { withAliases } from './spiffe.ts';
 
 function fromEntries(db: Database, host: string, namespace: string): Endpoint[] {
+  const entries = entriesWithHost(db, host);
+  if (!entries.length) return [];
   const servedPorts = new Set<number | undefined>();
-  return entriesWithHost(db, host)
+  return entries
     .filter(({ metadata }) => metadata.namespace === namespace)
     .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
     .flatMap((entry) =>

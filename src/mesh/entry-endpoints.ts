@@ -23,7 +23,7 @@ function instancesOf(db: Database, entry: ServiceEntry, host: string): Instance[
       .map((instance) => from(condition(field(spec, 'workloadSelector')), instance));
   }
   if (spec.endpoints || !usesDns(entry)) return inlineInstances(db, entry);
-  return [{ ...from(field(spec, 'hosts'), { address: host }), workload: { ...unknownWorkload(), labels: {} } }];
+  return [{ ...from(field(spec, 'hosts'), { address: host }), workload: { ...unknownWorkload(''), labels: {} } }];
 }
 
 export function entryEndpoint(instance: Instance, servicePort: EntryPort): Endpoint {

@@ -1,4 +1,3 @@
-import { uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from } from '../base/origin.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
@@ -48,7 +47,8 @@ export function sliceEndpoints(db: Database, namespace: string, name: string): E
   const persistentSessions = hasPersistentSessions(service?.metadata ?? {});
   // With a selector, the slices are made from the Service, so that is where a port was chosen.
   const chosenPorts = (service?.spec.selector && service.spec.ports) ?? [];
-  const endpoints = slicesOf(db, `${namespace}/${name}`).flatMap(({ endpoints = [], ports = [] }) => {
+  const endpoints = new Map<string, Endpoint>();
+  for (const { endpoints: members = [], ports = [] } of slicesOf(db, `${namespace}/${name}`)) {
     const slicePorts = ports.map((port) => {
       const chosen = chosenPorts.find((each) => (each.name ?? '') === (port.name ?? ''));
       return {
@@ -56,15 +56,20 @@ export function sliceEndpoints(db: Database, namespace: string, name: string): E
         ...from(field(port, 'name'), { portName: port.name ?? '' }),
       };
     });
-    return endpoints.flatMap((member) => {
+    for (const member of members) {
       const health = from(field(member, 'conditions'), { health: healthOf(member, persistentSessions) });
-      return member.addresses
-        .flatMap((address) => instanceAt(db, namespace, member, address) ?? [])
-        .flatMap((instance) => slicePorts.map((port) => ({ ...instance, ...health, ...port })));
-    });
-  });
-  // An endpoint that moves between slices is in both for a moment.
-  return uniqueBy(endpoints, ({ address, portName }) => `${address} ${portName}`);
+      for (const address of member.addresses) {
+        const instance = instanceAt(db, namespace, member, address);
+        if (!instance) continue;
+        for (const port of slicePorts) {
+          const key = `${address} ${port.portName}`;
+          // An endpoint that moves between slices is in both for a moment.
+          if (!endpoints.has(key)) endpoints.set(key, { ...instance, ...health, ...port });
+        }
+      }
+    }
+  }
+  return [...endpoints.values()];
 }
 
 /** A Service can send to a WorkloadEntry only if it balances over addresses. */
@@ -79,8 +84,11 @@ export function entryTargetPort({ name, targetPort }: ServicePort, { ports }: In
   return typeof targetPort === 'number' ? targetPort : undefined;
 }
 
+const hasEntries = objects('WorkloadEntry').census(({ metadata }) => [metadata.namespace, '']);
+
 /** The WorkloadEntries that a Service selects. */
 export function selectedEndpoints(db: Database, service: KubernetesService): Endpoint[] {
+  if (!hasEntries(db, service.metadata.namespace)) return [];
   const { selector, ports = [] } = service.spec;
   const instances = selectedEntries(db, service.metadata.namespace, selector).filter((each) =>
     canSelect(service, each),

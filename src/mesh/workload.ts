@@ -1,3 +1,4 @@
+import { byText } from '../base/cached.ts';
 import type { Database } from '../base/database.ts';
 import { field, from, type Source } from '../base/origin.ts';
 import { query } from '../base/query.ts';
@@ -99,8 +100,10 @@ export const CANONICAL_REVISION_LABELS = [
   'version',
 ];
 
-const firstLabel = (labels: Labels, keys: readonly string[]): string | undefined =>
-  keys.map((key) => labels[key]).find((value) => value !== undefined);
+function firstLabel(labels: Labels, keys: readonly string[]): string | undefined {
+  for (const key of keys) if (labels[key] !== undefined) return labels[key];
+  return undefined;
+}
 
 export const canonicalName = (labels: Labels, fallback: string): string =>
   firstLabel(labels, CANONICAL_NAME_LABELS) ?? fallback;
@@ -197,10 +200,10 @@ export const entryWorkload = query('entryWorkload', (db, entry: ResourceOf<'Work
 });
 
 /** For an address about which nothing else is known. */
-export function unknownWorkload(network = ''): Workload {
+export const unknownWorkload = byText((network): Workload => {
   const labels = withTopology({}, { network });
   return { name: '', namespace: '', labels, locality: '', network, node: '', tlsMode: 'disabled', identity: '' };
-}
+});
 
 /** `workload:namespace:app:version`, the subject of a workload's certificate. */
 export function unitOf({ name, namespace, labels }: Pick<Workload, 'name' | 'namespace' | 'labels'>): string {

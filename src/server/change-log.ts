@@ -51,7 +51,16 @@ const some = <Item>(items: readonly Item[]): Some<Item> => ({
 /** One proxy's config on either side of a change. */
 type Move = Sides<ProxyConfig>;
 
-/** Most entries are never looked at, so their effects are worked out when one is. */
+/** A change as it ended. Most are never looked at, so an entry is made of one only when it is. */
+interface Ended extends Pick<HistoryEntry, 'number' | 'objects'> {
+  readonly beganAt: number;
+  readonly rollout: TimedDeliveries;
+  readonly moves: ReadonlyMap<string, Move>;
+}
+
+type TimedDeliveries = Deliveries & { readonly milliseconds: number };
+
+/** An entry that has let go of whole configs, and has yet to compare what is left of them. */
 interface Kept {
   readonly entry: Omit<HistoryEntry, 'effects'>;
   effects: HistoryEntry['effects'] | ReadonlyMap<string, Move>;
@@ -59,6 +68,23 @@ interface Kept {
 
 /** What waits to be compared was made within its change's time, so this bounds its memory too. */
 const MOST_UNCOMPARED_MS = 2000;
+/** Small changes are filed together, which costs a fraction of filing each. */
+const MOST_UNFILED_MS = 100;
+
+function keptOf({ number, objects, beganAt, rollout, moves }: Ended): Kept {
+  const { took, rejected, pending, milliseconds } = rollout;
+  const sample = [...rejected, ...took, ...pending].filter((id) => moves.has(id)).slice(0, SAMPLED_PROXIES);
+  const entry = {
+    number,
+    time: new Date(beganAt).toISOString(),
+    milliseconds: Math.round(milliseconds),
+    objects,
+    took: some(took.toSorted()),
+    rejected: some(rejected.toSorted()),
+    pending: some(pending.toSorted()),
+  };
+  return { entry, effects: new Map(sample.map((id) => [id, withoutShared(moves.get(id) as Move)])) };
+}
 
 const isUncompared = (effects: Kept['effects']): effects is ReadonlyMap<string, Move> => effects instanceof Map;
 
@@ -82,6 +108,8 @@ export class ChangeLog {
   readonly #moves = new Set<Map<string, Move>>();
   /** The latest first. */
   #kept: readonly Kept[] = [];
+  readonly #unfiled: Ended[] = [];
+  #unfiledMs = 0;
   #count = 0;
   #recorded = 0;
 
@@ -113,40 +141,35 @@ export class ChangeLog {
 
   /** The latest first. */
   get entries(): readonly HistoryEntry[] {
+    this.#file();
     return this.#kept.map((kept) => ({ ...kept.entry, effects: effectsOf(kept) }));
   }
 
   /** Notes what `rollOut` does until it calls `onCompiled`. `edited` are the user's own objects. */
-  async record<Rollout extends Deliveries & { readonly milliseconds: number }>(
+  async record<Rollout extends TimedDeliveries>(
     changes: readonly Change[],
     edited: readonly ObjectId[],
     rollOut: (onCompiled: () => void) => Promise<Rollout>,
   ): Promise<Rollout> {
     const number = ++this.#count;
-    const time = new Date().toISOString();
+    const beganAt = Date.now();
     const moves = new Map<string, Move>();
     this.#moves.add(moves);
     const stopFollowing = (): unknown => this.#moves.delete(moves);
     const rollout = await rollOut(stopFollowing).finally(stopFollowing);
 
-    const { took, rejected, pending, milliseconds } = rollout;
-    const sample = [...rejected, ...took, ...pending].filter((id) => moves.has(id)).slice(0, SAMPLED_PROXIES);
-    const entry = {
-      number,
-      time,
-      milliseconds: Math.round(milliseconds),
-      objects: { count: edited.length, first: this.#describe(edited.slice(0, MOST_LISTED), changes) },
-      took: some(took.toSorted()),
-      rejected: some(rejected.toSorted()),
-      pending: some(pending.toSorted()),
-    };
-    this.#keep({ entry, effects: new Map(sample.map((id) => [id, withoutShared(moves.get(id) as Move)])) });
+    const objects = { count: edited.length, first: this.#describe(edited.slice(0, MOST_LISTED), changes) };
+    this.#recorded++;
+    this.#unfiled.push({ number, objects, beganAt, rollout, moves });
+    this.#unfiledMs += Math.max(rollout.milliseconds, 1);
+    if (this.#unfiledMs > MOST_UNFILED_MS) this.#file();
     return rollout;
   }
 
-  #keep(added: Kept): void {
-    this.#recorded++;
-    this.#kept = withSorted(this.#kept, [added], (a, b) => b.entry.number - a.entry.number).slice(0, MOST_ENTRIES);
+  #file(): void {
+    const added = this.#unfiled.splice(0).map(keptOf);
+    this.#unfiledMs = 0;
+    this.#kept = withSorted(this.#kept, added, (a, b) => b.entry.number - a.entry.number).slice(0, MOST_ENTRIES);
     let uncomparedMs = 0;
     for (const kept of this.#kept) {
       if (isUncompared(kept.effects)) uncomparedMs += kept.entry.milliseconds;

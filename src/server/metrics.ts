@@ -24,6 +24,7 @@ export interface Vitals {
 const STATES: readonly SyncState[] = ['synced', 'stale', 'rejected'];
 const TYPES: readonly ResourceKind[] = ['listeners', 'routes', 'clusters', 'endpoints', 'extensionConfigs', 'secrets'];
 const PUSH_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
+const MOST_UNCOUNTED = 256;
 
 const secondsOf = (date: string | undefined): number => (date ? Date.parse(date) / 1000 : Infinity);
 const expiryOfPem = (pem: string): number => secondsOf(new X509Certificate(pem).validTo);
@@ -45,12 +46,15 @@ function firstExpiries({ roots, signer }: MeshCa, secrets: readonly Secret[]): [
 /** Every label comes from a fixed list, so that the metrics tell nothing of the mesh's names or config. */
 export class PlaneMetrics {
   readonly registry = new Registry();
-  readonly #pushes = new Histogram({
+  readonly #pushes: Histogram = new Histogram({
     name: 'glassmesh_push_duration_seconds',
     help: 'From noticing a change until every proxy that it concerns has answered.',
     buckets: PUSH_SECONDS,
     registers: [this.registry],
+    collect: () => this.#countPushes(),
   });
+  /** Counting a push by itself would be a part of its cost that shows. */
+  readonly #uncounted: number[] = [];
   readonly #rejections = new Counter({
     name: 'glassmesh_rejections_total',
     help: 'Pushes that a proxy rejected.',
@@ -78,11 +82,16 @@ export class PlaneMetrics {
 
   /** A change that reached no proxy is no push. */
   pushed({ took, rejected, pending }: Deliveries, milliseconds: number): void {
-    if (took.length + rejected.length + pending.length) this.#pushes.observe(milliseconds / 1000);
+    if (!took.length && !rejected.length && !pending.length) return;
+    if (this.#uncounted.push(milliseconds) === MOST_UNCOUNTED) this.#countPushes();
   }
 
   rejected(type: ResourceKind): void {
     this.#rejections.inc({ type });
+  }
+
+  #countPushes(): void {
+    for (const milliseconds of this.#uncounted.splice(0)) this.#pushes.observe(milliseconds / 1000);
   }
 
   #gauge(name: string, help: string, label: string, read: () => [value: string, reading: number][]): void {

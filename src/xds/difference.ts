@@ -1,6 +1,5 @@
 import { byIdentity, byLastCall, byLongList } from '../base/cached.ts';
 import { differingMiddles } from '../base/chunks.ts';
-
 import type { Parts } from '../compile/proxy-config.ts';
 import { entryOf, filterList, findResource, type List } from './entry.ts';
 import { nameOf, type ResourceType, type XdsResource } from './resource-types.ts';
@@ -20,12 +19,14 @@ function differs(type: ResourceType, old: XdsResource | undefined, resource: Xds
 
 function compareLists(type: ResourceType, before: List, after: List): { changed: List; removed: List } {
   const [olds, news] = differingMiddles(before, after);
-  const unmatched = new Map(olds.map((resource) => [nameOf(resource), resource]));
-  const changed = news.filter((resource) => {
-    const old = unmatched.get(nameOf(resource));
-    unmatched.delete(nameOf(resource));
-    return differs(type, old, resource);
-  });
+  const unmatched = new Map<string, XdsResource>();
+  for (const resource of olds) unmatched.set(nameOf(resource), resource);
+  const changed: XdsResource[] = [];
+  for (const resource of news) {
+    const name = nameOf(resource);
+    if (differs(type, unmatched.get(name), resource)) changed.push(resource);
+    unmatched.delete(name);
+  }
   return { changed: changed.length === after.length ? after : changed, removed: [...unmatched.values()] };
 }
 
@@ -43,12 +44,15 @@ function compareParts(type: ResourceType, before: Parts<XdsResource>, after: Par
   if (before === after) return NO_DIFFERENCE;
   const [gone, fresh] = [listsOnlyIn(before, after), listsOnlyIn(after, before)];
   const compare = comparisonFor(type);
-  const pairs = (gone.length > fresh.length ? gone : fresh).map((_, at) =>
-    compare(fresh[at] ?? NOTHING, gone[at] ?? NOTHING),
-  );
-  let changed = pairs.map((pair) => pair.changed);
-  let removed = pairs.flatMap((pair) => pair.removed);
-  if (pairs.length > 1 && removed.length) {
+  const pairs = Math.max(gone.length, fresh.length);
+  let changed: List[] = [];
+  let removed = NOTHING;
+  for (let at = 0; at < pairs; at++) {
+    const pair = compare(fresh[at] ?? NOTHING, gone[at] ?? NOTHING);
+    changed.push(pair.changed);
+    if (pair.removed.length) removed = removed.concat(pair.removed);
+  }
+  if (pairs > 1 && removed.length) {
     // A resource that left one list may have moved to another.
     const left = [removed];
     changed = changed.map((list) => filterList(list, (one) => differs(type, findResource(left, nameOf(one)), one)));

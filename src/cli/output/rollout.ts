@@ -10,8 +10,9 @@ function some(names: readonly string[]): string {
 
 /** One line: what changed, which proxies took it, and how long that took. */
 export function formatRollout(edited: readonly ObjectId[], { took, rejected, pending, milliseconds }: Rollout): string {
-  const outcomes = Object.entries({ 'taken by': took, 'rejected by': rejected, 'no answer yet from': pending })
-    .filter(([, proxies]) => proxies.length)
-    .map(([label, proxies]) => `${label} ${some(proxies.toSorted())}`);
+  const outcomes: string[] = [];
+  if (took.length) outcomes.push(`taken by ${some(took.toSorted())}`);
+  if (rejected.length) outcomes.push(`rejected by ${some(rejected.toSorted())}`);
+  if (pending.length) outcomes.push(`no answer yet from ${some(pending.toSorted())}`);
   return `${some(edited) || 'the input'} changed: ${outcomes.join('; ') || 'no proxy affected'} (${Math.round(milliseconds)} ms)`;
 }
