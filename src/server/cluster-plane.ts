@@ -131,7 +131,7 @@ export async function startClusterPlane(options: ClusterPlaneOptions): Promise<C
 
     const apply = async ({ changes, diagnostics, written, noticedAt }: ClusterUpdate): Promise<void> => {
       diagnostics.forEach(show);
-      if (written.length) status.touch(written);
+      if (written.length) status.written(written);
       if (!changes.length) return;
       rehearsals.follow(changes);
       const edited = unique(changes.map(({ id }) => id));

@@ -32,20 +32,24 @@ export class StatusKeeper {
   readonly #own: OwnReport;
   readonly #tally = new RunningTally();
   readonly #counter: Throttled;
-  readonly #heartbeat: NodeJS.Timeout;
+  /** Only a follower has a report to keep alive. */
+  #heartbeat: NodeJS.Timeout | undefined;
   readonly #began = performance.now();
   /** Those to look at once the next count is in. */
   readonly #touched = new Set<ObjectId>();
   #leading: { readonly writer: StatusWriter; reports(): ReplicaReport[] } | undefined;
   #ingresses: Readonly<Record<ObjectId, IngressStatus>> = {};
+  /** On this replica's proxies. */
+  #counted: Tally = new Map();
   #total: Tally = new Map();
   #unsettled: ReadonlySet<ObjectId> = new Set();
+  #isStopped = false;
 
   constructor(around: Surroundings) {
     this.#around = around;
     this.#own = new OwnReport(around.api, around.replica);
     this.#counter = throttled(INTERVAL_MS, () => this.#count().catch((error) => warnOf(error, around.report)));
-    this.#heartbeat = setInterval(() => around.election.isLeading || this.touch(), HEARTBEAT_MS - INTERVAL_MS);
+    this.#follow();
     around.compiler.onResult((proxy, compiled) => {
       this.#tally.note(proxy, compiled);
       this.#counter.request();
@@ -53,13 +57,28 @@ export class StatusKeeper {
     around.election.whileLeading((term) => void this.#lead(term));
   }
 
+  /** Most edits are to routes that are simply in force, and need no count. */
+  written(ids: readonly ObjectId[]): void {
+    const due = ids.filter((id) => {
+      const object = this.#around.objects.get(id);
+      return (object && mayNeedStatus(object)) || this.#counted.has(id) || this.#total.has(id);
+    });
+    if (due.length) this.#touch(due);
+  }
+
+  #follow(): void {
+    this.#leading = undefined;
+    if (!this.#isStopped) this.#heartbeat = setInterval(() => this.#touch(), HEARTBEAT_MS - INTERVAL_MS);
+  }
+
   /** Asks for a count, after which these objects are looked at too. */
-  touch(ids: readonly ObjectId[] = []): void {
+  #touch(ids: readonly ObjectId[] = []): void {
     if (this.#around.election.isLeading) for (const id of ids) this.#touched.add(id);
     this.#counter.request();
   }
 
   async stop(): Promise<void> {
+    this.#isStopped = true;
     clearInterval(this.#heartbeat);
     await this.#counter.stop();
     await this.#own.withdraw();
@@ -67,23 +86,22 @@ export class StatusKeeper {
 
   async #lead(term: AbortSignal): Promise<void> {
     const { api, replica, compiler, objects, report } = this.#around;
-    const others = followReports(api, replica, { onChange: () => this.touch(), report, term });
-    term.addEventListener('abort', () => {
-      this.#leading = undefined;
-    });
-    this.touch([...objects.all()].filter(mayNeedStatus).map(({ id }) => id));
+    const others = followReports(api, replica, { onChange: () => this.#touch(), report, term });
+    clearInterval(this.#heartbeat);
+    term.addEventListener('abort', () => this.#follow());
+    this.#touch([...objects.all()].filter(mayNeedStatus).map(({ id }) => id));
     await Promise.all([others.synced, rest(this.#began + SETTLE_MS - performance.now(), term)]);
     if (term.aborted) return;
     this.#leading = { writer: new StatusWriter(api, (id) => this.#dueFor(id), report, term), reports: others.current };
     const stop = compiler.db.watch(
       () => ingressStatuses(compiler.db),
       (statuses) => {
-        this.touch(Object.keys(statuses).filter((id) => !equal(statuses[id], this.#ingresses[id])));
+        this.#touch(Object.keys(statuses).filter((id) => !equal(statuses[id], this.#ingresses[id])));
         this.#ingresses = statuses;
       },
     );
     term.addEventListener('abort', stop);
-    this.touch([...this.#total.keys()]);
+    this.#touch([...this.#total.keys()]);
     this.#counter.hurry();
   }
 
@@ -92,8 +110,10 @@ export class StatusKeeper {
     // Some counts are still those of an earlier generation.
     if (compiler.isBehind) return this.#counter.request();
     const generationOf = (id: ObjectId): number | undefined => objects.get(id)?.holder?.metadata.generation;
-    const counted = [...this.#tally.current()];
-    const own = Object.fromEntries(counted.map(([id, counts]) => [id, { generation: generationOf(id), counts }]));
+    this.#counted = this.#tally.current();
+    const own = Object.fromEntries(
+      [...this.#counted].map(([id, counts]) => [id, { generation: generationOf(id), counts }]),
+    );
     if (!election.isLeading) return this.#own.publish(own);
     if (!this.#leading) return;
 
