@@ -20,7 +20,8 @@ function equalLists(a: readonly unknown[], b: readonly unknown[]): boolean {
   if (a.length <= CHUNK_LENGTH) return equalItems(a, b);
   // Two versions of a long list mostly share all chunks but one.
   const [ours, theirs] = [knownChunksOf(a), knownChunksOf(b)];
-  const areCutAlike = ours.length > 1 && ours.every((chunk, at) => chunk.length === theirs[at]?.length);
+  const areCutAlike =
+    ours.length > 1 && ours.every((chunk, at) => chunk === theirs[at] || chunk.length === theirs[at]?.length);
   return areCutAlike ? equalItems(ours, theirs) : equalItems(a, b);
 }
 

@@ -1,11 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * The compiler has much code that is warm and little that is hot, and Node 20 spends more on optimising it than that
- * saves. Later releases have other flags.
- */
+/** Later releases have other flags. */
+const IS_NODE_20 = process.versions.node.startsWith('20.');
+
+/** The compiler has much code that is warm and little that is hot, and V8 spends more on optimising it than that saves. */
 function optimiseLess(): void {
-  if (!process.versions.node.startsWith('20.')) return;
+  if (!IS_NODE_20) return;
   setFlagsFromString('--max-inlined-bytecode-size=100');
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   setFlagsFromString('--interrupt-budget=400000');
@@ -14,8 +14,8 @@ function optimiseLess(): void {
 export function tuneForServing(): void {
   // Under steady change, V8 would let garbage grow to three times what is live.
   setFlagsFromString('--heap-growing-percent=100');
-  // Between small changes, it would collect the whole heap three times over, for memory that the next large one takes.
-  setFlagsFromString('--no-memory-reducer');
+  // When changes are few, it would collect the whole heap up to three times over. Only a command line can stop all three.
+  setFlagsFromString(IS_NODE_20 ? '--memory-reducer-single-gc' : '--memory-reducer-gc-count=1');
   optimiseLess();
 }
 
