@@ -65,15 +65,17 @@ export function withSorted<Item>(
   order: (a: Item, b: Item) => number,
 ): readonly Item[] {
   if (more.length > FEW_TO_PLACE) return [...sorted, ...more].sort(order);
-  return more.reduce((items: readonly Item[], item) => {
+  let items = sorted;
+  for (const item of more) {
     let low = 0;
     for (let high = items.length; low < high; ) {
       const middle = (low + high) >> 1;
       if (order(items[middle] as Item, item) > 0) high = middle;
       else low = middle + 1;
     }
-    return items.toSpliced(low, 0, item);
-  }, sorted);
+    items = items.toSpliced(low, 0, item);
+  }
+  return items;
 }
 
 /** Compares by identity. A plain loop, since every query call comes through here. */

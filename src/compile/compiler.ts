@@ -102,8 +102,12 @@ export class Compiler {
   apply(changes: readonly Change[]): void {
     const { history } = this.#ledger;
     const recording = this.db.mode === 'recording';
-    const remembers = !this.#loaded || changes.some(({ kind, id }) => hasHistory(kind, id));
-    const isShared = !this.#loaded || changes.some((change) => mayChangeFacts(this.db, this.#ledger, change));
+    let remembers = !this.#loaded;
+    let isShared = !this.#loaded;
+    for (const change of changes) {
+      remembers ||= hasHistory(change.kind, change.id);
+      isShared ||= mayChangeFacts(this.db, this.#ledger, change);
+    }
     if (remembers) {
       this.#watchers.answers.pass();
       history.revision++;
@@ -115,26 +119,7 @@ export class Compiler {
       this.#loaded = true;
     }
 
-    const needed = once(() => {
-      this.#watchers.catchUp();
-      return this.#ledger.neededRevisions();
-    });
-    const refused = recording && new Set(changes.flatMap(({ type, id }) => (type === 'refuse' ? id : [])));
-    const stored = changes.flatMap((change): Stored[] => {
-      const { kind, id } = change;
-      if (change.type === 'delete') {
-        history.objects.delete(id);
-        return [{ kind, id }];
-      }
-      // After a restart, the version that a refusal leaves in force is only in the record.
-      const written = change.type === 'put' ? change.resource : this.#inForceAfter(change.id, change.refusal);
-      if (!written) return [];
-      const resource = recording ? recordOrigins(written, id) : written;
-      if (hasHistory(kind, id)) history.put(id, resource, needed);
-      // The record calls all of its versions earlier ones, but this one is still what the input says.
-      if (refused && !refused.has(id)) history.renew(id, resource);
-      return [{ kind, id, resource }];
-    });
+    const stored = this.#versionsOf(changes);
     this.#worlds.store(stored, this.#watchers.uses, () => {
       for (const change of changes) {
         const refusal = change.type === 'refuse' ? change.refusal : undefined;
@@ -240,6 +225,35 @@ export class Compiler {
     const subject = subjectOf(identity);
     this.#watchers.answers.catchUp(subject.workload);
     return this.#judge.decide(subject);
+  }
+
+  /** Puts the changes in the history, and returns what is in force after them. */
+  #versionsOf(changes: readonly Change[]): Stored[] {
+    const { history } = this.#ledger;
+    const recording = this.db.mode === 'recording';
+    const needed = once(() => {
+      this.#watchers.catchUp();
+      return this.#ledger.neededRevisions();
+    });
+    const refused = recording && new Set(changes.flatMap(({ type, id }) => (type === 'refuse' ? id : [])));
+    const stored: Stored[] = [];
+    for (const change of changes) {
+      const { kind, id } = change;
+      if (change.type === 'delete') {
+        history.objects.delete(id);
+        stored.push({ kind, id });
+        continue;
+      }
+      // After a restart, the version that a refusal leaves in force is only in the record.
+      const written = change.type === 'put' ? change.resource : this.#inForceAfter(change.id, change.refusal);
+      if (!written) continue;
+      const resource = recording ? recordOrigins(written, id) : written;
+      if (hasHistory(kind, id)) history.put(id, resource, needed);
+      // The record calls all of its versions earlier ones, but this one is still what the input says.
+      if (refused && !refused.has(id)) history.renew(id, resource);
+      stored.push({ kind, id, resource });
+    }
+    return stored;
   }
 
   #inForceAfter(id: string, { partial }: Refusal): Resource | undefined {

@@ -39,13 +39,14 @@ function review(db: Database, namespace: string): void {
  */
 export function storeObject(db: Database, kind: Kind, id: ObjectId, resource: Resource | undefined): void {
   const shelves = db.stateOf(SHELVES);
-  const [, namespace = '', name] = id.split('/');
-  if (name === undefined || kind === 'Pod' || id === SETTINGS_ID) {
+  const end = id.indexOf('/', kind.length + 1);
+  if (end < 0 || kind === 'Pod' || id === SETTINGS_ID) {
     objects(kind).set(db, id, resource);
-    if (kind === 'Namespace') review(db, namespace);
+    if (kind === 'Namespace') review(db, id.slice(kind.length + 1));
     if (id === SETTINGS_ID) for (const each of shelves.keys()) review(db, each);
     return;
   }
+  const namespace = id.slice(kind.length + 1, end);
   const shelf = shelves.get(namespace) ?? { discovered: isDiscovered(db, namespace), resources: new Map() };
   if (resource) shelf.resources.set(id, resource);
   else shelf.resources.delete(id);

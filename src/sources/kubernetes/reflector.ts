@@ -155,8 +155,10 @@ export class Reflector<Item> {
       timeoutSeconds: String(seconds),
     });
     const metadataOf = this.#collection.isMetadataOnly ? 'object' : undefined;
-    const options = { signal: this.#stopping.signal, patienceMs: (seconds + 10) * 1000, metadataOf } as const;
-    const response = await this.#api.open('GET', url, undefined, options);
+    const response = await this.#api.open('GET', url, undefined, { signal: this.#stopping.signal, metadataOf });
+    // It may be silent for all of its time. A server that has not ended it by then is gone.
+    response.setTimeout(0);
+    const overdue = setTimeout(() => response.destroy(), (seconds + 10) * 1000);
     const catchingUp = setTimeout(() => this.#becomeCurrent(), CATCH_UP_MS);
     await new Promise<void>((resolve, reject) => {
       let rest = '';
@@ -173,7 +175,10 @@ export class Reflector<Item> {
       });
       // A watch that is cut is resumed like one that ends.
       response.on('error', () => {}).on('close', resolve);
-    }).finally(() => clearTimeout(catchingUp));
+    }).finally(() => {
+      clearTimeout(catchingUp);
+      clearTimeout(overdue);
+    });
   }
 
   #take({ type, object }: WatchEvent): void {
