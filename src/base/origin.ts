@@ -103,6 +103,14 @@ export function field<Value extends object>(value: Value | undefined, ...names: 
   return standFor({}, distinct(names.flatMap((name) => fieldOrigins(value, name))));
 }
 
+/** The same fields of each of some values. */
+export function fieldOfEach<Value extends object>(
+  values: readonly Value[],
+  ...names: (keyof Value & string)[]
+): Source {
+  return mayBeRecorded ? values.map((value) => field(value, ...names)) : undefined;
+}
+
 /** Marks a source that only chooses, as a selector or a mode does. A field with no other origin is still a default. */
 export function condition(source: Source): Source {
   if (!isRecorded(source)) return undefined;

@@ -49,8 +49,10 @@ function finisher<Resource extends object>(
 }
 
 /** Nearly always there are none, which then costs no list. */
-export const faultsIn = (results: readonly Pick<Finished<unknown>, 'faults'>[]): readonly Fault[] =>
-  results.some(({ faults }) => faults.length) ? results.flatMap(({ faults }) => faults) : NO_FAULTS;
+export function faultsIn(results: readonly Pick<Finished<unknown>, 'faults'>[]): readonly Fault[] {
+  for (const { faults } of results) if (faults.length) return results.flatMap((each) => each.faults);
+  return NO_FAULTS;
+}
 
 export const gather = <Value>(results: readonly Finished<Value>[]): Finished<readonly Value[]> => ({
   value: results.map(({ value }) => value),

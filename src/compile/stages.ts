@@ -159,10 +159,8 @@ const endpointList = query('endpoint list', (db, view: EndpointView, names: read
 
 export const endpointStage = query(
   'endpoint stage',
-  (db: Database, view: EndpointView, names: Parts<string>): Stage<ClusterLoadAssignment> =>
-    stageOf(
-      names.map((part) => endpointList(db, view, part)),
-      NO_TRACE,
-      () => [],
-    ),
+  (db: Database, view: EndpointView, names: Parts<string>): Omit<Stage<ClusterLoadAssignment>, 'trace'> => {
+    const { value: parts, faults } = gather(names.map((part) => endpointList(db, view, part)));
+    return { parts, faults };
+  },
 );

@@ -1,6 +1,6 @@
 import { compareText, nonEmpty, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
-import { condition, field, from } from '../base/origin.ts';
+import { condition, field, fieldOfEach, from } from '../base/origin.ts';
 import { firewall, query } from '../base/query.ts';
 import type { Endpoint } from './endpoint.ts';
 import { entryEndpoints } from './entry-endpoints.ts';
@@ -71,12 +71,13 @@ export const serverIdentities = firewall(
     // Of several definitions, istiod keeps only what the newest states.
     const newest = definitionsOf(db, host).findLast((service) => service.namespace === namespace);
     const settings = meshSettings(db);
-    const identities = unique([...workloads.flatMap(({ identity }) => identity || []), ...(newest?.identities ?? [])]);
-    const aliased = identities.flatMap((identity) => withAliases(identity, settings.trustDomainAliases ?? []));
+    const identities = new Set(newest?.identities);
+    for (const { identity } of workloads) if (identity) identities.add(identity);
+    const aliased = [...identities].flatMap((identity) => withAliases(identity, settings.trustDomainAliases ?? []));
     const selected = Object.keys(newest?.selector ?? {});
     return from(
       [
-        ...workloads.map((workload) => field(workload, 'identity')),
+        fieldOfEach(workloads, 'identity'),
         field(newest, 'identities'),
         field(settings, 'trustDomainAliases'),
         condition([field(newest, 'selector'), workloads.map(({ labels }) => field(labels, ...selected))]),

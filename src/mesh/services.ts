@@ -127,11 +127,10 @@ export function visibleServicesIn(db: Database, owners: readonly string[], to: s
 /** Every definition of a host, the oldest first. */
 export function definitionsOf(db: Database, host: string): Service[] {
   const resource = kubernetesServiceWithHost(db, host);
-  const entries = entriesWithHost(db, host).flatMap((entry) => entryServices(db, entry));
-  return [
-    ...(resource ? [kubernetesService(db, resource)] : []),
-    ...entries.filter((service) => service.host === host),
-  ].sort(byAge);
+  const definitions = resource ? [kubernetesService(db, resource)] : [];
+  for (const entry of entriesWithHost(db, host))
+    definitions.push(...entryServices(db, entry).filter((service) => service.host === host));
+  return definitions.sort(byAge);
 }
 
 /** The service of this host in each namespace that has one: Kubernetes' own, or else the oldest. */

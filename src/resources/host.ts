@@ -8,9 +8,10 @@ export function hostWithin(host: string, pattern: string): boolean {
 
 /** The cluster's DNS suffix. */
 export const CLUSTER_DOMAIN = 'cluster.local';
+const SERVICE_SUFFIX = `.svc.${CLUSTER_DOMAIN}`;
 
 export function serviceHost(name: string, namespace: string): string {
-  return `${name}.${namespace}.svc.${CLUSTER_DOMAIN}`;
+  return `${name}.${namespace}${SERVICE_SUFFIX}`;
 }
 
 /** A name without dots, in an object of `namespace`, means the Service of that name there. */
@@ -20,8 +21,10 @@ export function qualifyHost(host: string, namespace: string): string {
 
 /** The name and namespace of the Kubernetes Service that would have this host. */
 export function parseServiceHost(host: string): { readonly name: string; readonly namespace: string } | undefined {
-  const [name = '', namespace = ''] = host.split('.', 2);
-  return serviceHost(name, namespace) === host ? { name, namespace } : undefined;
+  const dot = host.indexOf('.');
+  const end = host.length - SERVICE_SUFFIX.length;
+  if (host.indexOf('.', dot + 1) !== end || end < 0 || !host.endsWith(SERVICE_SUFFIX)) return undefined;
+  return { name: host.slice(0, dot), namespace: host.slice(dot + 1, end) };
 }
 
 /** Whether a header's name is that of the request's host. */

@@ -183,13 +183,17 @@ export class ChangeLog {
     }
   }
 
+  #isWithheld(object: ObjectId): boolean {
+    for (const objects of this.#withheld.values()) if (objects.includes(object)) return true;
+    return false;
+  }
+
   #describe(edited: readonly ObjectId[], changes: readonly Change[]): EditedObject[] {
-    const { withheld } = this;
     return edited.map((object) => {
       const position = positionOf(this.#place, object);
       // A workload reaches the compiler as a Pod, so no change has its id.
       const type = changes.findLast(({ id }) => id === object)?.type ?? (position.file ? 'put' : 'delete');
-      return { object, action: type === 'put' && withheld.includes(object) ? 'withheld' : ACTIONS[type], ...position };
+      return { object, action: type === 'put' && this.#isWithheld(object) ? 'withheld' : ACTIONS[type], ...position };
     });
   }
 }

@@ -10,7 +10,11 @@ export type Pieces = readonly Piece[];
 /** From this size on, a piece is never copied. */
 export const LARGE_BYTES = 16 * 1024;
 
-export const sizeOf = (pieces: Pieces): number => pieces.reduce((size, piece) => size + piece.length, 0);
+export function sizeOf(pieces: Pieces): number {
+  let size = 0;
+  for (let at = 0; at < pieces.length; at++) size += (pieces[at] as Piece).length;
+  return size;
+}
 
 export const forKeeping = (bytes: Buffer): Piece => (bytes.length < LARGE_BYTES ? bytes.toString('latin1') : bytes);
 

@@ -1,5 +1,5 @@
 import { compareText, groupBy, nonEmpty } from '../../base/collections.ts';
-import { field, from } from '../../base/origin.ts';
+import { field, fieldOfEach, from } from '../../base/origin.ts';
 import type { Envoy } from '../../envoy/types.ts';
 import { splitLocality } from '../../mesh/workload.ts';
 import { lbEndpoint, type Member } from './members.ts';
@@ -16,8 +16,9 @@ export interface Group {
 }
 
 export function withMembers(group: Pick<Group, 'locality' | 'priority'>, members: readonly Member[]): Group {
-  const total = members.reduce((sum, { weight }) => sum + weight, 0);
-  const weights = members.map((member) => field(member, 'weight'));
+  let total = 0;
+  for (const { weight } of members) total += weight;
+  const weights = fieldOfEach(members, 'weight');
   return { ...group, members, ...from(weights, { weight: Math.min(total, MAX_WEIGHT) }) };
 }
 

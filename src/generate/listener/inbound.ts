@@ -1,5 +1,5 @@
 import { groupBy, nonEmpty, present } from '../../base/collections.ts';
-import { field, from } from '../../base/origin.ts';
+import { field, fieldOfEach, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { Envoy, FilterChain, Listener, ListenerFilter } from '../../envoy/types.ts';
@@ -52,7 +52,7 @@ function inspectors(chains: readonly FilterChain[]): ListenerFilter[] {
   };
   const tls = portsWhere((match) => match.transportProtocol === 'tls');
   const http = portsWhere((match) => match.applicationProtocols?.includes('h2c'));
-  const causes = chains.map((chain) => field(chain, 'filterChainMatch'));
+  const causes = fieldOfEach(chains, 'filterChainMatch');
   return present([
     tls.on.length > 0 &&
       from(causes, {

@@ -1,6 +1,6 @@
 import { present } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
-import { field, from } from '../../base/origin.ts';
+import { field, fieldOfEach, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { Envoy, Filter, HttpFilter } from '../../envoy/types.ts';
@@ -49,10 +49,7 @@ function rulesOf(
   if (!first) return undefined;
   const named = policies.flatMap((policy) => namedRules(db, policy, reading, layer));
   return {
-    ...from(
-      policies.map((policy) => field(policy, 'action')),
-      { action: ENVOY_ACTION[first.action] },
-    ),
+    ...from(fieldOfEach(policies, 'action'), { action: ENVOY_ACTION[first.action] }),
     policies: named.length ? Object.fromEntries(named.map(([name, each]) => [name + suffix, each])) : undefined,
   };
 }

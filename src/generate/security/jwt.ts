@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import { field, from } from '../../base/origin.ts';
+import { field, fieldOfEach, from } from '../../base/origin.ts';
 import { query } from '../../base/query.ts';
 import { any } from '../../envoy/any.ts';
 import type { Envoy, HttpFilter } from '../../envoy/types.ts';
@@ -49,15 +49,12 @@ function requirement(names: readonly string[]): Requirement {
 /** A gateway `reroutes` after the check, since its routes may match on claims. */
 export const jwtFilter = query('JWT filter', (_db, rules: readonly TokenRule[], reroutes: boolean): HttpFilter => {
   const providers = Object.fromEntries(rules.map((rule, at) => [`origins-${at}`, provider(rule, reroutes)]));
-  return from(
-    rules.map((rule) => field(rule, 'spec')),
-    {
-      name: JWT_FILTER,
-      typedConfig: any('envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication', {
-        providers,
-        rules: [{ match: ANY_PATH, requires: requirement(Object.keys(providers)) }],
-        bypassCorsPreflight: true,
-      }),
-    },
-  );
+  return from(fieldOfEach(rules, 'spec'), {
+    name: JWT_FILTER,
+    typedConfig: any('envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication', {
+      providers,
+      rules: [{ match: ANY_PATH, requires: requirement(Object.keys(providers)) }],
+      bypassCorsPreflight: true,
+    }),
+  });
 });
