@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { chunkFilter, chunksOf, chunkwise, joined } from './chunks.ts';
+import { expect, test, vi } from 'vitest';
+import { chunkFilter, chunksOf, chunkwise, groupwise, joined } from './chunks.ts';
 import { Database } from './database.ts';
 import { hash } from './hash.ts';
 import { InputTable } from './input.ts';
@@ -48,4 +48,25 @@ test('a filter tests only the chunk that changed', () => {
   tested = 0;
   expect(short([...items, { name: 'last' }]).at(-1)).toEqual({ name: 'last' });
   expect(tested).toBeLessThan(400);
+});
+
+test("a change to one item's result is worked on with its group alone", () => {
+  const values = new InputTable<string>();
+  const read = vi.fn((db: Database, name: string) => values.get(db, name) ?? name);
+  const groups = groupwise(
+    'values',
+    () => names,
+    (db, some) => some.map((name) => read(db, name)),
+  );
+  const db = new Database();
+  let result: readonly string[] = [];
+  db.update(() => values.set(db, 'other', ''));
+  db.watch(
+    () => groups(db),
+    (now) => (result = now.flat()),
+  );
+  read.mockClear();
+  db.update(() => values.set(db, 'service-1234', 'new'));
+  expect(read).toHaveBeenCalledTimes(10);
+  expect(result).toEqual(names.with(1234, 'new'));
 });

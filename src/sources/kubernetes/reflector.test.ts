@@ -92,3 +92,16 @@ test('a kind that it may not list is never taken for empty', async () => {
   await hears('cluster-refused');
   expect(reflector.isCurrent).toBe(false);
 });
+
+test('resumes a watch that the server fails to end in its time', async () => {
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => timers.mockRestore());
+  const { next, hears } = await reflect();
+  (await next()).reply(200, page('1', []));
+  const { query, response } = await next();
+  response.write(event('ADDED', stored('a', '2')));
+  await hears('a@2');
+  const [giveUp] = timers.mock.calls.find(([, delay]) => delay > Number(query.timeoutSeconds) * 1000);
+  giveUp();
+  expect((await next()).query).toMatchObject({ watch: 'true', resourceVersion: '2' });
+});
