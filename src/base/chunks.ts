@@ -1,7 +1,7 @@
 // For functions that take each item of a list by itself: a change then revisits one chunk, and not the list.
 
 import { byIdentity, cached } from './cached.ts';
-import { withoutCommonEnds } from './collections.ts';
+import { flattened, withoutCommonEnds } from './collections.ts';
 import type { Database } from './database.ts';
 import { CHUNK_LENGTH, chunksOf, joined, knownChunksOf } from './hash.ts';
 import { type Query, query } from './query.ts';
@@ -13,6 +13,10 @@ export function differingMiddles<Item>(before: readonly Item[], after: readonly 
   const [olds, news] = withoutCommonEnds(knownChunksOf(before), knownChunksOf(after));
   return withoutCommonEnds(joined(olds), joined(news));
 }
+
+/** One list of several, with the chunks of each. */
+export const concatenated = <Item>(lists: readonly (readonly Item[])[]): readonly Item[] =>
+  joined(flattened(lists.map(chunksOf)));
 
 /** For a function that reads the database. */
 export function chunkwise<Item, Args extends readonly unknown[], Result>(

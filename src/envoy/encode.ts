@@ -1,5 +1,6 @@
 import { BinaryWriter, base64Decode } from '@bufbuild/protobuf/wire';
-import { byText } from '../base/cached.ts';
+import { byIdentity, byText } from '../base/cached.ts';
+import { knownChunksOf } from '../base/hash.ts';
 import { typeNameOf } from './any.ts';
 import type { Any, Fields } from './json.ts';
 import { type Item, type Layout, layoutOf, type Slot } from './layout.ts';
@@ -64,9 +65,28 @@ function writeField(slot: Slot, value: unknown, top: number): void {
     if (value !== slot.zero) writeItem(item, value, top);
   } else if (shape === 'list') {
     const items = value as readonly unknown[];
-    for (let at = 0; at < items.length; at++) writeItem(item, items[at], top);
+    const chunks = knownChunksOf(items);
+    if (chunks.length > 1) for (const chunk of chunks) writeChunk(item, chunk, top);
+    else writeItems(item, items, top);
   } else if (shape === 'map') writeMap(slot, value as Fields, top);
   else writePacked(slot, value as readonly unknown[]);
+}
+
+function writeItems(item: Item, values: readonly unknown[], top: number): void {
+  for (let at = 0; at < values.length; at++) writeItem(item, values[at], top);
+}
+
+const chunkBytesOf = byIdentity((_: Item) => new WeakMap<readonly unknown[], Uint8Array>());
+
+/** The next version of a long list has most of its chunks. */
+function writeChunk(item: Item, chunk: readonly unknown[], top: number): void {
+  const kept = chunkBytesOf(item);
+  const [known, start] = [kept.get(chunk), writer.length];
+  if (known) writer.raw(known);
+  else {
+    writeItems(item, chunk, top);
+    kept.set(chunk, writer.copy(start));
+  }
 }
 
 function writeMap({ number, mapKey, item }: Slot, map: Fields, top: number): void {

@@ -1,3 +1,4 @@
+import { concatenated } from '../base/chunks.ts';
 import { compareText, nonEmpty, unique } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, fieldOfEach, from } from '../base/origin.ts';
@@ -33,18 +34,17 @@ function fromEntries(db: Database, host: string, namespace: string): Endpoint[] 
     );
 }
 
-function fromKubernetes(db: Database, host: string, namespace: string): Endpoint[] {
+function fromKubernetes(db: Database, host: string, namespace: string): (readonly Endpoint[])[] {
   const parts = parseServiceHost(host);
   if (parts?.namespace !== namespace) return [];
   const service = objects('Service').named(db, namespace, parts.name);
-  return [...sliceEndpoints(db, namespace, parts.name), ...(service ? selectedEndpoints(db, service) : [])];
+  return [sliceEndpoints(db, namespace, parts.name), service ? selectedEndpoints(db, service) : []];
 }
 
 /** All definitions of a host in one namespace pool their endpoints. */
-export const hostEndpoints = query('hostEndpoints', (db, host: string, namespace: string): readonly Endpoint[] => [
-  ...fromEntries(db, host, namespace),
-  ...fromKubernetes(db, host, namespace),
-]);
+export const hostEndpoints = query('hostEndpoints', (db, host: string, namespace: string): readonly Endpoint[] =>
+  concatenated([fromEntries(db, host, namespace), ...fromKubernetes(db, host, namespace)]),
+);
 
 /** The endpoints of one service port, whatever their health. */
 export function endpointsOf(db: Database, service: Service, port: number): Endpoint[] {

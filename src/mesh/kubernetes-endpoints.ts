@@ -1,3 +1,5 @@
+import { chunkwise, concatenated, perChunk } from '../base/chunks.ts';
+import { flattened, uniqueBy } from '../base/collections.ts';
 import type { Database } from '../base/database.ts';
 import { condition, field, from } from '../base/origin.ts';
 import type { ResourceOf } from '../resources/kinds.ts';
@@ -42,13 +44,38 @@ function instanceAt(db: Database, namespace: string, member: SliceEndpoint, addr
   return pod && { ...from(field(pod, 'address'), listed), workload: pod.workload };
 }
 
-export function sliceEndpoints(db: Database, namespace: string, name: string): Endpoint[] {
+type SlicePort = Pick<Endpoint, 'port' | 'portName'>;
+
+const listedEndpoints = chunkwise(
+  'endpoints of a slice',
+  (
+    db,
+    members: readonly SliceEndpoint[],
+    namespace: string,
+    ports: readonly SlicePort[],
+    persistentSessions: boolean,
+  ) => {
+    const endpoints: Endpoint[] = [];
+    for (const member of members) {
+      const health = from(field(member, 'conditions'), { health: healthOf(member, persistentSessions) });
+      for (const address of member.addresses) {
+        const instance = instanceAt(db, namespace, member, address);
+        if (instance) for (const port of ports) endpoints.push({ ...instance, ...health, ...port });
+      }
+    }
+    return endpoints;
+  },
+);
+
+const keyOf = ({ address, portName }: Endpoint): string => `${address} ${portName}`;
+const keysOf = perChunk((endpoints: readonly Endpoint[]) => endpoints.map(keyOf));
+
+export function sliceEndpoints(db: Database, namespace: string, name: string): readonly Endpoint[] {
   const service = objects('Service').named(db, namespace, name);
   const persistentSessions = hasPersistentSessions(service?.metadata ?? {});
   // With a selector, the slices are made from the Service, so that is where a port was chosen.
   const chosenPorts = (service?.spec.selector && service.spec.ports) ?? [];
-  const endpoints = new Map<string, Endpoint>();
-  for (const { endpoints: members = [], ports = [] } of slicesOf(db, `${namespace}/${name}`)) {
+  const lists = slicesOf(db, `${namespace}/${name}`).map(({ endpoints: members = [], ports = [] }) => {
     const slicePorts = ports.map((port) => {
       const chosen = chosenPorts.find((each) => (each.name ?? '') === (port.name ?? ''));
       return {
@@ -56,20 +83,11 @@ export function sliceEndpoints(db: Database, namespace: string, name: string): E
         ...from(field(port, 'name'), { portName: port.name ?? '' }),
       };
     });
-    for (const member of members) {
-      const health = from(field(member, 'conditions'), { health: healthOf(member, persistentSessions) });
-      for (const address of member.addresses) {
-        const instance = instanceAt(db, namespace, member, address);
-        if (!instance) continue;
-        for (const port of slicePorts) {
-          const key = `${address} ${port.portName}`;
-          // An endpoint that moves between slices is in both for a moment.
-          if (!endpoints.has(key)) endpoints.set(key, { ...instance, ...health, ...port });
-        }
-      }
-    }
-  }
-  return [...endpoints.values()];
+    return listedEndpoints(db, members, namespace, slicePorts, persistentSessions);
+  });
+  const endpoints = concatenated(lists);
+  // An endpoint that moves between slices is in both for a moment.
+  return new Set(flattened(keysOf(endpoints))).size < endpoints.length ? uniqueBy(endpoints, keyOf) : endpoints;
 }
 
 /** A Service can send to a WorkloadEntry only if it balances over addresses. */

@@ -1,7 +1,7 @@
 import { toSeconds } from '../envoy/duration.ts';
 import type { Cluster, ClusterLoadAssignment, Envoy } from '../envoy/types.ts';
 import { checkIp } from './address.ts';
-import { all, each, NONE, type Problems, problem, under } from './problem.ts';
+import { all, each, eachByChunk, NONE, type Problems, problem, under } from './problem.ts';
 
 export function checkCluster(cluster: Cluster): Problems {
   return all(
@@ -38,15 +38,16 @@ function checkDiscovery({
 }
 
 /** Only DNS clusters resolve names. */
+const checkLbEndpointIps = eachByChunk(({ endpoint }: Envoy<'envoy.config.endpoint.v3.LbEndpoint'>): Problems => {
+  const socket = endpoint?.address?.socketAddress;
+  return socket?.resolverName
+    ? NONE
+    : under(checkIp(socket?.address), 'endpoint', 'address', 'socketAddress', 'address');
+});
+
 export function checkEndpointIps({ endpoints }: ClusterLoadAssignment): Problems {
-  const checkEndpoint = ({ endpoint }: Envoy<'envoy.config.endpoint.v3.LbEndpoint'>): Problems => {
-    const socket = endpoint?.address?.socketAddress;
-    return socket?.resolverName
-      ? NONE
-      : under(checkIp(socket?.address), 'endpoint', 'address', 'socketAddress', 'address');
-  };
   return under(
-    each(endpoints, ({ lbEndpoints }) => under(each(lbEndpoints, checkEndpoint), 'lbEndpoints')),
+    each(endpoints, ({ lbEndpoints = [] }) => under(checkLbEndpointIps(lbEndpoints), 'lbEndpoints')),
     'endpoints',
   );
 }

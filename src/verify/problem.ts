@@ -1,5 +1,6 @@
 import { perChunk } from '../base/chunks.ts';
 import type { FieldPath } from '../base/diagnostic.ts';
+import { CHUNK_LENGTH } from '../base/hash.ts';
 
 /** A reason for which Envoy would reject a resource. */
 export interface Problem {
@@ -44,8 +45,9 @@ export function each<Item>(items: readonly Item[] | undefined, check: (item: Ite
 
 /** `each`, for a list that may be long and of which little changes at a time. */
 export function eachByChunk<Item>(check: (item: Item) => Problems): (items: readonly Item[]) => Problems {
-  const areSound = perChunk((chunk: readonly Item[]) => !each(chunk, (item) => check(item)).length);
-  return (items) => (areSound(items).includes(false) ? each(items, (item) => check(item)) : NONE);
+  const checkAll = (items: readonly Item[]): Problems => each(items, (item) => check(item));
+  const areSound = perChunk((chunk: readonly Item[]) => !checkAll(chunk).length);
+  return (items) => (items.length <= CHUNK_LENGTH || areSound(items).includes(false) ? checkAll(items) : NONE);
 }
 
 /** Whether the key was seen before. */

@@ -27,6 +27,8 @@ const CACHED_PARTS = new Set([
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing',
 ]);
 
+const IN_LONG_LISTS = new Set([...CACHED_PARTS, 'envoy.config.endpoint.v3.LbEndpoint']);
+
 /** The lists that many resources share. */
 const CACHED_LISTS = new Set(['http_filters']);
 
@@ -92,7 +94,7 @@ export class Walker {
     if (!isSeveral) return item;
     const whole = ruleCheck(rules.whole, subject);
     if (field.list) {
-      const list = join(whole, item && (CACHED_PARTS.has(field.type) ? eachByChunk(item) : everyItem(item)));
+      const list = join(whole, item && (IN_LONG_LISTS.has(field.type) ? eachByChunk(item) : everyItem(item)));
       return list && CACHED_LISTS.has(field.name) ? byIdentity(list) : list;
     }
     const key = ruleCheck(rules.key, `each key of ${subject}`);

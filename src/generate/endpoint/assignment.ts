@@ -1,3 +1,4 @@
+import { chunkwise } from '../../base/chunks.ts';
 import { nonEmpty } from '../../base/collections.ts';
 import type { Database } from '../../base/database.ts';
 import { condition, field, from, type Source } from '../../base/origin.ts';
@@ -36,18 +37,25 @@ function localityPolicyOf(db: Database, { service, rule, port, subset }: Destina
   return localityPolicyFor(db, service, trafficPolicyFor(rule, port, subset));
 }
 
-function candidates(db: Database, { service, port }: Destination): Endpoint[] {
-  if (resolvesByDns(service)) return endpointsOf(db, service, port);
-  const name = service.ports.find((each) => each.port === port && each.protocol !== 'UDP')?.name;
-  // Envoy does not resolve the names that come by endpoint discovery.
-  return hostEndpoints(db, service.host, service.namespace).filter(
-    (endpoint) => endpoint.portName === name && (!endpoint.address || !endpoint.port || isIp(endpoint.address)),
-  );
-}
+const membersOnPort = chunkwise(
+  'members on a port',
+  (db, endpoints: readonly Endpoint[], destination: Destination, place: Place) => {
+    const { service, port } = destination;
+    const name = service.ports.find((each) => each.port === port && each.protocol !== 'UDP')?.name;
+    // Envoy does not resolve the names that come by endpoint discovery.
+    const candidates = endpoints.filter(
+      (endpoint) => endpoint.portName === name && (!endpoint.address || !endpoint.port || isIp(endpoint.address)),
+    );
+    return membersOf(db, destination, candidates, place);
+  },
+);
 
 function assign(db: Database, destination: Destination, place: Place): ClusterLoadAssignment {
-  const members = membersOf(db, destination, candidates(db, destination), place);
-  const byDns = resolvesByDns(destination.service);
+  const { service, port } = destination;
+  const byDns = resolvesByDns(service);
+  const members = byDns
+    ? membersOf(db, destination, endpointsOf(db, service, port), place)
+    : membersOnPort(db, hostEndpoints(db, service.host, service.namespace), destination, place);
   const gateways = byDns ? [] : networkGateways(db);
   let groups = gateways.length
     ? throughGateways(byLocality(members), gateways, place)
@@ -61,7 +69,7 @@ function assign(db: Database, destination: Destination, place: Place): ClusterLo
     );
   }
   const ranked = applyLocality(groups, localityPolicyOf(db, destination), place, !byDns);
-  const sources = [nameSources(destination), condition(field(destination.service, 'resolution'))];
+  const sources = [nameSources(destination), condition(field(service, 'resolution'))];
   return {
     ...from(sources, { clusterName: clusterNameOf(destination) }),
     endpoints: nonEmpty(ranked.map(localityEndpoints)),

@@ -1,3 +1,4 @@
+import { joined, perChunk } from '../../base/chunks.ts';
 import { compareText, groupBy, nonEmpty } from '../../base/collections.ts';
 import { field, fieldOfEach, from } from '../../base/origin.ts';
 import type { Envoy } from '../../envoy/types.ts';
@@ -31,11 +32,13 @@ export function byLocality(members: readonly Member[]): Group[] {
     });
 }
 
+const lbEndpointsOf = perChunk((members: readonly Member[]) => members.map(lbEndpoint));
+
 export function localityEndpoints(group: Group): Envoy<'envoy.config.endpoint.v3.LocalityLbEndpoints'> {
   const [region, zone, subZone] = splitLocality(group.locality).map((level) => level || undefined);
   return {
     ...from(field(group, 'locality'), { locality: { region, zone, subZone } }),
-    ...from(field(group, 'members'), { lbEndpoints: nonEmpty(group.members.map(lbEndpoint)) }),
+    ...from(field(group, 'members'), { lbEndpoints: nonEmpty(joined(lbEndpointsOf(group.members))) }),
     ...from(field(group, 'weight'), { loadBalancingWeight: group.weight || undefined }),
     ...from(field(group, 'priority'), { priority: group.priority || undefined }),
   };
