@@ -102,6 +102,7 @@ export function entryTargetPort({ name, targetPort }: ServicePort, { ports }: In
   return typeof targetPort === 'number' ? targetPort : undefined;
 }
 
+/** Most namespaces have none, and need no search. */
 const hasEntries = objects('WorkloadEntry').census(({ metadata }) => [metadata.namespace, '']);
 
 /** The WorkloadEntries that a Service selects. */

@@ -37,7 +37,6 @@ function checkDiscovery({
   return type === 'STATIC' && loadAssignment ? under(checkEndpointIps(loadAssignment), 'loadAssignment') : NONE;
 }
 
-/** Only DNS clusters resolve names. */
 const checkLbEndpointIps = eachByChunk(({ endpoint }: Envoy<'envoy.config.endpoint.v3.LbEndpoint'>): Problems => {
   const socket = endpoint?.address?.socketAddress;
   return socket?.resolverName
@@ -45,6 +44,7 @@ const checkLbEndpointIps = eachByChunk(({ endpoint }: Envoy<'envoy.config.endpoi
     : under(checkIp(socket?.address), 'endpoint', 'address', 'socketAddress', 'address');
 });
 
+/** Only DNS clusters resolve names. */
 export function checkEndpointIps({ endpoints }: ClusterLoadAssignment): Problems {
   return under(
     each(endpoints, ({ lbEndpoints = [] }) => under(checkLbEndpointIps(lbEndpoints), 'lbEndpoints')),

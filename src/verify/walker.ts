@@ -27,6 +27,7 @@ const CACHED_PARTS = new Set([
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing',
 ]);
 
+/** Their lists are checked in chunks. */
 const IN_LONG_LISTS = new Set([...CACHED_PARTS, 'envoy.config.endpoint.v3.LbEndpoint']);
 
 /** The lists that many resources share. */

@@ -53,13 +53,7 @@ const METADATA_TYPES = {
 const MOST_RETRIES = 10;
 const LONGEST_BACKOFF_MS = 4000;
 
-function textOf(response: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = [];
-  return new Promise((resolve, reject) => {
-    response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
-    response.on('end', () => resolve(Buffer.concat(chunks).toString()));
-  });
-}
+const textOf = async (response: IncomingMessage): Promise<string> => Buffer.concat(await response.toArray()).toString();
 
 /** JSON calls to an API server. */
 export class KubeApi {

@@ -43,6 +43,14 @@ test('an update that changes nothing that is read is no change', async () => {
   await expect.poll(() => updates.flat(), PATIENT).toEqual(['put Pod/default/web', 'put Pod/default/next']);
 });
 
+test('a route and its rule that arrive in one turn are one update', async () => {
+  const { watches, updates } = await watching();
+  await vi.waitUntil(() => watches.has('virtualservices') && watches.has('destinationrules'), PATIENT);
+  watches.get('virtualservices').response.write(event('ADDED', routes));
+  watches.get('destinationrules').response.write(event('ADDED', rule));
+  await expect.poll(() => updates.map((update) => update.length), PATIENT).toEqual([2]);
+});
+
 test("an object that got past the webhook is refused by the webhook's rules", async () => {
   const { updates, send } = await watching();
   await send('virtualservices', stored('web', '2', { spec: { hosts: ['web'] } }));

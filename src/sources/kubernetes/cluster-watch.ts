@@ -60,7 +60,7 @@ export class ClusterWatch {
   #reflect(api: KubeApi, kind: WatchedKind, target: Target): Reflector<ClusterObject> {
     const changed = (): void => {
       if (!reflector.isCurrent) this.#holdForOthers();
-      this.#notice();
+      this.#notice(kind.kind === 'EndpointSlice');
     };
     const reflector: Reflector<ClusterObject> = new Reflector(api, kind, {
       read: (stored) => readClusterObject(kind, stored, target),
@@ -98,10 +98,12 @@ export class ClusterWatch {
     this.#flush();
   }
 
-  #notice(): void {
+  /** What arrives in one turn of the event loop is one update, such as a route and its subset. Endpoints need not wait. */
+  #notice(isUrgent = false): void {
     if (!this.#onUpdate || this.#noticedAt !== undefined) return;
     this.#noticedAt = performance.now();
-    this.#flushSoon();
+    if (isUrgent) this.#flushSoon();
+    else setImmediate(() => this.#flush());
   }
 
   #flush(): void {
